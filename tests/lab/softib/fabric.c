@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The topology, and /proc/softib, through which a test reads the wire and injects faults. */
+#include <linux/module.h>
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+
+#include "softib.h"
+
+static uint hcas = 3;
+module_param(hcas, uint, 0444);
+MODULE_PARM_DESC(hcas, "number of HCAs, 3 to 35");
+
+DEFINE_SPINLOCK(sib_lock);
+static DEFINE_MUTEX(command_lock);
+static struct sib_node *nodes; /* the switch, then the HCAs */
+
+#define for_each_sib_node(n) for (n = nodes; n <= nodes + hcas; n++)
+#define for_each_end_port(n, p) \
+	for (p = n->port + !n->is_switch; p <= n->port + (n->is_switch ? 0 : n->nports); p++)
+
+/* The names of sysfs's counters/ files. */
+static const char *const counter_names[SIB_COUNTERS] = {
+	"symbol_error", "link_error_recovery", "link_downed", "port_rcv_errors",
+	"port_rcv_remote_physical_errors", "port_rcv_switch_relay_errors", "port_xmit_discards",
+	"port_xmit_constraint_errors", "port_rcv_constraint_errors", "local_link_integrity_errors",
+	"excessive_buffer_overrun_errors", "VL15_dropped", "port_xmit_data", "port_rcv_data",
+	"port_xmit_packets", "port_rcv_packets", "port_xmit_wait", "unicast_xmit_packets",
+	"unicast_rcv_packets", "multicast_xmit_packets", "multicast_rcv_packets",
+};
+
+struct sib_port *sib_port_by_lid(u16 lid)
+{
+	struct sib_node *n;
+	struct sib_port *p;
+
+	for_each_sib_node(n)
+		for_each_end_port(n, p)
+			if (p->info.lid && (lid & ~sib_lmc_mask(p)) == be16_to_cpu(p->info.lid))
+				return p;
+	return NULL;
+}
+
+void sib_port_event(struct sib_port *port, enum ib_event_type type)
+{
+	struct sib_node *node = port->node;
+
+	if (node->dev && (!node->is_switch || port->num == 0))
+		ib_dispatch_event(&(struct ib_event){ .device = &node->dev->ib, .element.port_num = port->num, .event = type });
+}
+
+static int add_device(struct sib_node *node)
+{
+	struct sib_dev *dev;
+	int err;
+
+	if (node->dev)
+		return -EEXIST;
+	dev = ib_alloc_device(sib_dev, ib);
+	if (!dev)
+		return -ENOMEM;
+	dev->node = node;
+	dev->ib.node_type = node->is_switch ? RDMA_NODE_IB_SWITCH : RDMA_NODE_IB_CA;
+	dev->ib.is_switch = node->is_switch;
+	dev->ib.phys_port_cnt = node->nports;
+	dev->ib.node_guid = node->guid;
+	dev->ib.num_comp_vectors = 1;
+	dev->ib.uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) | BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
+	strscpy(dev->ib.node_desc, node->name, sizeof(dev->ib.node_desc));
+	ib_set_device_ops(&dev->ib, &sib_ops);
+	err = ib_register_device(&dev->ib, node->name, NULL);
+	if (err)
+		ib_dealloc_device(&dev->ib);
+	else
+		node->dev = dev;
+	return err;
+}
+
+static int remove_device(struct sib_node *node)
+{
+	struct sib_dev *dev = node->dev;
+
+	if (!dev)
+		return -ENODEV;
+	spin_lock_irq(&sib_lock);
+	node->dev = NULL;
+	spin_unlock_irq(&sib_lock);
+	ib_unregister_device(&dev->ib);
+	ib_dealloc_device(&dev->ib);
+	return 0;
+}
+
+static void fail_user_qps(struct sib_node *node)
+{
+	struct sib_qp *qp;
+	unsigned long qpn;
+
+	xa_for_each(&node->qps, qpn, qp)
+		sib_fail_qp(qp);
+}
+
+static int set_link(struct sib_port *p, u8 state)
+{
+	if (!p->peer)
+		return -EINVAL;
+	if ((state == IB_PORT_DOWN) == (sib_state(p) == IB_PORT_DOWN))
+		return 0;
+	p->counter[SIB_LINK_DOWNED] += state == IB_PORT_DOWN;
+	p->peer->counter[SIB_LINK_DOWNED] += state == IB_PORT_DOWN;
+	sib_set_state(p, state);
+	sib_set_state(p->peer, state);
+	return 0;
+}
+
+static int port_command(struct sib_port *p, const char *what, u64 value)
+{
+	int counter = match_string(counter_names, SIB_COUNTERS, what);
+	u32 index;
+
+	if (counter >= 0) {
+		p->counter[counter] = value;
+	} else if (!strcmp(what, "link")) {
+		return set_link(p, value ? IB_PORT_INIT : IB_PORT_DOWN);
+	} else if (!strcmp(what, "lid")) {
+		p->info.lid = cpu_to_be16(value);
+		sib_port_event(p, IB_EVENT_LID_CHANGE);
+	} else if (sscanf(what, "pkey%u", &index) == 1 && index < SIB_PKEYS) {
+		p->pkeys[index] = cpu_to_be16(value);
+		sib_port_event(p, IB_EVENT_PKEY_CHANGE);
+	} else if (sscanf(what, "guid%u", &index) == 1 && index && index < SIB_GUIDS) {
+		p->guids[index] = cpu_to_be64(value);
+		sib_port_event(p, IB_EVENT_GID_CHANGE);
+	} else {
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static int node_command(struct sib_node *node, const char *what, u64 value)
+{
+	if (!strcmp(what, "driver_pma")) {
+		node->driver_pma = value;
+	} else if (!strcmp(what, "pma_delay_us")) {
+		node->pma_delay_us = value;
+	} else if (!strcmp(what, "drop_every")) {
+		node->drop_every = value;
+		node->drop_count = 0;
+	} else if (!strcmp(what, "fail_sends")) {
+		node->failing_sends = value;
+	} else if (!strcmp(what, "fail_qps")) {
+		fail_user_qps(node);
+	} else {
+		return -EINVAL;
+	}
+	return 0;
+}
+
+/* "DEVICE[/PORT] SETTING VALUE" */
+static int run_command(struct file *file, char *line, size_t size)
+{
+	char target[16], what[40], number[24], *port = target;
+	struct sib_node *node;
+	u64 value;
+	u8 num = 0;
+	int err = -ENODEV;
+
+	if (sscanf(line, "%15s %39s %23s", target, what, number) != 3 || kstrtou64(number, 0, &value))
+		return -EINVAL;
+	strsep(&port, "/");
+	if (port && kstrtou8(port, 10, &num))
+		return -EINVAL;
+	mutex_lock(&command_lock);
+	for_each_sib_node(node) {
+		if (strcmp(node->name, target) || num > node->nports || (port && !num && !node->is_switch))
+			continue;
+		if (!strcmp(what, "present")) {
+			err = value ? add_device(node) : remove_device(node);
+			break;
+		}
+		spin_lock_irq(&sib_lock);
+		err = port ? port_command(&node->port[num], what, value) : node_command(node, what, value);
+		spin_unlock_irq(&sib_lock);
+	}
+	mutex_unlock(&command_lock);
+	return err;
+}
+
+static int show(struct seq_file *out, void *unused)
+{
+	struct sib_node *n;
+	struct sib_port *p;
+
+	for_each_sib_node(n)
+		for_each_end_port(n, p)
+			seq_printf(out, "%s/%u lid=%u gsi_rx=%llu ud_rx=%llu pkey_drops=%llu qkey_drops=%llu no_qp_drops=%llu no_buffer_drops=%llu pma_calls=%llu\n",
+				   n->name, p->num, be16_to_cpu(p->info.lid), p->gsi_rx, p->ud_rx, p->pkey_drops,
+				   p->qkey_drops, p->no_qp_drops, p->no_buffer_drops, p->pma_calls);
+	return 0;
+}
+
+static int proc_open(struct inode *inode, struct file *file)
+{
+	return single_open(file, show, NULL);
+}
+
+static ssize_t proc_write(struct file *file, const char __user *data, size_t size, loff_t *at)
+{
+	char line[96] = "";
+
+	if (size >= sizeof(line) || copy_from_user(line, data, size))
+		return -EINVAL;
+	return run_command(file, line, size) ?: size;
+}
+
+static const struct proc_ops proc_ops = {
+	.proc_open = proc_open, .proc_read = seq_read, .proc_lseek = seq_lseek,
+	.proc_write = proc_write, .proc_release = single_release,
+};
+
+/* hca1 has two ports and leaves PerfMgt to userspace; every other node's driver answers it. */
+static void build_topology(void)
+{
+	struct sib_port *next_switch_port = &nodes->port[1];
+	struct sib_node *n;
+	int i;
+
+	for_each_sib_node(n) {
+		int index = n - nodes;
+
+		n->is_switch = index == 0;
+		snprintf(n->name, sizeof(n->name), n->is_switch ? "sw0" : "hca%d", index - 1);
+		n->nports = n->is_switch ? SIB_SWITCH_PORTS : index == 2 ? 2 : 1;
+		n->driver_pma = index != 2;
+		n->guid = cpu_to_be64(0x0200000000010000ull + index * 0x100);
+		n->next_qpn = 0x40 + index * 0x100;
+		xa_init(&n->qps);
+		xa_init(&n->mrs);
+		for (i = 0; i <= n->nports; i++) {
+			n->port[i].node = n;
+			n->port[i].num = i;
+			if (i && !n->is_switch) {
+				n->port[i].peer = next_switch_port;
+				next_switch_port++->peer = &n->port[i];
+			}
+		}
+	}
+	for_each_sib_node(n)
+		for (i = 0; i <= n->nports; i++)
+			sib_reset_port(&n->port[i]);
+}
+
+/* No exit function: the fabric lives as long as its virtual machine. */
+static int __init softib_init(void)
+{
+	uint i;
+	int err = 0;
+
+	if (hcas < 3 || hcas >= SIB_SWITCH_PORTS)
+		return -EINVAL;
+	nodes = kvcalloc(hcas + 1, sizeof(*nodes), GFP_KERNEL);
+	if (!nodes)
+		return -ENOMEM;
+	build_topology();
+	for (i = 1; i <= hcas + 1 && !err; i++) /* the HCAs first, so their device numbers start at 0 */
+		err = add_device(&nodes[i % (hcas + 1)]);
+	WARN_ON(err);
+	proc_create("softib", 0600, NULL, &proc_ops);
+	return 0;
+}
+module_init(softib_init);
+MODULE_DESCRIPTION("Software InfiniBand subnet for tests");
+MODULE_LICENSE("Dual MIT/GPL");
