@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pmad {
+
+std::string_view trimmed(std::string_view text);
+std::string_view without_bom(std::string_view text);
+
+// Decimal, or hexadecimal after 0x. Nothing else may stand in the text.
+std::optional<uint64_t> parse_number(std::string_view text);
+
+// Other people's text, safe to show: control characters, direction overrides and bytes that are not
+// UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+}  // namespace pmad

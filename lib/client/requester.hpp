@@ -1,0 +1,91 @@
+// Requests in flight: the window, transaction ids, repeats and timeouts.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "client/task.hpp"
+#include "client/transport.hpp"
+
+namespace pmad {
+
+class Requester;
+
+// One request. It is queued when constructed and cancelled when destroyed. Awaiting it gives the reply,
+// or nothing after the timeout.
+class Exchange {
+ public:
+  Exchange(Requester& requester, const Mad& request, const Address& to);
+  ~Exchange();
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+
+  // Once this is answered, `other` gets only so much more time. `other` must outlive the wait.
+  void then_hurry(Exchange& other, Duration grace) { hurried_ = {&other, grace}; }
+
+  bool await_ready() const { return finished_; }
+  void await_suspend(std::coroutine_handle<> waiter) { waiter_ = waiter; }
+  std::optional<Mad> await_resume() const {
+    if (failure_) std::rethrow_exception(failure_);
+    return reply_;
+  }
+
+ private:
+  friend class Requester;
+
+  Requester& requester_;
+  uint32_t id_;
+  Mad request_;
+  Address to_;
+  unsigned attempts_ = 0;
+  Time first_sent_;
+  Time give_up_at_ = kNever;
+  std::pair<Exchange*, Duration> hurried_{};
+  bool finished_ = false;
+  std::optional<Mad> reply_;
+  std::exception_ptr failure_;
+  std::coroutine_handle<> waiter_;
+};
+
+class Requester {
+ public:
+  // A request is sent up to three times, all within its one timeout.
+  static constexpr unsigned kAttempts = 3;
+  // Requests that are overdue leave the window, so silent nodes do not hold up the others.
+  static constexpr size_t kWindow = 64;
+  static constexpr Duration kOverdueAfter = 100ms;
+  // Replies to a umad client share QP1's 512 receive buffers with the rest of the host.
+  static constexpr size_t kMaxInFlight = 384;
+
+  // Transaction ids count up from `first_id`.
+  Requester(Transport& transport, Duration timeout, uint32_t first_id = 1)
+      : transport_(transport), timeout_(timeout), next_id_(first_id) {}
+
+  template <typename T>
+  T run(Task<T> task) {
+    while (!task.await_ready()) step();
+    return task.await_resume();
+  }
+
+  Duration timeout() const { return timeout_; }
+
+ private:
+  friend class Exchange;
+
+  void step();
+  Time launch_queued();
+  void transmit(Exchange& exchange);
+  Time next_action_of(const Exchange& exchange) const;
+  void deliver(const Mad& reply);
+  void repeat_and_expire();
+  void finish(Exchange& exchange);
+
+  Transport& transport_;
+  Duration timeout_;
+  uint32_t next_id_;
+  std::map<uint32_t, Exchange*> queued_;
+  std::map<uint32_t, Exchange*> in_flight_;
+  std::vector<Mad> replies_;
+};
+
+}  // namespace pmad

@@ -1,0 +1,126 @@
+#include "client/routing.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "mad/header.hpp"
+#include "mad/subnet_admin.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr PKey kDefaultPartition{0x7fff};
+
+void refuse_if_unusable(const Redirect& redirect, bool by_lid) {
+  if (!is_unicast(redirect.qpn)) fail("it names QP {}", redirect.qpn);
+  if (by_lid && !is_unicast(redirect.lid)) fail("it names the multicast or permissive LID {}", redirect.lid);
+  if (!by_lid && redirect.gid.is_zero()) fail("it names neither a LID nor a GID");
+  if (!by_lid && !redirect.gid.is_unicast()) fail("it names the multicast GID {}", redirect.gid);
+}
+
+}  // namespace
+
+Target parse_target(const std::string& text, bool is_guid) {
+  const auto number = parse_number(text);
+  if (is_guid) {
+    if (number.value_or(0) == 0)
+      fail("\"{}\" is not a port GUID, such as 0x0002c90300a1b2c1", printable(text));
+    return Guid{number.value_or(0)};
+  }
+  if (number) {
+    if (*number > UINT16_MAX || !is_unicast(static_cast<Lid>(*number))) {
+      fail("{} is not a unicast LID (1 to 49151); for a port GUID, add -G", text);
+    }
+    return static_cast<Lid>(*number);
+  }
+  const auto gid = Gid::parse(text);
+  if (!gid) fail("\"{}\" is not a LID, a GID or an IP address", printable(text));
+  if (!gid->is_unicast()) fail("{} is not a unicast address", *gid);
+  return *gid;
+}
+
+Task<Address> Router::address_of(Target target, RouteChoices choices) {
+  if (local_.is_roce && !std::holds_alternative<Gid>(target)) {
+    fail("{} is a RoCE port, so the target must be an IP address or a GID", local_.name);
+  }
+  Address address;
+  address.pkey_index = choices.pkey ? local_.pkey_index(*choices.pkey) : default_pkey_index();
+  if (const auto* lid = std::get_if<Lid>(&target)) {
+    address.path.lid = *lid;
+  } else if (const auto* gid = std::get_if<Gid>(&target)) {
+    address = co_await address_of_gid(*gid, address.pkey_index);
+  } else {
+    const Gid in_subnet = Gid::from_halves(local_.gids.at(0).gid.prefix(), std::get<Guid>(target));
+    address = co_await address_of_gid(in_subnet, address.pkey_index);
+    address.path.has_grh = false;
+  }
+  address.path.sl = choices.sl.value_or(address.path.sl);
+  co_return address;
+}
+
+Task<Address> Router::follow(Redirect redirect, Address asked) {
+  const bool by_lid = redirect.lid != Lid{} && !local_.is_roce;
+  refuse_if_unusable(redirect, by_lid);
+  Address address;
+  address.pkey_index = local_.pkey_index(redirect.pkey);
+  if (!by_lid) {
+    address = co_await address_of_gid(redirect.gid, address.pkey_index);
+  } else if (asked.path.has_grh && asked.path.grh.peer == redirect.gid) {
+    // The same port, which may be reachable only with a GRH. Beyond a router, its LID means nothing here.
+    address.path = asked.path;
+    if (redirect.gid.prefix() == asked.path.grh.local.prefix()) address.path.lid = redirect.lid;
+  } else {
+    address.path.lid = redirect.lid;
+  }
+  address.path.sl = redirect.sl;
+  address.path.grh.traffic_class = redirect.traffic_class;
+  address.path.grh.flow_label = redirect.flow_label;
+  address.qpn = redirect.qpn;
+  address.qkey = redirect.qkey;
+  co_return address;
+}
+
+Task<Guid> Router::node_guid_of(Lid lid) {
+  auto question = ask_subnet_admin(node_record_request(lid), fmt::format("node at LID {}", lid));
+  co_return decode_node_guid(co_await question);
+}
+
+bool Router::is_same_port(const Path& a, const Path& b) const {
+  if (local_.is_roce) return a.grh.peer == b.grh.peer;
+  if (a.has_grh && b.has_grh && a.grh.peer.prefix() != b.grh.peer.prefix()) return false;
+  return with_path_bits(a.lid, local_.lmc, 0) == with_path_bits(b.lid, local_.lmc, 0);
+}
+
+Task<Address> Router::address_of_gid(Gid gid, uint16_t pkey_index) {
+  Address address;
+  if (local_.is_roce) {
+    address = local_.roce_address(gid);
+  } else {
+    if (gid.is_ipv4())
+      fail("{} is an InfiniBand port and cannot reach {}; name a RoCE port with -C", local_.name, gid);
+    auto question =
+        ask_subnet_admin(path_record_request(local_.gids.at(0).gid, gid, local_.pkeys.at(pkey_index)),
+                         fmt::format("path to {}", gid));
+    address.path = decode_path_record(co_await question);
+    if (!is_unicast(address.path.lid)) fail("the path to {} leads to LID {}", gid, address.path.lid);
+  }
+  address.pkey_index = pkey_index;
+  co_return address;
+}
+
+Task<Mad> Router::ask_subnet_admin(Mad request, std::string subject) {
+  const Address manager{.path = {.lid = local_.sm_lid, .sl = local_.sm_sl},
+                        .pkey_index = default_pkey_index()};
+  Exchange exchange(requester_, request, manager);
+  const auto reply = co_await exchange;
+  if (!reply)
+    fail("the subnet manager at LID {} did not answer when asked for the {}", local_.sm_lid, subject);
+  if (status_of(*reply) != Status::ok)
+    fail("the subnet manager at LID {} knows no {}", local_.sm_lid, subject);
+  co_return *reply;
+}
+
+uint16_t Router::default_pkey_index() const {
+  return index_of_partition(local_.pkeys, kDefaultPartition).value_or(0);
+}
+
+}  // namespace pmad

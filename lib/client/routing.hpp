@@ -1,0 +1,43 @@
+// From what a user typed, or what a redirect names, to an address that this port can send to.
+#pragma once
+
+#include <variant>
+
+#include "client/local_port.hpp"
+#include "client/requester.hpp"
+#include "mad/class_port_info.hpp"
+
+namespace pmad {
+
+using Target = std::variant<Lid, Guid, Gid>;
+
+Target parse_target(const std::string& text, bool is_guid);
+
+struct RouteChoices {
+  std::optional<uint8_t> sl;
+  std::optional<PKey> pkey;
+};
+
+class Router {
+ public:
+  Router(Requester& requester, const LocalPort& local) : requester_(requester), local_(local) {}
+
+  // The target's QP1.
+  Task<Address> address_of(Target target, RouteChoices choices);
+  // Where a redirect that came from `asked` leads. Throws if it must not be followed.
+  Task<Address> follow(Redirect redirect, Address asked);
+  Task<Guid> node_guid_of(Lid lid);
+
+  bool is_same_port(const Path& a, const Path& b) const;
+  Requester& requester() const { return requester_; }
+
+ private:
+  Task<Address> address_of_gid(Gid gid, uint16_t pkey_index);
+  Task<Mad> ask_subnet_admin(Mad request, std::string subject);
+  uint16_t default_pkey_index() const;
+
+  Requester& requester_;
+  const LocalPort& local_;
+};
+
+}  // namespace pmad

@@ -1,0 +1,34 @@
+// Reads every port of a subnet, as stock programs would see it, many at a time.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "client/remote_agent.hpp"
+
+namespace pmad {
+
+struct CableEnd {
+  Guid guid{};  // the port's
+  Guid node_guid{};
+  std::string node_name;  // other people's text
+  uint8_t port = 0;
+};
+
+struct FabricPort {
+  CableEnd self;
+  std::optional<CableEnd> peer;
+  Lid lid{};  // of its agent; a switch's ports share one
+};
+
+struct PortResult {
+  Readings counters;
+  Time read_at;
+  std::string error;  // empty if the port was read
+};
+
+// Ports of one node stand next to each other in `ports`. `progress` is told how many are finished.
+Task<std::vector<PortResult>> sweep(Router& router, Transport& clock, std::span<const FabricPort> ports,
+                                    RouteChoices choices, std::function<void(size_t)> progress);
+
+}  // namespace pmad

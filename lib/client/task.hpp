@@ -1,0 +1,62 @@
+// A coroutine that starts at once. Several run side by side until each is awaited; destroying one cancels it.
+#pragma once
+
+#include <coroutine>
+#include <exception>
+#include <optional>
+#include <utility>
+
+namespace pmad {
+
+template <typename T>
+struct TaskResult {
+  std::optional<T> value;
+  void return_value(T result) { value = std::move(result); }
+  T take() { return std::move(value).value(); }  // NOLINT(bugprone-unchecked-optional-access)
+};
+
+template <>
+struct TaskResult<void> {
+  void return_void() {}
+  void take() {}
+};
+
+template <typename T = void>
+class [[nodiscard]] Task {
+ public:
+  struct promise_type;
+  using Handle = std::coroutine_handle<promise_type>;
+
+  struct ResumeWaiter : std::suspend_always {
+    std::coroutine_handle<> await_suspend(Handle finished) noexcept { return finished.promise().waiter; }
+  };
+
+  struct promise_type : TaskResult<T> {
+    std::coroutine_handle<> waiter = std::noop_coroutine();
+    std::exception_ptr failure;
+
+    Task get_return_object() { return Task(Handle::from_promise(*this)); }
+    std::suspend_never initial_suspend() { return {}; }
+    ResumeWaiter final_suspend() noexcept { return {}; }
+    void unhandled_exception() { failure = std::current_exception(); }
+  };
+
+  Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  ~Task() {
+    if (handle_) handle_.destroy();
+  }
+
+  bool await_ready() const { return handle_.done(); }
+  void await_suspend(std::coroutine_handle<> waiter) { handle_.promise().waiter = waiter; }
+  T await_resume() {
+    if (handle_.promise().failure) std::rethrow_exception(handle_.promise().failure);
+    return handle_.promise().take();
+  }
+
+ private:
+  explicit Task(Handle handle) : handle_(handle) {}
+
+  Handle handle_;
+};
+
+}  // namespace pmad

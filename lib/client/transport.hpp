@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+#include "mad/address.hpp"
+#include "mad/field.hpp"
+
+namespace pmad {
+
+// All the I/O of a client, and its clock.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  // May hold the request until the next receive(). Throws if the address cannot be used.
+  virtual void send(const Mad& request, const Address& to, Duration timeout) = 0;
+  // Replaces `replies` by what has arrived, waiting until the deadline for the first.
+  virtual void receive(Time deadline, std::vector<Mad>& replies) = 0;
+  virtual Time now() = 0;
+  // "ud" or "umad".
+  virtual std::string_view name() const = 0;
+};
+
+}  // namespace pmad

@@ -1,0 +1,78 @@
+#include "mad/subnet_admin.hpp"
+
+#include "mad/header.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr Field in_record(unsigned offset, unsigned width) { return {(56 * 8) + offset, width}; }
+
+constexpr uint8_t kClassVersion = 2;
+constexpr Field kComponentMask{48 * 8, 64};
+
+constexpr uint16_t kPathRecord = 0x35;
+constexpr Field kDestinationGid = in_record(64, 64);
+constexpr Field kSourceGid = in_record(192, 64);
+constexpr Field kDestinationLid = in_record(320, 16);
+constexpr Field kFlowLabel = in_record(356, 20);
+constexpr Field kTrafficClass = in_record(384, 8);
+constexpr Field kReversible = in_record(392, 1);
+constexpr Field kPathCount = in_record(393, 7);
+constexpr Field kPKey = in_record(400, 16);
+constexpr Field kSl = in_record(428, 4);
+// DGID, SGID, Reversible, NumbPath and P_Key.
+constexpr uint64_t kPathComponents = (1 << 2) | (1 << 3) | (1 << 11) | (1 << 12) | (1 << 13);
+
+constexpr uint16_t kNodeRecord = 0x11;
+constexpr Field kNodeLid = in_record(0, 16);
+constexpr Field kNodeGuid = in_record(128, 64);
+constexpr uint64_t kNodeComponents = 1 << 0;  // LID
+
+Mad record_request(uint16_t attribute, uint64_t components) {
+  Mad mad = make_request(Method::get, Attribute{}, MadClass::subnet_admin);
+  put(mad, header::kClassVersion, kClassVersion);
+  put(mad, header::kAttribute, attribute);
+  put(mad, kComponentMask, components);
+  return mad;
+}
+
+void put_gid(Mad& mad, Field first_half, const Gid& gid) {
+  put(mad, first_half, gid.prefix());
+  put(mad, first_half.nth(1), gid.guid());
+}
+
+Gid get_gid(const Mad& mad, Field first_half) {
+  return Gid::from_halves(get(mad, first_half), get<Guid>(mad, first_half.nth(1)));
+}
+
+}  // namespace
+
+Mad path_record_request(const Gid& source, const Gid& destination, PKey pkey) {
+  Mad mad = record_request(kPathRecord, kPathComponents);
+  put_gid(mad, kDestinationGid, destination);
+  put_gid(mad, kSourceGid, source);
+  put(mad, kReversible, 1);
+  put(mad, kPathCount, 1);
+  put(mad, kPKey, pkey);
+  return mad;
+}
+
+Path decode_path_record(const Mad& reply) {
+  return {.lid = get<Lid>(reply, kDestinationLid),
+          .sl = get<uint8_t>(reply, kSl),
+          .has_grh = true,
+          .grh = {.peer = get_gid(reply, kDestinationGid),
+                  .local = get_gid(reply, kSourceGid),
+                  .flow_label = get<uint32_t>(reply, kFlowLabel),
+                  .traffic_class = get<uint8_t>(reply, kTrafficClass)}};
+}
+
+Mad node_record_request(Lid lid) {
+  Mad mad = record_request(kNodeRecord, kNodeComponents);
+  put(mad, kNodeLid, lid);
+  return mad;
+}
+
+Guid decode_node_guid(const Mad& reply) { return get<Guid>(reply, kNodeGuid); }
+
+}  // namespace pmad

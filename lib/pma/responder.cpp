@@ -1,0 +1,125 @@
+#include "pma/responder.hpp"
+
+namespace pmad {
+namespace {
+
+// Nothing of the request's payload goes back: a short MAD's tail can hold another MAD's bytes.
+Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
+  reply = {};
+  write_reply_header(request, status, reply);
+  if (class_of(request) == MadClass::discovery) put(reply, discovery::kOuiField, discovery::kOui);
+  return Outcome::replied;
+}
+
+}  // namespace
+
+Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad& reply,
+                           const Redirect* redirect) {
+  if (const Status status = check(request); status != Status::ok) return begin_reply(request, status, reply);
+  switch (attribute_of(request)) {
+    case Attribute::port_counters_extended: return counters<kExtended>(request, progress, now, reply);
+    case Attribute::port_counters: return counters<kBasic>(request, progress, now, reply);
+    case Attribute::samples_control: return samples_control(request, progress, now, reply);
+    case Attribute::samples_result: return samples_result(request, false, reply);
+    case Attribute::samples_result_extended: return samples_result(request, true, reply);
+    case Attribute::class_port_info: break;
+  }
+  return class_port_info(request, redirect, reply);
+}
+
+inline Status Responder::check(const Mad& request) const {
+  if (get(request, header::kClassVersion) != kMadVersion) return Status::bad_version;
+  const bool is_get = method_of(request) == Method::get;
+  if (!is_get && method_of(request) != Method::set) return Status::bad_method;
+
+  const bool is_perf_mgt = class_of(request) == MadClass::perf_mgt;
+  const bool has_extended = is_perf_mgt && views_.capabilities().has_extended();
+  bool supported = false;
+  switch (attribute_of(request)) {
+    case Attribute::class_port_info: supported = is_get; break;
+    case Attribute::port_counters:
+    case Attribute::samples_control: supported = is_perf_mgt; break;
+    case Attribute::port_counters_extended: supported = has_extended; break;
+    case Attribute::samples_result: supported = is_perf_mgt && is_get; break;
+    case Attribute::samples_result_extended: supported = has_extended && is_get; break;
+  }
+  if (!supported) return Status::bad_attribute;
+  return get(request, header::kModifier) == 0 ? Status::ok : Status::bad_field;
+}
+
+inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time now) {
+  const bool fresh = progress.arrived <= view.fresh_until;
+  // A request that finds a fresh sample is part of a stream, so the refresh runs ahead. One that had
+  // to wait for its sample says nothing of the kind.
+  if (!fresh || !progress.has_waited) views_.want_successor(view, now);
+  if (fresh || now >= progress.arrived + kRefreshPatience) return false;
+  progress.has_waited = true;
+  return true;
+}
+
+template <View view>
+Outcome Responder::counters(const Mad& request, Progress& progress, Time now, Mad& reply) {
+  PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
+  if (port == nullptr) return begin_reply(request, Status::bad_field, reply);
+  const bool is_set = method_of(request) == Method::set;
+
+  if (progress.ticket == 0) {
+    if (must_wait_for(*port, progress, now)) return Outcome::must_wait;
+    if (!port->was_sampled()) return Outcome::no_sample;
+    if (!views_.exists(*port)) return begin_reply(request, Status::bad_field, reply);
+    if (is_set) progress.ticket = views_.clear(*port, view, decode_selection(view, request));
+  }
+  if (progress.ticket > cleared_) return Outcome::must_wait;
+
+  reply = port->reply[view];
+  write_reply_header(request, Status::ok, reply);
+  copy(request, reply, kPortSelect);
+  copy(request, reply, kCounterSelect);
+  if (view == kBasic || views_.capabilities().has_extended_errors())
+    copy(request, reply, kCounterSelect2[view]);
+  return is_set ? Outcome::applied : Outcome::replied;
+}
+
+Outcome Responder::class_port_info(const Mad& request, const Redirect* redirect, Mad& reply) {
+  begin_reply(request, redirect != nullptr ? Status::redirect : Status::ok, reply);
+  encode({views_.capabilities(), resp_time_value_, redirect != nullptr ? *redirect : Redirect{}}, reply);
+  return Outcome::replied;
+}
+
+Outcome Responder::samples_control(const Mad& request, Progress& progress, Time now, Mad& reply) {
+  PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
+  if (port != nullptr && !port->was_sampled()) {
+    return must_wait_for(*port, progress, now) ? Outcome::must_wait : Outcome::no_sample;
+  }
+  if (port == nullptr || !views_.exists(*port)) return begin_reply(request, Status::bad_field, reply);
+
+  const bool is_set = method_of(request) == Method::set;
+  if (is_set) {
+    const SampleOrder order = decode_sample_order(request);
+    if (!Sampling::can_sample(order, port->snapshot.known))
+      return begin_reply(request, Status::bad_field, reply);
+    sampling_.start(order, port->port, lane_gbaud_, now);
+  }
+  begin_reply(request, Status::ok, reply);
+  copy(request, reply, kPortSelect);
+  encode_samples_control(sampling_.order(), sampling_.status(), Sampling::kTick, reply);
+  return is_set ? Outcome::applied : Outcome::replied;
+}
+
+Outcome Responder::samples_result(const Mad& request, bool extended, Mad& reply) {
+  begin_reply(request, Status::ok, reply);
+  encode_samples_result(sampling_.order().tag, sampling_.status(), sampling_.counts(), extended, reply);
+  return Outcome::replied;
+}
+
+void Responder::adopt(uint8_t port, const Snapshot& snapshot) {
+  views_.adopt(port, snapshot);
+  if (is_sampling()) sampling_.advance(views_.select(sampling_.port())->snapshot);
+}
+
+Time Responder::advance_sampling(Time now) {
+  if (sampling_.due() <= now) views_.want_successor(*views_.select(sampling_.port()), now);
+  return sampling_.due();
+}
+
+}  // namespace pmad

@@ -1,0 +1,79 @@
+// The agent itself: request in, reply out. QP1 and the UD QPs of a port share one.
+#pragma once
+
+#include <optional>
+
+#include "mad/discovery.hpp"
+#include "pma/port_views.hpp"
+#include "pma/sampling.hpp"
+#include "pma/tallies.hpp"
+
+namespace pmad {
+
+// How long a request waits for a fresh sample before the last good one will do.
+inline constexpr Duration kRefreshPatience = 100ms;
+
+// What must be kept with a request that has to wait.
+struct Progress {
+  Time arrived;
+  bool has_waited = false;
+  ClearTicket ticket = 0;
+};
+
+enum class Outcome : uint8_t {
+  replied,
+  applied,    // replied, to a Set that was accepted
+  must_wait,  // offer it again after the next snapshot, or when its patience ends
+  no_sample,  // there is nothing true to say yet
+};
+
+// Why a MAD deserves no reply at all, if so.
+inline std::optional<Drop> screen(const Mad& mad, Ingress ingress) {
+  if (!expects_response(method_of(mad))) return Drop::not_a_request;
+  const bool ours = ingress == Ingress::discovery ? class_of(mad) == MadClass::discovery &&
+                                                        get(mad, discovery::kOuiField) == discovery::kOui
+                                                  : class_of(mad) == MadClass::perf_mgt;
+  if (!ours) return Drop::other_class;
+  if (get(mad, header::kBaseVersion) != kMadVersion) return Drop::base_version;
+  return std::nullopt;
+}
+
+class Responder {
+ public:
+  Responder(const AgentLayout& layout, CounterFeed& feed) : views_(layout, feed) {}
+
+  // For a request that passed screen(). `redirect` is what Get(ClassPortInfo) answers with, if anything.
+  Outcome respond(const Mad& request, Progress& progress, Time now, Mad& reply,
+                  const Redirect* redirect = nullptr);
+
+  void adopt(uint8_t port, const Snapshot& snapshot);
+  // Every clear up to this ticket is stored, and shows in the adopted snapshots.
+  void note_cleared(ClearTicket ticket) { cleared_ = ticket; }
+  void set_resp_time_value(uint8_t value) { resp_time_value_ = value; }
+  void set_lane_gbaud(double rate) { lane_gbaud_ = rate; }
+
+  // Whether the first sample was tried, of every port that the capability masks speak for.
+  bool knows_capabilities() { return views_.described().was_sampled(); }
+
+  bool is_sampling() const { return sampling_.status() != SampleStatus::done; }
+  // Drives the sampling mechanism. Returns when to call again; a time that has passed means
+  // "after the next snapshot".
+  Time advance_sampling(Time now);
+
+ private:
+  template <View view>
+  Outcome counters(const Mad& request, Progress& progress, Time now, Mad& reply);
+  Outcome class_port_info(const Mad& request, const Redirect* redirect, Mad& reply);
+  Outcome samples_control(const Mad& request, Progress& progress, Time now, Mad& reply);
+  Outcome samples_result(const Mad& request, bool extended, Mad& reply);
+  Status check(const Mad& request) const;
+  bool must_wait_for(PortView& view, Progress& progress, Time now);
+
+  PortViews views_;
+  Sampling sampling_;
+  ClearTicket cleared_ = 0;
+  uint8_t resp_time_value_ = 18;
+  double lane_gbaud_ = 2.5;
+};
+
+}  // namespace pmad

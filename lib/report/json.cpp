@@ -1,0 +1,92 @@
+#include "report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace pmad {
+namespace {
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json by_name(std::span<const std::string_view> names, std::span<const uint64_t> values) {
+  Json object = Json::object();
+  for (size_t index = 0; index < names.size(); ++index) object[std::string(names[index])] = values[index];
+  return object;
+}
+
+void add_counters(Json& port, const CounterReport& report, Time now) {
+  Readings totals;
+  for (const auto& counter : kCounters) {
+    if (report.known[counter.id]) totals[counter.id] = report.totals[counter.id];
+  }
+  port["source"] = text_or_null(report.source);
+  port["sample_age_ms"] = report.sampled_at ? Json((now - *report.sampled_at) / 1ms) : Json();
+  port["saturated"] = names_of(report.saturated);
+  port["absent"] = names_of(~report.known);
+  port["unreadable"] = names_of(report.unreadable);
+  port["state_error"] = text_or_null(report.state_error);
+  port["totals"] = counters_json(totals);
+}
+
+Json port_json(const PortReport& report, Time now) {
+  const AgentReport& agent = report.agent;
+  Json port;
+  port["device"] = report.device;
+  port["port"] = report.port;
+  port["guid"] = to_string(report.guid);
+  port["link_layer"] = report.is_roce ? "Ethernet" : "InfiniBand";
+  port["state"] = agent.state;
+  port["lid"] = is_unicast(agent.lid) ? Json(raw(agent.lid)) : Json();
+  port["lmc"] = agent.lmc;
+  port["gid"] = agent.gid.is_zero() ? Json() : Json(to_string(agent.gid));
+  port["serving"] = agent.serving;
+  port["problem"] = text_or_null(agent.obstacle);
+  port["answered_by"] = to_string(agent.finding.answerer);
+  port["finding"] = explain(agent.finding, report.is_roce);
+  port["redirects"] = agent.finding.answerer == Answerer::pmad && agent.finding.pmad_redirects;
+  port["partitions"] = Json::array();
+  for (const auto& [pkey, qpn] : agent.partitions) {
+    port["partitions"].push_back({{"pkey", to_string(pkey)}, {"qp", raw(qpn)}});
+  }
+  port["requests"] = by_name(kIngressNames, report.requests);
+  port["drops"] = by_name(kDropNames, report.drops);
+  port["sets"] = report.sets;
+  port["qp_recoveries"] = report.qp_recoveries;
+  add_counters(port, report.counters, now);
+  for (const auto& [number, counters] : report.external_ports) {
+    Json external{{"port", number}};
+    add_counters(external, counters, now);
+    port["external_ports"].push_back(external);
+  }
+  return port;
+}
+
+}  // namespace
+
+std::string to_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+Json counters_json(const Readings& readings) {
+  Json object = Json::object();
+  for (const auto& counter : kCounters) {
+    if (const auto& value = readings[counter.id]) object[std::string(counter.name)] = *value;
+  }
+  return object;
+}
+
+Json rates_json(const Change& change) {
+  Json object = Json::object();
+  for (const auto& counter : kCounters) {
+    if (const auto rate = change.per_second(counter.id)) object[std::string(counter.name)] = *rate;
+  }
+  return object;
+}
+
+Json status_json(std::span<const PortReport> ports, const std::string& metrics_error, Time now) {
+  Json status{
+      {"version", PMAD_VERSION}, {"metrics_error", text_or_null(metrics_error)}, {"ports", Json::array()}};
+  for (const PortReport& report : ports) status["ports"].push_back(port_json(report, now));
+  return status;
+}
+
+}  // namespace pmad

@@ -1,0 +1,51 @@
+// What the daemon says about a port, in status and in metrics.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "client/probe.hpp"
+#include "counters/table.hpp"
+#include "pma/redirect.hpp"
+#include "pma/tallies.hpp"
+
+namespace pmad {
+
+struct CounterReport {
+  std::string source;  // the folder that is read; empty if there is none
+  std::optional<Time> sampled_at;
+  CounterSet known;
+  CounterSet saturated;
+  CounterSet unreadable;  // known, but at their last good value
+  Counts totals{};
+  std::map<std::string, uint64_t> driver_counters;
+  std::string state_error;
+};
+
+struct AgentReport {
+  bool serving = false;
+  std::string state = "unknown";
+  Lid lid{};
+  uint8_t lmc = 0;
+  Gid gid;
+  std::vector<PartitionQp> partitions;
+  Finding finding{.why_unknown = "pmad is not serving the port"};
+  std::string obstacle;  // why the port is not served, or not fully
+};
+
+struct PortReport {
+  std::string device;
+  uint8_t port = 0;
+  Guid guid{};
+  bool is_roce = false;
+  AgentReport agent;
+  CounterReport counters;
+  std::map<uint8_t, CounterReport> external_ports;  // of a switch
+  std::array<uint64_t, kIngressNames.size()> requests{};
+  std::array<uint64_t, kDropNames.size()> drops{};
+  uint64_t sets = 0;
+  uint64_t qp_recoveries = 0;
+};
+
+}  // namespace pmad
