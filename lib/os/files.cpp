@@ -1,0 +1,58 @@
+#include "os/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "os/fd.hpp"
+
+namespace pmad {
+
+std::string read_file(const fs::path& path, size_t limit) {
+  const std::string what = "cannot read " + path.string();
+  const Fd file(checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), what));
+  std::string text;
+  std::array<char, 4096> block{};
+  while (const auto size = checked(read(file.get(), block.data(), block.size()), what)) {
+    text.append(block.data(), static_cast<size_t>(size));
+    if (text.size() > limit) {
+      throw std::system_error(EFBIG, std::generic_category(),
+                              fmt::format("{} (limit {} bytes)", what, limit));
+    }
+  }
+  return text;
+}
+
+std::string read_attribute(const fs::path& path) {
+  try {
+    return std::string(trimmed(read_file(path, 4096)));
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+void replace_file(const fs::path& path, std::string_view text) {
+  const std::string what = "cannot write " + path.string();
+  const std::string draft = path.string() + ".new";
+  const Fd file(
+      checked(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644), what));
+  while (!text.empty()) {
+    text.remove_prefix(static_cast<size_t>(checked(write(file.get(), text.data(), text.size()), what)));
+  }
+  checked(rename(draft.c_str(), path.c_str()), what);
+}
+
+std::vector<std::string> list_folder(const fs::path& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace pmad

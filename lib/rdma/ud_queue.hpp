@@ -1,0 +1,116 @@
+// A UD QP that carries MADs: its rings of registered buffers, its completion queues and its address handles.
+// The data path is in this header and ud_queue_datapath.cpp; set-up and recovery are in ud_queue.cpp.
+#pragma once
+
+#include <span>
+
+#include "mad/field.hpp"
+#include "rdma/address_cache.hpp"
+
+namespace pmad {
+
+struct UdBinding {
+  uint16_t pkey_index = 0;
+  QKey qkey = kGsiQKey;
+
+  auto operator<=>(const UdBinding&) const = default;
+};
+
+class UdQueue {
+ public:
+  static constexpr size_t kBatch = 32;
+  static constexpr size_t kSendDepth = 256;
+  static constexpr size_t kSignalEvery = 32;
+
+  // The MAD begins a cache line, and the GRH ends the one before.
+  struct alignas(64) ReceiveSlot {
+    std::array<uint8_t, 24> padding;
+    GrhSlot grh;
+    Mad mad;
+  };
+
+  UdQueue(const VerbsPort& port, UdBinding binding, uint32_t receive_depth);
+  UdQueue(const UdQueue&) = delete;
+  UdQueue& operator=(const UdQueue&) = delete;
+
+  // Up to a batch of completions. Their slots stay ours until repost().
+  std::span<const ibv_wc> receive();
+  const ReceiveSlot& slot_of(const ibv_wc& completion) const { return receive_slots_[completion.wr_id]; }
+  static bool holds_whole_mad(const ibv_wc& completion) {
+    return completion.byte_len >= sizeof(GrhSlot) + kMadSize;
+  }
+  void repost(std::span<const ibv_wc> completions);
+
+  // To send: make sure of room, write next_mad(), push(), and after any number of those, flush().
+  bool has_room() const { return pushed_ - completed_ < kSendDepth; }
+  Mad& next_mad() { return send_slots_[pushed_ % kSendDepth].mad; }
+  void push(AddressCache::Entry& to, Qpn qpn) {
+    ibv_send_wr& request = send_requests_[pushed_ % kSendDepth];
+    request.wr_id = to.last_send = ++pushed_;
+    request.wr.ud.ah = to.handle.get();
+    request.wr.ud.remote_qpn = raw(qpn);
+  }
+  void flush();
+  // Frees the slots of sends that have completed.
+  void reap_sends();
+
+  // After arm(), the next completion makes the port's completion_fd() readable; then call disarm_fired().
+  // False if it was armed already.
+  bool arm();
+  static void disarm_fired(const VerbsPort& port);
+
+  // A completion or a post failed since the last recover().
+  bool needs_recovery() const { return needs_recovery_; }
+  // Brings a QP that left RTS back, under the same number. False if it never left.
+  bool recover();
+  // Through RESET, which drops whatever was queued and keeps the number.
+  void rebind(UdBinding binding);
+  uint64_t take_failed_sends() { return std::exchange(failed_sends_, 0); }
+
+  Qpn qpn() const { return Qpn{qp_->qp_num}; }
+  UdBinding binding() const { return binding_; }
+  AddressCache& addresses() { return addresses_; }
+
+ private:
+  struct alignas(64) SendSlot {
+    Mad mad;
+  };
+  struct ReceiveRequest {
+    ibv_recv_wr request;
+    std::array<ibv_sge, 2> parts;
+  };
+  using Region = Owned<ibv_mr, ibv_dereg_mr>;
+  using Cq = Owned<ibv_cq, ibv_destroy_cq>;
+
+  Region register_memory(std::span<std::byte> memory) const;
+  void prepare_work_requests();
+  void move_to(ibv_qp_state state, int also_set = 0);
+
+  // Members are destroyed from the last up: the QP goes before all that it refers to.
+  const VerbsPort& port_;
+  UdBinding binding_;
+  uint64_t pushed_ = 0;  // sends are numbered from 1
+  uint64_t posted_ = 0;
+  uint64_t completed_ = 0;
+  uint64_t failed_sends_ = 0;
+  bool armed_ = false;
+  bool needs_recovery_ = false;
+  bool receive_failed_ = false;  // a buffer is out of the ring
+  std::array<ibv_wc, kBatch> completions_{};
+  std::vector<ReceiveSlot> receive_slots_;
+  // A datagram longer than its buffer would take the QP down. All slots spill into this one, unread.
+  std::vector<uint8_t> overflow_;
+  std::vector<SendSlot> send_slots_;
+  std::vector<ReceiveRequest> receive_requests_;
+  std::array<ibv_send_wr, kSendDepth> send_requests_{};
+  std::array<ibv_sge, kSendDepth> send_parts_{};
+  AddressCache addresses_;
+  Region receive_region_;
+  Region overflow_region_;
+  Region send_region_;
+  Cq receive_cq_;
+  Cq send_cq_;
+  Owned<ibv_qp, ibv_destroy_qp> qp_;
+};
+
+}  // namespace pmad

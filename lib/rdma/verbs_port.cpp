@@ -1,0 +1,154 @@
+#include "rdma/verbs_port.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/fail.hpp"
+#include "os/fd.hpp"
+#include "rdma/obstacles.hpp"
+
+namespace pmad {
+namespace {
+
+// An address names its source GID in eight bits.
+constexpr uint32_t kUsableGids = 256;
+
+ibv_context* open_device(const std::string& name) {
+  if (const auto obstacle = uverbs_obstacle(name)) fail("{}", *obstacle);
+  int count = 0;
+  const Owned<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
+  for (ibv_device* device : std::span(list.get(), list ? static_cast<size_t>(count) : 0)) {
+    if (name != ibv_get_device_name(device)) continue;
+    if (ibv_context* context = ibv_open_device(device)) return context;
+    fail("cannot open the device: {}", error_text());
+  }
+  fail("libibverbs has no provider for the device: run `apt install ibverbs-providers`");
+}
+
+std::optional<LocalGid> query_gid(ibv_context* context, uint8_t port, uint32_t index) {
+  ibv_gid_entry entry{};
+  if (ibv_query_gid_ex(context, port, index, &entry, 0) != 0) return std::nullopt;
+  const Gid gid = Gid::from_bytes(entry.gid.raw);
+  // An unused alias entry still has the subnet prefix.
+  if (gid.guid() == Guid{} && entry.gid_type == IBV_GID_TYPE_IB) return std::nullopt;
+  return LocalGid{gid, static_cast<uint8_t>(index), entry.gid_type == IBV_GID_TYPE_ROCE_V2};
+}
+
+}  // namespace
+
+VerbsPort::VerbsPort(const PortId& id)
+    : number_(id.number),
+      context_(open_device(id.device)),
+      pd_(ibv_alloc_pd(context())),
+      channel_(ibv_create_comp_channel(context())) {
+  if (!pd_ || !channel_) fail("cannot set up the device: {}", error_text());
+  for (const int fd : {event_fd(), completion_fd()}) fcntl(fd, F_SETFL, O_NONBLOCK);
+  const ibv_port_attr port = attributes();
+  is_roce_ = port.link_layer == IBV_LINK_LAYER_ETHERNET;
+  gid_table_size_ = std::min(static_cast<uint32_t>(port.gid_tbl_len), kUsableGids);
+}
+
+ibv_port_attr VerbsPort::attributes() const {
+  ibv_port_attr port{};
+  if (const int error = ibv_query_port(context(), number_, &port)) {
+    fail("cannot query the port: {}", error_text(error));
+  }
+  return port;
+}
+
+std::vector<PKey> VerbsPort::pkeys() const {
+  std::vector<PKey> table(attributes().pkey_tbl_len);
+  for (size_t index = 0; index < table.size(); ++index) {
+    __be16 key = 0;
+    if (ibv_query_pkey(context(), number_, static_cast<int>(index), &key) != 0) {
+      fail("cannot read the P_Key table: {}", error_text());
+    }
+    table[index] = PKey{be16toh(key)};
+  }
+  return table;
+}
+
+Gid VerbsPort::gid_at(uint8_t index) const {
+  return query_gid(context(), number_, index).value_or(LocalGid{}).gid;
+}
+
+std::vector<LocalGid> VerbsPort::gids() const {
+  std::vector<LocalGid> table;
+  for (uint32_t index = 0; index < gid_table_size_; ++index) {
+    if (const auto entry = query_gid(context(), number_, index)) table.push_back(*entry);
+  }
+  return table;
+}
+
+uint8_t VerbsPort::device_port_count() const {
+  ibv_device_attr device{};
+  if (const int error = ibv_query_device(context(), &device)) {
+    fail("cannot query the device: {}", error_text(error));
+  }
+  return device.phys_port_cnt;
+}
+
+std::optional<uint8_t> VerbsPort::find_gid(const GlobalRoute& route) const {
+  // An InfiniBand port also answers to its GUIDs under the link-local prefix.
+  const bool by_guid = !is_roce_ && route.local.is_link_local();
+  for (uint32_t index = 0; index < gid_table_size_; ++index) {
+    const auto entry = query_gid(context(), number_, index);
+    if (!entry || entry->over_udp != route.over_udp) continue;
+    if (by_guid ? entry->gid.guid() == route.local.guid() : entry->gid == route.local) return entry->index;
+  }
+  return std::nullopt;
+}
+
+AddressHandle VerbsPort::create_handle(const Path& path) const {
+  ibv_ah_attr route{
+      .dlid = raw(path.lid), .sl = path.sl, .src_path_bits = path.path_bits, .port_num = number_};
+  if (path.has_grh) {
+    const auto gid_index = find_gid(path.grh);
+    if (!gid_index) {
+      errno = EADDRNOTAVAIL;
+      return nullptr;
+    }
+    route.is_global = 1;
+    route.grh = {.flow_label = path.grh.flow_label,
+                 .sgid_index = *gid_index,
+                 .hop_limit = 255,
+                 .traffic_class = path.grh.traffic_class};
+    std::ranges::copy(path.grh.peer.bytes, std::begin(route.grh.dgid.raw));
+  }
+  return AddressHandle(ibv_create_ah(pd(), &route));
+}
+
+PortEvents VerbsPort::take_events() {
+  PortEvents events;
+  ibv_async_event event{};
+  while (ibv_get_async_event(context(), &event) == 0) {
+    switch (event.event_type) {
+      case IBV_EVENT_DEVICE_FATAL:
+      case IBV_EVENT_CQ_ERR: events.device_lost = true; break;
+      case IBV_EVENT_QP_FATAL:
+      case IBV_EVENT_QP_REQ_ERR:
+      case IBV_EVENT_QP_ACCESS_ERR: events.qp_failed = true; break;
+      case IBV_EVENT_PORT_ACTIVE:
+      case IBV_EVENT_PORT_ERR:
+      case IBV_EVENT_LID_CHANGE:
+      case IBV_EVENT_PKEY_CHANGE:
+      case IBV_EVENT_GID_CHANGE:
+      case IBV_EVENT_SM_CHANGE:
+      case IBV_EVENT_CLIENT_REREGISTER: events.tables_changed |= event.element.port_num == number_; break;
+      default: break;
+    }
+    ibv_ack_async_event(&event);
+  }
+  events.device_lost |= errno == EIO;
+  return events;
+}
+
+double lane_gbaud(uint8_t active_speed) {
+  // One bit each: SDR, DDR, QDR, FDR10, FDR, EDR, HDR, NDR.
+  constexpr std::array kRates{2.5, 5.0, 10.0, 10.3125, 14.0625, 25.78125, 53.125, 106.25};
+  return kRates[active_speed == 0 ? 0 : static_cast<size_t>(std::countr_zero(active_speed))];
+}
+
+}  // namespace pmad
