@@ -1,0 +1,57 @@
+// The subcommands. Each returns the exit status, or throws what went wrong.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/remote_agent.hpp"
+#include "control/messages.hpp"
+
+namespace pmad {
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitPartial = 3;
+
+enum class TransportChoice : uint8_t { automatic, ud, umad };
+
+struct Options {
+  std::string socket{kDefaultSocket};
+  bool json = false;
+
+  // The local port, and how requests leave it.
+  std::string device;
+  std::optional<uint8_t> device_port;
+  uint32_t timeout_ms = 1000;
+  TransportChoice transport = TransportChoice::automatic;
+  RouteChoices route;
+  std::string node_name_map;
+
+  std::string target;
+  bool target_is_guid = false;
+  std::optional<uint8_t> port;
+  AgentChoice agent = AgentChoice::prefer_pmad;
+  bool follow = false;
+
+  std::optional<double> interval_s;
+  std::optional<uint64_t> count;
+
+  std::string topology_cache;
+  bool prometheus = false;
+  bool all_ports = false;
+
+  uint32_t window = 1;
+  std::optional<double> duration_s;
+  std::optional<uint32_t> qp;
+};
+
+int status_command(const Options& options);
+int reload_command(const Options& options);
+int doctor_command(const Options& options);
+int query_command(const Options& options);
+int reset_command(const Options& options);
+int watch_command(const Options& options);
+int sweep_command(const Options& options);
+int bench_command(const Options& options);
+
+}  // namespace pmad

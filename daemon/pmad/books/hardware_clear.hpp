@@ -1,0 +1,19 @@
+// `clear_saturated`: resets the hardware's error counters before they stop counting.
+#pragma once
+
+#include <functional>
+
+#include "rdma/inventory.hpp"
+
+namespace pmad {
+
+enum class ClearResult : uint8_t {
+  sent,
+  not_the_driver,  // a local MAD would reach an agent, not the hardware
+  unknown,         // the port cannot ask itself at present
+};
+
+// Sends a Set to the port's own address, if the driver answers there. `sample` is called just before.
+ClearResult clear_hardware_errors(const PortId& port, const std::function<void()>& sample);
+
+}  // namespace pmad

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rdma/inventory.hpp"
+
+namespace pmad {
+
+// A device, DEVICE/N, either with wildcards, or a port GUID.
+class PortPattern {
+ public:
+  static constexpr std::string_view kForms = "a device, DEVICE/N, a glob or a port GUID";
+
+  static std::optional<PortPattern> parse(const std::string& text);
+
+  bool matches(const PortInfo& port) const;
+  // These two go by name alone, so that a device can be left out without being read.
+  bool may_match_on(const std::string& device) const;
+  bool matches_all_of(const std::string& device) const;
+
+  std::string text() const;
+  bool operator==(const PortPattern&) const = default;
+
+ private:
+  std::optional<Guid> guid_;
+  std::string device_;
+  std::string number_;  // empty for every port
+};
+
+}  // namespace pmad

@@ -1,0 +1,89 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/text.hpp"
+#include "config/keys.hpp"
+#include "service/daemon.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr int kExitUsage = 2;
+constexpr int kExitBadConfig = 78;  // EX_CONFIG, after which systemd does not try again
+
+void add_flags(CLI::App& app, DaemonOptions& options) {
+  app.set_version_flag("--version", "pmad " PMAD_VERSION);
+  app.add_option("--config", options.config.file,
+                 fmt::format("Read this file (default {})", kDefaultConfigFile))
+      ->type_name("FILE");
+  app.add_option_function<std::vector<std::string>>(
+         "--port",
+         [&](const std::vector<std::string>& texts) {
+           for (const std::string& text : texts) {
+             const auto pattern = PortPattern::parse(text);
+             if (!pattern) {
+               throw CLI::ValidationError(
+                   "--port", fmt::format("\"{}\" is not {}", printable(text), PortPattern::kForms));
+             }
+             options.config.ports.push_back(*pattern);
+           }
+         },
+         "Serve these ports only; repeatable. RoCE ports and virtual functions must be named")
+      ->type_name("DEVICE[/N]");
+  const std::string levels = fmt::to_string(fmt::join(kLogLevels, ", "));
+  app.add_option_function<std::string>(
+         "--log-level",
+         [&options, levels](const std::string& text) {
+           const auto level = parse_log_level(text);
+           if (!level) throw CLI::ValidationError("--log-level", "must be one of " + levels);
+           options.config.log_level = *level;
+         },
+         "One of " + levels)
+      ->type_name("LEVEL");
+  app.add_option("--state-dir", options.state_dir, "Keep totals and baselines here")
+      ->type_name("DIR")
+      ->capture_default_str();
+  app.add_option("--socket", options.socket, "Listen for pmactl here")
+      ->type_name("PATH")
+      ->capture_default_str();
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("An InfiniBand performance management agent that serves port counters on a UD QP.", "pmad");
+  DaemonOptions options;
+  add_flags(app, options);
+  bool check_only = false;
+  app.add_flag("--check-config", check_only,
+               "Check the configuration, print the effective settings and exit");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kExitUsage;
+  }
+
+  Config config;
+  try {
+    config = options.config.load();
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return kExitBadConfig;
+  }
+  if (check_only) {
+    fmt::print("{}", format_config(config));
+    return 0;
+  }
+
+  Daemon::block_signals();
+  set_log_level(config.top.log_level);
+  Daemon(options, config).run();
+  return 0;
+}
+
+}  // namespace
+}  // namespace pmad
+
+int main(int argc, char** argv) try { return pmad::run(argc, argv); } catch (const std::exception& error) {
+  pmad::daemon_log()->critical("{}", error.what());
+  return 1;
+}

@@ -1,0 +1,61 @@
+// What the QPs of one port share: the responder, the snapshots that feed it, the tallies and the log.
+#pragma once
+
+#include "base/rate_limiter.hpp"
+#include "books/board.hpp"
+#include "log.hpp"
+#include "mad/address.hpp"
+
+namespace pmad {
+
+enum class Next : uint8_t { send, wait, forget };
+
+class Agent {
+ public:
+  Agent(const AgentLayout& layout, CounterFeed& feed, Board& board, const Wakeup& wakeup, Tallies& tallies,
+        Log log)
+      : responder_(layout, feed), news_(board, wakeup), tallies_(tallies), log_(std::move(log)) {}
+
+  // Adopts new snapshots, if there are any.
+  void catch_up() {
+    if (news_.has_news()) [[unlikely]]
+      news_.read_into(responder_);
+  }
+
+  // Counts the datagram, as a request or as a drop.
+  bool accept(const Mad& mad, const Address& from, Ingress ingress, bool is_roce) {
+    auto reason = screen(mad, ingress);
+    const bool source_is_unicast = is_unicast(from.qpn) && (is_roce || is_unicast(from.path.lid)) &&
+                                   (!from.path.has_grh || from.path.grh.peer.is_unicast());
+    if (!reason && !source_is_unicast) reason = Drop::bad_source;
+    if (reason) [[unlikely]] {
+      tallies_.count(*reason);
+      return false;
+    }
+    tallies_.count(ingress);
+    return true;
+  }
+
+  Next answer(const Mad& request, const Address& from, Progress& progress, Time now, Mad& reply,
+              const Redirect* redirect = nullptr) {
+    const Outcome outcome = responder_.respond(request, progress, now, reply, redirect);
+    return outcome == Outcome::replied ? Next::send : after_rare(outcome, request, from, now);
+  }
+
+  Responder& responder() { return responder_; }
+  Board::Reader& news() { return news_; }
+  Tallies& tallies() { return tallies_; }
+  const Log& log() const { return log_; }
+
+ private:
+  Next after_rare(Outcome outcome, const Mad& request, const Address& from, Time now);
+
+  Responder responder_;
+  Board::Reader news_;
+  Tallies& tallies_;
+  Log log_;
+  // One for the port, not one for each source, so no peer can make it grow.
+  RateLimiter set_log_limit_{5, 10s};
+};
+
+}  // namespace pmad

@@ -1,0 +1,57 @@
+// Serves a port on QP1: the redirect, discovery, and every other attribute for clients that stay there.
+#pragma once
+
+#include "os/errands.hpp"
+#include "pma/redirect.hpp"
+#include "pma/waiting_room.hpp"
+#include "port/agent.hpp"
+#include "port/agent_store.hpp"
+#include "rdma/umad_port.hpp"
+#include "rdma/verbs_port.hpp"
+
+namespace pmad {
+
+class Qp1Server {
+ public:
+  static constexpr size_t kBatch = 32;
+  static constexpr size_t kQueuedRoceReplies = 1024;
+
+  // Opens the port, but registers nothing yet.
+  Qp1Server(const PortId& port, const VerbsPort& verbs, Agent& agent);
+
+  void take_requests(AgentStore& store);
+  // With no QPs, nobody is redirected.
+  void redirect_to(PortAddressing addressing, std::span<const PartitionQp> qps);
+
+  // One batch of new requests. True if more may be queued.
+  bool serve(Time now);
+  void retry_waiting(Time now);
+  Time next_deadline() const { return waiting_.next_deadline(); }
+  bool has_waiting() const { return !waiting_.empty(); }
+
+  // When a PerfMgt request last got past the driver.
+  Time last_heard() const { return last_heard_; }
+  int fd() const { return umad_.fd(); }
+
+ private:
+  bool settle(WaitingRequest& request, Time now);
+  std::optional<Redirect> redirect_for(const WaitingRequest& request) const;
+  void send(const Mad& reply, const Address& to);
+
+  const PortId port_;
+  const VerbsPort& verbs_;
+  Agent& agent_;
+  PortAddressing addressing_;
+  std::vector<PartitionQp> qps_;
+  WaitingRoom waiting_;
+  uint64_t retried_at_edition_ = 0;
+  Time last_heard_ = kLongAgo;
+
+  // A RoCE write can block while it holds its descriptor's lock, so it has its own, and its own thread.
+  std::optional<UmadPort> roce_sender_;
+  std::atomic<uint64_t> failed_roce_sends_ = 0;
+  Errands roce_sends_{1, kQueuedRoceReplies};
+  UmadPort umad_;
+};
+
+}  // namespace pmad
