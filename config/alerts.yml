@@ -1,0 +1,42 @@
+# Example Prometheus rules for the metrics of pmad's metrics_file.
+groups:
+  - name: pmad
+    rules:
+      - alert: InfinibandLinkFlapping
+        expr: increase(pmad_link_downed_total[15m]) > 2
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} went down more than twice in 15 minutes"
+
+      - alert: InfinibandSymbolErrors
+        expr: rate(pmad_symbol_error_total[10m]) * 3600 > 120
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} has over 120 symbol errors an hour; check its cable"
+
+      - alert: InfinibandReceiveErrors
+        expr: rate(pmad_port_errors_received_total[10m]) / rate(pmad_port_packets_received_total[10m]) > 1e-6
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} receives more than one bad packet in a million"
+
+      - alert: InfinibandCounterSaturated
+        expr: pmad_saturated == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.counter }} of {{ $labels.device }}/{{ $labels.port }} is stuck at its maximum"
+
+      - alert: PmadPortNotServed
+        expr: pmad_port_serving == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "pmad cannot serve {{ $labels.device }}/{{ $labels.port }}; run pmactl doctor"

@@ -1,0 +1,70 @@
+pmad.toml(5)
+
+# NAME
+
+pmad.toml - configuration of pmad
+
+# DESCRIPTION
+
+/etc/pmad/pmad.toml is a TOML file of at most 64 KiB. Without it, the defaults hold. *pmad --check-config* checks
+it. A reload applies the whole file or none of it, and keeps QP numbers.
+
+A _pattern_ is a device, "DEVICE/N", either with wildcards, or a port GUID.
+
+# KEYS FOR THE DAEMON
+
+*ports* = []
+	Patterns of the ports to serve. Empty means the InfiniBand ports of physical functions. RoCE ports and
+	virtual functions must be named.
+
+*exclude* = []
+	Patterns of ports to leave out.
+
+*log_level* = "info"
+	trace, debug, info, warning, error, critical or off.
+
+*metrics_file* = ""
+	A text file for node_exporter, replaced atomically every *sample_period_ms*.
+
+*counters_dir* = ""
+	A tree laid out like /sys/class/infiniband, read instead of sysfs. Changing it needs a restart.
+
+# KEYS FOR EACH PORT
+
+These stand at the top level, or in a table such as *[port."mlx5_0/1"]*, whose name is a pattern. Where several
+tables match, the last wins.
+
+*redirect* = true
+	false answers everything on QP1.
+
+*resp_time_value* = 18
+	RespTimeValue of ClassPortInfo, 0 to 31.
+
+*partitions* = "all"
+	"all", or a list of up to 16 P_Keys that get a UD QP, compared on 15 bits. A port has at most 16 QPs.
+	Other partitions are answered on QP1 without redirect.
+
+*busy_poll_us* = 200
+	How long the packet thread polls after a request, 0 to 1000000.
+
+*cpu_affinity* = []
+	The CPUs that the packet thread may use. Empty means any.
+
+*receive_depth* = 512
+	Receive buffers of each UD QP, 16 to 8192. Changing it needs a restart.
+
+*max_age_ms* = 100
+	The oldest values that a reply may hold, 0 to 3600000. A slow source overrides it: after a sample it rests
+	four times as long as the sample took.
+
+*sample_period_ms* = 5000
+	Time between samples when nobody asks, 10 to 3600000.
+
+*clear_saturated* = false
+	Where the driver answers PerfMgt: when a narrow error counter is 90% full, reset the hardware's error
+	counters, at most once a minute, so that the totals keep counting. Other readers of the hardware see that
+	reset.
+
+# SEE ALSO
+
+*pmad*(8), *pmactl*(8)

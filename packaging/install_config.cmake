@@ -1,0 +1,10 @@
+# Runs at install time. An operator's file is never replaced, and a private prefix never touches /etc.
+set(folder ${CMAKE_INSTALL_PREFIX}/etc/pmad)
+if(CMAKE_INSTALL_PREFIX MATCHES "^(/usr(/local)?)?/?$")
+  set(folder /etc/pmad)
+endif()
+if(EXISTS $ENV{DESTDIR}${folder}/pmad.toml)
+  message(STATUS "Keeping: $ENV{DESTDIR}${folder}/pmad.toml")
+else()
+  file(INSTALL ${default_config} DESTINATION ${folder})
+endif()
