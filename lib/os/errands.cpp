@@ -8,32 +8,38 @@ Errands::~Errands() {
   changed_.notify_all();
 }
 
-bool Errands::submit(std::function<void()> errand) {
+bool Errands::submit(const Lane& lane, Errand errand) {
   const std::scoped_lock lock(mutex_);
-  if (queue_.size() == max_queued_) return false;
-  queue_.push_back(std::move(errand));
-  if (running_ + queue_.size() > threads_.size() && threads_.size() < max_threads_) {
-    threads_.emplace_back([this] {
-      pthread_setname_np(pthread_self(), "errands");
-      work();
-    });
-  }
+  if (lanes_.size() == limits_.lanes && !lanes_.contains(lane)) return false;
+  const auto [entry, is_new] = lanes_.try_emplace(lane);
+  if (entry->second.size() == limits_.queued_per_lane) return false;
+  entry->second.push_back(std::move(errand));
+  if (!is_new) return true;
+
+  ready_.push_back(entry);
+  if (threads_.size() < std::min(lanes_.size(), limits_.threads)) threads_.emplace_back([this] { work(); });
   changed_.notify_one();
   return true;
 }
 
 void Errands::work() {
+  pthread_setname_np(pthread_self(), "errands");
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+    changed_.wait(lock, [&] { return stopping_ || !ready_.empty(); });
     if (stopping_) return;
-    const auto errand = std::move(queue_.front());
-    queue_.pop_front();
-    ++running_;
+    const auto lane = ready_.front();
+    ready_.pop_front();
+    const Errand errand = std::move(lane->second.front());
+    lane->second.pop_front();
     lock.unlock();
     errand();
     lock.lock();
-    --running_;
+    if (lane->second.empty()) {
+      lanes_.erase(lane);
+    } else {
+      ready_.push_back(lane);
+    }
   }
 }
 

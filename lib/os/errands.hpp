@@ -1,35 +1,51 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 namespace pmad {
 
-// Runs calls that can block for seconds, on threads that exist only once they are needed.
+// Runs calls that can block for seconds, on threads that exist only once they are needed. The errands of one
+// lane run in turn, so a lane that blocks holds one thread at most.
 class Errands {
  public:
-  Errands(size_t max_threads, size_t max_queued) : max_threads_(max_threads), max_queued_(max_queued) {}
+  using Lane = std::array<uint8_t, 16>;  // room for a peer's GID
+  using Errand = std::function<void()>;
+
+  struct Limits {
+    size_t threads = 1;
+    size_t lanes = 1;
+    size_t queued_per_lane = 1;
+  };
+
+  explicit Errands(Limits limits) : limits_(limits) {}
   // Drops what is queued and waits for what is running.
   ~Errands();
 
-  // False if the queue is full. The errand must not throw.
-  [[nodiscard]] bool submit(std::function<void()> errand);
+  // False if a limit is reached. The errand must not throw.
+  [[nodiscard]] bool submit(const Lane& lane, Errand errand);
 
  private:
+  using Lanes = std::map<Lane, std::deque<Errand>>;
+
   void work();
 
-  const size_t max_threads_;
-  const size_t max_queued_;
+  const Limits limits_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::function<void()>> queue_;
-  size_t running_ = 0;
+  Lanes lanes_;                        // those with an errand queued or running
+  std::deque<Lanes::iterator> ready_;  // those with none running
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };
+
+// For work towards RoCE peers, where finding a neighbour can take seconds.
+inline constexpr Errands::Limits kPerPeerLimits{.threads = 16, .lanes = 256, .queued_per_lane = 64};
 
 }  // namespace pmad

@@ -9,9 +9,7 @@ constexpr Duration kJustNow = 1s;
 }  // namespace
 
 Qp1Server::Qp1Server(const PortId& port, const VerbsPort& verbs, Agent& agent)
-    : port_(port), verbs_(verbs), agent_(agent), umad_(port) {
-  if (verbs.is_roce()) roce_sender_.emplace(port);
-}
+    : port_(port), verbs_(verbs), agent_(agent), umad_(port) {}
 
 void Qp1Server::take_requests(AgentStore& store) {
   if (Fd registered = store.find(port_)) {
@@ -78,15 +76,22 @@ std::optional<Redirect> Qp1Server::redirect_for(const WaitingRequest& request) c
 }
 
 void Qp1Server::send(const Mad& reply, const Address& to) {
-  if (!roce_sender_) {
+  if (!verbs_.is_roce()) {
     if (umad_.send(reply, to) != 0) agent_.tallies().count(Drop::send_failed);
     return;
   }
   agent_.tallies().count(Drop::send_failed, failed_roce_sends_.exchange(0));
-  const bool queued = roce_sends_.submit([this, &sender = *roce_sender_, reply, to] {
-    if (sender.send(reply, to) != 0) ++failed_roce_sends_;
-  });
-  if (!queued) agent_.tallies().count(Drop::overloaded);
+  if (!roce_sends_.submit(to.path.grh.peer.bytes, [this, reply, to] { send_on_errand(reply, to); })) {
+    agent_.tallies().count(Drop::overloaded);
+  }
+}
+
+// A RoCE write can block while it holds its descriptor's lock, so each thread opens its own.
+void Qp1Server::send_on_errand(const Mad& reply, const Address& to) try {
+  thread_local UmadPort sender(port_);
+  if (sender.send(reply, to) != 0) ++failed_roce_sends_;
+} catch (const std::runtime_error&) {
+  ++failed_roce_sends_;
 }
 
 }  // namespace pmad

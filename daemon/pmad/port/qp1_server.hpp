@@ -14,7 +14,6 @@ namespace pmad {
 class Qp1Server {
  public:
   static constexpr size_t kBatch = 32;
-  static constexpr size_t kQueuedRoceReplies = 1024;
 
   // Opens the port, but registers nothing yet.
   Qp1Server(const PortId& port, const VerbsPort& verbs, Agent& agent);
@@ -37,6 +36,7 @@ class Qp1Server {
   bool settle(WaitingRequest& request, Time now);
   std::optional<Redirect> redirect_for(const WaitingRequest& request) const;
   void send(const Mad& reply, const Address& to);
+  void send_on_errand(const Mad& reply, const Address& to);
 
   const PortId port_;
   const VerbsPort& verbs_;
@@ -47,10 +47,8 @@ class Qp1Server {
   uint64_t retried_at_edition_ = 0;
   Time last_heard_ = kLongAgo;
 
-  // A RoCE write can block while it holds its descriptor's lock, so it has its own, and its own thread.
-  std::optional<UmadPort> roce_sender_;
   std::atomic<uint64_t> failed_roce_sends_ = 0;
-  Errands roce_sends_{1, kQueuedRoceReplies};
+  Errands roce_sends_{kPerPeerLimits};
   UmadPort umad_;
 };
 

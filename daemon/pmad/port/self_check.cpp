@@ -16,7 +16,7 @@ void SelfCheck::port_changed(bool is_active, bool again) {
   probe_started_ = Clock::now();
   newest_probe_.store(probe_started_);
   // If one is queued already, it will stand for this one.
-  std::ignore = errands_.submit([this] {
+  std::ignore = errands_.submit({}, [this] {
     const Time started = newest_probe_.load();
     result_.store(std::pair(started, probe_port(port_, open_umad_transport)));
     when_probed_.signal();

@@ -32,7 +32,7 @@ class SelfCheck {
   Time probe_started_ = kNever;
   Guarded<Time> newest_probe_;
   Guarded<Result> result_;
-  Errands errands_{1, 1};
+  Errands errands_{{.queued_per_lane = 1}};
 };
 
 }  // namespace pmad
