@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -49,6 +51,13 @@ void add_flags(CLI::App& app, DaemonOptions& options) {
       ->capture_default_str();
 }
 
+// Threads come and go with devices. By default glibc would keep an arena for each, with the buffer rings
+// that it once held.
+void keep_memory_flat() {
+  mallopt(M_ARENA_MAX, 1);               // NOLINT(concurrency-mt-unsafe): no thread has started
+  mallopt(M_MMAP_THRESHOLD, 32 * 1024);  // NOLINT(concurrency-mt-unsafe)
+}
+
 int run(int argc, char** argv) {
   CLI::App app("An InfiniBand performance management agent that serves port counters on a UD QP.", "pmad");
   DaemonOptions options;
@@ -74,6 +83,7 @@ int run(int argc, char** argv) {
     return 0;
   }
 
+  keep_memory_flat();
   Daemon::block_signals();
   set_log_level(config.top.log_level);
   Daemon(options, config).run();

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -39,6 +40,7 @@ void replace_file(const fs::path& path, std::string_view text) {
   const std::string draft = path.string() + ".new";
   const Fd file(
       checked(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644), what));
+  checked(fchmod(file.get(), 0644), what);  // whatever the umask, node_exporter must read it
   while (!text.empty()) {
     text.remove_prefix(static_cast<size_t>(checked(write(file.get(), text.data(), text.size()), what)));
   }

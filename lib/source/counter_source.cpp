@@ -1,7 +1,7 @@
 #include "source/counter_source.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -68,9 +68,18 @@ void CounterSource::note_failure(const CounterFiles& counter, const std::string&
 
   if (health.complained || (counter.optional && error == ENOENT)) return;
   health.complained = true;
-  complaints_.push_back(fmt::format("cannot read {} from {}: {}", kCounters[counter.counter].name,
-                                    (layout_.folder / name).string(),
-                                    error == kNotANumber ? "it holds no number" : error_text(error)));
+  unreported_[error].push_back(name);
+}
+
+// One for each cause: a device that goes away fails all its files at once.
+std::vector<std::string> CounterSource::take_complaints() {
+  std::vector<std::string> complaints;
+  for (const auto& [error, names] : std::exchange(unreported_, {})) {
+    complaints.push_back(fmt::format("cannot read {} in {}: {}", fmt::join(names, ", "),
+                                     layout_.folder.string(),
+                                     error == kNotANumber ? "it holds no number" : error_text(error)));
+  }
+  return complaints;
 }
 
 std::map<std::string, uint64_t> CounterSource::read_driver_counters() const {

@@ -22,7 +22,7 @@ class CounterSource {
   std::map<std::string, uint64_t> read_driver_counters() const;
 
   // Messages about files that failed for the first time since the last call.
-  std::vector<std::string> take_complaints() { return std::exchange(complaints_, {}); }
+  std::vector<std::string> take_complaints();
   const SourceLayout& layout() const { return layout_; }
 
  private:
@@ -40,7 +40,7 @@ class CounterSource {
   bool is_sysfs_;
   SourceLayout layout_;
   std::array<Health, kCounterCount> health_;
-  std::vector<std::string> complaints_;
+  std::map<int, std::vector<std::string>> unreported_;  // file names, by errno
 };
 
 }  // namespace pmad
