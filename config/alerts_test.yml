@@ -1,7 +1,8 @@
 # promtool test rules alerts_test.yml. Each rule has one port that must fire and one that must not.
 rule_files: [alerts.yml]
 tests:
-  - input_series:
+  - interval: 1m
+    input_series:
       - { series: 'pmad_link_downed_total{device="a",port="1"}', values: "0+1x30" }
       - { series: 'pmad_link_downed_total{device="b",port="1"}', values: "7x20 8x10" }
       - { series: 'pmad_symbol_error_total{device="a",port="1"}', values: "0+3x30" }

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Completion for pmad and pmactl. Subcommands and flags are read from --help, so they never go stale.
 
 _pmad_values() {
