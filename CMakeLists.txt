@@ -4,6 +4,7 @@ project(pmad VERSION 0.1.0 LANGUAGES CXX
 
 option(BUILD_TESTING "Build the tests" ON)
 option(PMAD_WERROR "Treat warnings as errors" OFF)
+option(PMAD_FUZZ "Build the libFuzzer targets, with clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -32,3 +33,7 @@ pkg_check_modules(netdisc REQUIRED IMPORTED_TARGET libibnetdisc)
 add_subdirectory(lib)
 add_subdirectory(daemon)
 add_subdirectory(packaging)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

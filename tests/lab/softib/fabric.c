@@ -65,7 +65,7 @@ static int add_device(struct sib_node *node)
 	dev->ib.node_guid = node->guid;
 	dev->ib.num_comp_vectors = 1;
 	dev->ib.uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) | BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
-	strscpy(dev->ib.node_desc, node->name, sizeof(dev->ib.node_desc));
+	memcpy(dev->ib.node_desc, node->description, sizeof(dev->ib.node_desc));
 	ib_set_device_ops(&dev->ib, &sib_ops);
 	err = ib_register_device(&dev->ib, node->name, NULL);
 	if (err)
@@ -228,6 +228,7 @@ static void build_topology(void)
 
 		n->is_switch = index == 0;
 		snprintf(n->name, sizeof(n->name), n->is_switch ? "sw0" : "hca%d", index - 1);
+		strscpy(n->description, n->name, sizeof(n->description));
 		n->nports = n->is_switch ? SIB_SWITCH_PORTS : index == 2 ? 2 : 1;
 		n->driver_pma = index != 2;
 		n->guid = cpu_to_be64(0x0200000000010000ull + index * 0x100);

@@ -47,6 +47,7 @@ struct sib_port {
 /* Outlives its ib_device, so a device can be removed and added again. */
 struct sib_node {
 	char name[16];
+	char description[IB_DEVICE_NODE_DESC_MAX];
 	struct sib_dev *dev;
 	bool is_switch;
 	bool driver_pma; /* the driver answers PerfMgt from the wire, as mlx5 and qib do */

@@ -1,0 +1,66 @@
+// Any requests, samples and passing of time, at an adapter or a switch.
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "fuzz/require.hpp"
+#include "unit/desk.hpp"
+
+namespace pmad {
+namespace {
+
+void offer_request(FuzzedDataProvider& input, Desk& desk) {
+  const Ingress ingress = input.ConsumeBool() ? Ingress::ud : Ingress::discovery;
+  Mad request =
+      ingress == Ingress::ud ? make_request(Method::get, Attribute::port_counters) : discovery::request();
+  for (int changes = input.ConsumeIntegralInRange(0, 12); changes > 0; --changes) {
+    request[input.ConsumeIntegral<uint8_t>()] = input.ConsumeIntegral<uint8_t>();
+  }
+  if (screen(request, ingress)) return;
+
+  constexpr uint8_t kStale = 0xee;
+  desk.reply.fill(kStale);
+  const ClearTicket clears = desk.clears;
+  const Outcome outcome = desk.offer(request);
+  require(method_of(request) == Method::set || desk.clears == clears, "only a Set clears");
+  if (outcome != Outcome::replied && outcome != Outcome::applied) return;
+  require(status_of(desk.reply) == Status::ok || desk.clears == clears, "a refused Set clears nothing");
+  require(screen(desk.reply, ingress).has_value(), "a reply draws no reply");
+  require(desk.reply[30] == 0 && desk.reply.back() == 0, "nothing stays of the buffer's earlier bytes");
+  for (const Field field : {header::kClass, header::kTid, header::kAttribute, header::kModifier}) {
+    require(get(desk.reply, field) == get(request, field), "the header is repeated");
+  }
+}
+
+void take_sample(FuzzedDataProvider& input, Desk& desk, uint8_t port) {
+  const CounterSet present = input.ConsumeIntegral<uint32_t>();
+  const auto value = input.ConsumeIntegral<uint64_t>();
+  Readings readings;
+  for (const auto& counter : kCounters) {
+    if (present[counter.id]) readings[counter.id] = value;
+  }
+  const Counts before = desk.ledgers[port].totals();
+  desk.sample(port, readings, input.ConsumeIntegral<uint8_t>() * 1ms);
+  require(std::ranges::equal(desk.ledgers[port].totals(), before, std::greater_equal()),
+          "no total goes down");
+}
+
+}  // namespace
+}  // namespace pmad
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace pmad;
+  FuzzedDataProvider input(data, size);
+  const AgentLayout layout = input.ConsumeBool() ? AgentLayout{0, {0, 1, 2}} : AgentLayout{1, {1, 2}};
+  Desk desk(layout);
+  while (input.remaining_bytes() > 0) {
+    switch (input.ConsumeIntegralInRange(0, 4)) {
+      case 0:
+        take_sample(input, desk,
+                    layout.ports[input.ConsumeIntegralInRange<size_t>(0, layout.ports.size() - 1)]);
+        break;
+      case 1: desk.finish_clears(); break;
+      case 2: desk.responder.advance_sampling(desk.now += input.ConsumeIntegral<uint8_t>() * 1ms); break;
+      default: offer_request(input, desk);
+    }
+  }
+  return 0;
+}

@@ -1,0 +1,95 @@
+// pmactl query, reset, watch and bench against pmad and the driver.
+#include "scenarios/scenario.hpp"
+
+namespace lab {
+namespace {
+
+using Client = Scenario;
+
+// Who answered, and the SymbolErrorCounter that it gave.
+std::string query(std::string_view arguments) {
+  const Json result = pmactl_json("query", arguments);
+  return fmt::format("{} {}", result["agent"].get<std::string>(),
+                     result["counters"]["SymbolErrorCounter"].get<uint64_t>());
+}
+
+std::string lid(std::string_view port) { return std::to_string(lid_of(port)); }
+
+TEST_F(Client, FindsItsTargetInEveryFormAndByBothTransports) {
+  wire("hca1/1", "symbol_error", 11);
+  wire("hca1/2", "symbol_error", 12);
+  const Daemon daemon;
+  EXPECT_EQ(query(lid("hca1/1")), "pmad 11");
+  EXPECT_EQ(query(lid("hca1/1") + " 2"), "pmad 12");
+  EXPECT_EQ(query("-G 0x0200000000010202"), "pmad 12");
+  EXPECT_EQ(query("fe80::200:0:1:201"), "pmad 11");
+
+  const Json through_umad = Json::parse(
+      must("{} pmactl query --json -C hca0 --pkey 0x456 --sl 3 {}", kWithoutNetRaw, lid("hca1/1")));
+  EXPECT_EQ(through_umad["transport"], "umad");
+  EXPECT_EQ(through_umad["qp"], daemon.qp("hca1/1", 0x0456));
+  EXPECT_EQ(pmactl_json("query", lid("hca1/1"))["transport"], "ud");
+
+  const TempDir folder;
+  write_text(folder / "names", "\xef\xbb\xbf# rack 4\r\n0x0200000000010200 \"login one\"\r\n");
+  EXPECT_THAT(must("pmactl query -C hca0 --node-name-map {} {}", folder / "names", lid("hca1/1")),
+              HasSubstr("(login one)"));
+  EXPECT_THAT(run("pmactl query -C hca0 {} 3", lid("hca1/1")), FailsWith(1, "no such port"));
+  EXPECT_THAT(run("pmactl query -C hca0 -t 100 999"), FailsWith(1, "no answer from LID 999"));
+}
+
+TEST_F(Client, PrefersPmadWhereTheDriverAnswersAndLeavesTheDriverAlone) {
+  wire("hca2/1", "symbol_error", 21);
+  wire("sw0/3", "symbol_error", 33);
+  EXPECT_EQ(query(lid("hca2/1")), "other 21");
+  EXPECT_EQ(query(lid("sw0/0") + " 3"), "other 33");
+  EXPECT_THAT(run("pmactl query -C hca0 --agent pmad {}", lid("hca2/1")), FailsWith(1, "no pmad answers"));
+
+  const Daemon daemon({.flags = "--port hca2"});
+  const uint64_t before = seen("hca2/1", "ud_rx");
+  EXPECT_EQ(query(lid("hca2/1")), "pmad 21");
+  EXPECT_GT(seen("hca2/1", "ud_rx"), before);
+  must("pmactl reset -C hca0 {}", lid("hca2/1"));
+  EXPECT_EQ(query(lid("hca2/1")), "pmad 0");
+  EXPECT_EQ(symbol_errors(Endpoint().ask(request(kGet, kPortCounters), daemon.way("hca2/1"))), 0);
+  EXPECT_EQ(query("--agent standard " + lid("hca2/1")), "other 21");
+  EXPECT_EQ(perfquery("", "hca2/1")["SymbolErrorCounter"], 21);
+}
+
+TEST_F(Client, ReadsRoceOverIpv4AndIpv6) {
+  const Roce roce;
+  const CounterTree tree;
+  tree.fill("rxe0/1", 6);
+  const Daemon daemon({.config = tree.config(), .flags = "--port rxe0"});
+  EXPECT_EQ(query("-C rxe0 192.0.2.1"), "pmad 6");
+  EXPECT_EQ(query("-C rxe0 fd00::1"), "pmad 6");
+  EXPECT_EQ(query("-C rxe0 --transport umad fd00::1"), "pmad 6");
+  EXPECT_THAT(run("pmactl query --transport umad 192.0.2.1"), FailsWith(1, "over IPv4"));
+}
+
+TEST_F(Client, WatchRidesThroughARestart) {
+  Daemon daemon;
+  Process watch(fmt::format("pmactl watch -C hca0 -i 0.2 -t 200 {}", lid("hca1/1")));
+  ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") >= 2; }));
+  daemon.stop(SIGKILL);
+  ASSERT_TRUE(eventually([&] { return !watch.err().empty(); }));
+  wire("hca1/1", "symbol_error", 4);
+  daemon.start();
+  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "SymbolErrorCounter +4") == 1; }))
+      << watch.out() << watch.err();
+  EXPECT_TRUE(watch.running());
+}
+
+TEST_F(Client, BenchCountsWhatTheWireLoses) {
+  const Daemon daemon;
+  wire("hca1", "drop_every", 10);
+  const Json result =
+      pmactl_json("bench", fmt::format("-w 16 -c 200 -t 400 --qp {} {}", daemon.qp(), lid("hca1/1")));
+  EXPECT_EQ(result["sent"], 200);
+  EXPECT_EQ(result["lost"], 20);
+  EXPECT_GT(result["p50_us"], 0);
+  EXPECT_LE(result["p50_us"], result["p999_us"]);
+}
+
+}  // namespace
+}  // namespace lab

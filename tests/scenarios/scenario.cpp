@@ -1,0 +1,59 @@
+#include "scenarios/scenario.hpp"
+
+namespace lab {
+namespace {
+
+struct Manager {
+  std::unique_ptr<Subnet> subnet;
+  bool is_standard = false;
+};
+
+Manager& manager() {
+  static Manager only;
+  return only;
+}
+
+}  // namespace
+
+void let_sample_expire() { std::this_thread::sleep_for(300ms); }
+
+Json pmactl_json(std::string_view command, std::string_view arguments) {
+  const bool names_device = arguments.find("-C ") != std::string::npos;
+  return Json::parse(must("pmactl {} --json {} {}", command, names_device ? "" : "-C hca0", arguments));
+}
+
+void CounterTree::fill(std::string_view port, uint64_t value) const {
+  for (const CounterName& counter : kCounterNames) set(port, counter.file, value);
+}
+
+fs::path CounterTree::path(std::string_view port, std::string_view file) const {
+  return root_.path() / sysfs_of(port).lexically_relative("/sys/class/infiniband") / "counters" / file;
+}
+
+void Scenario::SetUp() {
+  Daemon::is_failing = [] { return HasFailure() || std::uncaught_exceptions() > 0; };
+  for (const std::string device : {"hca0", "hca1", "hca2", "sw0"}) {
+    for (const char* fault : {"pma_delay_us", "drop_every", "fail_sends"}) wire(device, fault, 0);
+    wire(device, "driver_pma", device == "hca1" ? 0 : 1);
+  }
+  if (!manager().is_standard) {
+    replace_subnet({});
+    manager().is_standard = true;
+  }
+  for (const char* port :
+       {"hca0/1", "hca1/1", "hca1/2", "hca2/1", "sw0/0", "sw0/1", "sw0/2", "sw0/3", "sw0/4"}) {
+    for (const CounterName& counter : kCounterNames) wire(port, counter.file, 0);
+  }
+}
+
+const Subnet& Scenario::subnet() { return *manager().subnet; }
+
+const Subnet& Scenario::replace_subnet(const SubnetOptions& options) {
+  stop_subnet();
+  manager().subnet = std::make_unique<Subnet>(options);
+  return subnet();
+}
+
+void Scenario::stop_subnet() { manager() = {}; }
+
+}  // namespace lab

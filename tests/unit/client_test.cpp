@@ -1,0 +1,100 @@
+#include <gtest/gtest.h>
+
+#include "client/sweep.hpp"
+#include "unit/fake_fabric.hpp"
+
+namespace pmad {
+namespace {
+
+// An agent with 64-bit traffic counters, which drops the vendor class as firmware may. Each counter is 300
+// in the extended attribute.
+std::vector<Mad> firmware(const Mad& request, const Redirect* redirect = nullptr) {
+  if (class_of(request) != MadClass::perf_mgt) return {};
+  Mad reply{};
+  write_reply_header(request, redirect != nullptr ? Status::redirect : Status::ok, reply);
+  if (attribute_of(request) == Attribute::class_port_info) {
+    encode({{Capabilities::kExtendedWidth}, 18, redirect != nullptr ? *redirect : Redirect{}}, reply);
+  } else {
+    const bool extended = attribute_of(request) == Attribute::port_counters_extended;
+    Counts counts{};
+    counts.fill(extended ? 300 : 2);
+    encode_counters(extended ? kExtended : kBasic, counts, reply);
+  }
+  return {reply};
+}
+
+constexpr Address kTarget{.path = {.lid = Lid{4}}};
+
+TEST(Client, WaitsFiftyMillisecondsForSilentDiscoveryAndReadsTheWidestFields) {
+  FakeFabric fabric([](const Mad& request, const Address&) { return firmware(request); });
+  RemoteAgent agent(fabric.router, kTarget, {});
+  fabric.requester.run(agent.locate());
+  EXPECT_EQ(fabric.elapsed, 50ms);
+  const Readings readings = fabric.requester.run(agent.read(1));
+  EXPECT_EQ(readings[kXmitData], 300);
+  EXPECT_EQ(readings[kSymbolErrors], 2);
+  EXPECT_EQ(readings[kXmitWait], std::nullopt) << "it is not announced";
+}
+
+TEST(Client, GoesBackToQp1WhenARememberedQpFallsSilent) {
+  Redirect redirect{.lid = Lid{4}, .pkey = PKey{0xffff}, .qpn = Qpn{70}, .qkey = kGsiQKey};
+  FakeFabric fabric([&](const Mad& request, const Address& to) {
+    if (to.qpn == kQp1) return firmware(request, &redirect);
+    return to.qpn == redirect.qpn ? firmware(request) : std::vector<Mad>();
+  });
+  RemoteAgent agent(fabric.router, kTarget, {});
+  fabric.requester.run(agent.locate());
+  redirect.qpn = Qpn{71};
+  EXPECT_EQ(fabric.requester.run(agent.read(1))[kXmitData], 300);
+  EXPECT_EQ(agent.address().qpn, Qpn{71});
+}
+
+TEST(Client, RepeatsALostRequestWithinOneTimeout) {
+  FakeFabric fabric([](const Mad&, const Address&) { return std::vector<Mad>(); });
+  RemoteAgent agent(fabric.router, kTarget, {.choice = AgentChoice::as_stock});
+  EXPECT_THROW(fabric.requester.run(agent.locate()), NoAnswer);
+  EXPECT_EQ(fabric.sent, 3);
+  EXPECT_EQ(fabric.elapsed, 1s);
+}
+
+std::vector<FabricPort> subnet_of(uint16_t nodes, uint8_t ports_each) {
+  std::vector<FabricPort> ports;
+  for (uint16_t lid = 1; lid <= nodes; ++lid) {
+    for (uint8_t port = 1; port <= ports_each; ++port)
+      ports.push_back({.self = {.port = port}, .lid = Lid{lid}});
+  }
+  return ports;
+}
+
+size_t ports_read(FakeFabric& fabric, const std::vector<FabricPort>& ports) {
+  const auto results = fabric.requester.run(sweep(fabric.router, fabric, ports, {}, [](size_t) {}));
+  return std::ranges::count(results, "", &PortResult::error);
+}
+
+TEST(Sweep, IsBoundedOverallAndPerNode) {
+  const auto healthy = [](const Mad& request, const Address&) { return firmware(request); };
+  FakeFabric many(healthy);
+  EXPECT_EQ(ports_read(many, subnet_of(500, 2)), 1000);
+  EXPECT_EQ(many.most_at_once, 64);
+  FakeFabric one(healthy);
+  EXPECT_EQ(ports_read(one, subnet_of(1, 36)), 36);
+  EXPECT_EQ(one.most_at_once, 4);
+}
+
+TEST(Sweep, SwitchesThatDieMidwayCostOneTimeoutInAll) {
+  FakeFabric fabric([](const Mad& request, const Address& to) {
+    return raw(to.path.lid) <= 10 && get(request, kPortSelect) > 4 ? std::vector<Mad>() : firmware(request);
+  });
+  EXPECT_EQ(ports_read(fabric, subnet_of(100, 36)), (90 * 36) + (10 * 4));
+  EXPECT_EQ(fabric.elapsed, 1s);
+}
+
+TEST(Target, BadOnesAreRefused) {
+  EXPECT_EQ(parse_target("0x10", false), Target(Lid{16}));
+  for (const char* text : {"0", "49152", "4x", "", "ff12::1", "224.0.0.1"}) {
+    EXPECT_THROW(parse_target(text, false), std::runtime_error) << text;
+  }
+}
+
+}  // namespace
+}  // namespace pmad

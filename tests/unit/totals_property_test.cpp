@@ -1,0 +1,102 @@
+// Random histories of a port, through the real responder, ledger and state format, against a simple model.
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "counters/state_format.hpp"
+#include "unit/desk.hpp"
+
+namespace pmad {
+namespace {
+
+// It knows what really happened, and never looks at a reading.
+struct Model {
+  Counts hardware{};
+  std::array<Counts, 2> since_clear{};
+
+  void count(Counter counter, uint64_t amount) {
+    hardware[counter] += amount;
+    for (Counts& view : since_clear) view[counter] += amount;
+  }
+};
+
+class History {
+ public:
+  History() { restart(); }
+
+  void count() { model_.count(static_cast<Counter>(*rc::gen::inRange<int>(0, kCounterCount)), amount()); }
+
+  // A reset shows only as a lower reading, so a sample stands on each side of it.
+  void reset_hardware(bool while_stopped) {
+    sample();
+    const CounterSet reset = *rc::gen::arbitrary<uint32_t>();
+    for (const auto& counter : kCounters) {
+      uint64_t& value = model_.hardware[counter.id];
+      if (!reset[counter.id] || value == 0) continue;
+      model_.count(counter.id, *rc::gen::inRange<uint64_t>(0, std::exchange(value, 0)));
+    }
+    while_stopped ? restart() : sample();
+  }
+
+  void set() {
+    const View view = *rc::gen::element(kBasic, kExtended);
+    const CounterSet selected = *rc::gen::resize(100, rc::gen::arbitrary<uint32_t>());
+    sample();
+    for (const auto& counter : kCounters) {
+      if (selected[counter.id]) model_.since_clear[view][counter.id] = 0;
+    }
+    check(view, desk_->read(view, 0, Method::set, selected));
+  }
+
+  void restart() {
+    const StateKey key{"boot", Guid{1}, 1};
+    const std::string stored = format_state(key, desk_->ledgers[1]);
+    desk_ = std::make_unique<Desk>();
+    desk_->ledgers[1] = parse_state(key, stored).value_or(Ledger{});
+    sample();
+  }
+
+  void get() {
+    sample();
+    for (const View view : kViews) check(view, desk_->read(view));
+  }
+
+ private:
+  static uint64_t amount() {
+    return *rc::gen::inRange<uint64_t>(0, uint64_t{2} << *rc::gen::element(2, 8, 16, 33));
+  }
+
+  void sample() {
+    Readings readings;
+    std::ranges::copy(model_.hardware, readings.begin());
+    desk_->sample(1, readings);
+  }
+
+  void check(View view, const Readings& shown) const {
+    for (const auto& counter : kCounters) {
+      const Field field = counter.in[view].field;
+      if (field.exists())
+        RC_ASSERT(shown[counter.id] == std::min(model_.since_clear[view][counter.id], field.max()));
+    }
+  }
+
+  Model model_;
+  std::unique_ptr<Desk> desk_ = std::make_unique<Desk>();
+};
+
+RC_GTEST_PROP(Totals, FollowTheModel, ()) {
+  History history;
+  for (int steps = *rc::gen::inRange(0, 300); steps > 0; --steps) {
+    switch (*rc::gen::resize(100, rc::gen::inRange(0, 12))) {
+      case 0: history.reset_hardware(false); break;
+      case 1: history.reset_hardware(true); break;
+      case 2: history.set(); break;
+      case 3: history.restart(); break;
+      case 4: history.get(); break;
+      default: history.count();
+    }
+  }
+  history.get();
+}
+
+}  // namespace
+}  // namespace pmad
