@@ -44,7 +44,7 @@ tables match, the last wins.
 	"all", or a list of up to 16 P_Keys that get a UD QP, compared on 15 bits. A port has at most 16 QPs.
 	Other partitions are answered on QP1 without redirect.
 
-*busy_poll_us* = 200
+*busy_poll_us* = 1000
 	How long the packet thread polls after a request, 0 to 1000000.
 
 *cpu_affinity* = []

@@ -21,7 +21,7 @@ inline SampleTiming time_sample(Time began, Time ended, Duration max_age) {
   const Duration took = ended - began;
   const Time expires = began + max_age;
   const Time rested_at = ended + 4 * took;
-  const Duration head_start = std::max(max_age / 5, 2 * took);
+  const Duration head_start = std::max(max_age / 10, 2 * took);
   return {.began = began,
           .fresh_until = std::max(expires, rested_at),
           .rested_at = rested_at,

@@ -57,6 +57,8 @@ inline Status status_of(const Mad& mad) { return get<Status>(mad, header::kStatu
 inline Attribute attribute_of(const Mad& mad) { return get<Attribute>(mad, header::kAttribute); }
 
 inline bool expects_response(Method method) {
+  if (method == Method::get) [[likely]]
+    return true;
   const bool is_response = (static_cast<uint8_t>(method) & 0x80) != 0;
   return !is_response && method != Method::send && method != Method::trap && method != Method::trap_repress;
 }

@@ -4,7 +4,7 @@ namespace pmad {
 namespace {
 
 // Nothing of the request's payload goes back: a short MAD's tail can hold another MAD's bytes.
-Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
+[[gnu::noinline]] Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
   reply = {};
   write_reply_header(request, status, reply);
   if (class_of(request) == MadClass::discovery) put(reply, discovery::kOuiField, discovery::kOui);
@@ -15,36 +15,32 @@ Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
 
 Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad& reply,
                            const Redirect* redirect) {
-  if (const Status status = check(request); status != Status::ok) return begin_reply(request, status, reply);
-  switch (attribute_of(request)) {
-    case Attribute::port_counters_extended: return counters<kExtended>(request, progress, now, reply);
-    case Attribute::port_counters: return counters<kBasic>(request, progress, now, reply);
-    case Attribute::samples_control: return samples_control(request, progress, now, reply);
-    case Attribute::samples_result: return samples_result(request, false, reply);
-    case Attribute::samples_result_extended: return samples_result(request, true, reply);
-    case Attribute::class_port_info: break;
-  }
-  return class_port_info(request, redirect, reply);
-}
-
-inline Status Responder::check(const Mad& request) const {
-  if (get(request, header::kClassVersion) != kMadVersion) return Status::bad_version;
+  if (get(request, header::kClassVersion) != kMadVersion)
+    return begin_reply(request, Status::bad_version, reply);
   const bool is_get = method_of(request) == Method::get;
-  if (!is_get && method_of(request) != Method::set) return Status::bad_method;
+  if (!is_get && method_of(request) != Method::set) return begin_reply(request, Status::bad_method, reply);
 
+  const auto serve_if = [&](bool supported, auto serve) {
+    if (!supported) return begin_reply(request, Status::bad_attribute, reply);
+    return get(request, header::kModifier) == 0 ? serve() : begin_reply(request, Status::bad_field, reply);
+  };
   const bool is_perf_mgt = class_of(request) == MadClass::perf_mgt;
   const bool has_extended = is_perf_mgt && views_.capabilities().has_extended();
-  bool supported = false;
   switch (attribute_of(request)) {
-    case Attribute::class_port_info: supported = is_get; break;
+    case Attribute::port_counters_extended:
+      return serve_if(has_extended, [&] { return counters<kExtended>(request, progress, now, reply); });
     case Attribute::port_counters:
-    case Attribute::samples_control: supported = is_perf_mgt; break;
-    case Attribute::port_counters_extended: supported = has_extended; break;
-    case Attribute::samples_result: supported = is_perf_mgt && is_get; break;
-    case Attribute::samples_result_extended: supported = has_extended && is_get; break;
+      return serve_if(is_perf_mgt, [&] { return counters<kBasic>(request, progress, now, reply); });
+    case Attribute::class_port_info:
+      return serve_if(is_get, [&] { return class_port_info(request, redirect, reply); });
+    case Attribute::samples_control:
+      return serve_if(is_perf_mgt, [&] { return samples_control(request, progress, now, reply); });
+    case Attribute::samples_result:
+      return serve_if(is_perf_mgt && is_get, [&] { return samples_result(request, false, reply); });
+    case Attribute::samples_result_extended:
+      return serve_if(has_extended && is_get, [&] { return samples_result(request, true, reply); });
   }
-  if (!supported) return Status::bad_attribute;
-  return get(request, header::kModifier) == 0 ? Status::ok : Status::bad_field;
+  return begin_reply(request, Status::bad_attribute, reply);
 }
 
 inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time now) {
@@ -58,7 +54,7 @@ inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time no
 }
 
 template <View view>
-Outcome Responder::counters(const Mad& request, Progress& progress, Time now, Mad& reply) {
+inline Outcome Responder::counters(const Mad& request, Progress& progress, Time now, Mad& reply) {
   PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
   if (port == nullptr) return begin_reply(request, Status::bad_field, reply);
   const bool is_set = method_of(request) == Method::set;

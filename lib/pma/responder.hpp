@@ -62,11 +62,11 @@ class Responder {
 
  private:
   template <View view>
-  Outcome counters(const Mad& request, Progress& progress, Time now, Mad& reply);
+  [[gnu::always_inline]] inline Outcome counters(const Mad& request, Progress& progress, Time now,
+                                                 Mad& reply);
   Outcome class_port_info(const Mad& request, const Redirect* redirect, Mad& reply);
   Outcome samples_control(const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome samples_result(const Mad& request, bool extended, Mad& reply);
-  Status check(const Mad& request) const;
   bool must_wait_for(PortView& view, Progress& progress, Time now);
 
   PortViews views_;

@@ -11,10 +11,10 @@
 namespace lab {
 namespace {
 
-constexpr int kRounds = 9;
+constexpr int kRounds = 31;
 
 double rate_of(std::string_view port, uint32_t qp, std::string_view flags) {
-  return Json::parse(must("pmactl bench --json -C hca0 -d 1 --qp {} {} {} 1", qp, flags, lid_of(port)))
+  return Json::parse(must("pmactl bench --json -C hca0 -d 0.5 --qp {} {} {} 1", qp, flags, lid_of(port)))
       .at("rate");
 }
 
@@ -30,11 +30,11 @@ void compare(const Daemon& daemon, std::string_view figure, std::string_view goa
   Contenders contenders{{"kernel", [&] { return rate_of("hca2/1", 1, flags); }},
                         {"pmad", [&] { return rate_of("hca1/1", daemon.qp(), flags); }}};
   if (with_bare) contenders["bare"] = [&] { return bare_rate(flags); };
-  auto rate = interleaved_medians(kRounds, contenders);
-  print_row(figure, goal, "{:.0f}/s: {:.2f}x the kernel's {:.0f}/s{}", rate["pmad"],
-            rate["pmad"] / rate["kernel"], rate["kernel"],
+  const Interleaved rate(kRounds, contenders);
+  print_row(figure, goal, "{:.0f}/s: {:.2f}x the kernel's {:.0f}/s{}", rate.median_of("pmad"),
+            rate.median_ratio("pmad", "kernel"), rate.median_of("kernel"),
             with_bare ? fmt::format(", {:.0f}% of the bare responder's {:.0f}/s",
-                                    100 * rate["pmad"] / rate["bare"], rate["bare"])
+                                    100 * rate.median_ratio("pmad", "bare"), rate.median_of("bare"))
                       : "");
 }
 
@@ -60,16 +60,16 @@ double rate_from_sources(const Way& to, size_t count) {
   };
   run_until(2000);
   const size_t warm = answered;
-  const double seconds = seconds_of([&] { run_until(100'000); });
+  const double seconds = seconds_of([&] { run_until(30'000); });
   return static_cast<double>(answered - warm) / seconds;
 }
 
 void compare_sources(const Daemon& daemon) {
   const Way way = daemon.way();
-  auto rate = interleaved_medians(kRounds, {{"one", [&] { return rate_from_sources(way, 1); }},
-                                            {"many", [&] { return rate_from_sources(way, 1000); }}});
+  const Interleaved rate(kRounds, {{"one", [&] { return rate_from_sources(way, 1); }},
+                                   {"many", [&] { return rate_from_sources(way, 1000); }}});
   print_row("1,000 sources against 1", "within 15%", "{:+.0f}% ({:.0f}/s against {:.0f}/s)",
-            100 * (rate["many"] / rate["one"] - 1), rate["many"], rate["one"]);
+            100 * (rate.median_ratio("many", "one") - 1), rate.median_of("many"), rate.median_of("one"));
 }
 
 void count_system_calls(Daemon& daemon) {

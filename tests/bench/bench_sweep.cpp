@@ -18,10 +18,10 @@ void compare(std::string_view figure, std::string_view goal, int rounds, const A
     const Result result = run_command(attach("pmactl sweep --all -t 1000 " + flags));
     if (result.status != status) throw std::runtime_error(result.err);
   };
-  auto seconds = interleaved_medians(
+  const Interleaved seconds(
       rounds, {{"stock", [&] { return seconds_of(stock); }}, {"ours", [&] { return seconds_of(ours); }}});
-  print_row(figure, goal, "{:.2f} s: {:.1f}x as fast as {:.2f} s", seconds["ours"],
-            seconds["stock"] / seconds["ours"], seconds["stock"]);
+  print_row(figure, goal, "{:.2f} s: {:.1f}x as fast as {:.2f} s", seconds.median_of("ours"),
+            seconds.median_ratio("stock", "ours"), seconds.median_of("stock"));
 }
 
 void on_ibsim() {

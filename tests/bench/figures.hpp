@@ -1,6 +1,7 @@
 // Medians of interleaved runs, and the table that shows them.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -11,15 +12,26 @@ namespace lab {
 using Contenders = std::map<std::string, std::function<double()>>;
 
 // Runs each in turn, over and over, so that drift in the machine's speed hits all alike.
-inline std::map<std::string, double> interleaved_medians(int rounds, const Contenders& contenders) {
-  std::map<std::string, std::vector<double>> runs;
-  for (int round = 0; round < rounds; ++round) {
-    for (const auto& [name, measure] : contenders) runs[name].push_back(measure());
+class Interleaved {
+ public:
+  Interleaved(int rounds, const Contenders& contenders) {
+    for (int round = 0; round < rounds; ++round) {
+      for (const auto& [name, measure] : contenders) runs_[name].push_back(measure());
+    }
   }
-  std::map<std::string, double> medians;
-  for (const auto& [name, values] : runs) medians[name] = median(values);
-  return medians;
-}
+
+  double median_of(const std::string& name) const { return median(runs_.at(name)); }
+
+  // Each ratio is taken within one round.
+  double median_ratio(const std::string& above, const std::string& below) const {
+    std::vector<double> ratios;
+    std::ranges::transform(runs_.at(above), runs_.at(below), std::back_inserter(ratios), std::divides());
+    return median(ratios);
+  }
+
+ private:
+  std::map<std::string, std::vector<double>> runs_;
+};
 
 inline double seconds_of(const std::function<void()>& action) {
   return std::chrono::duration<double>(time_of(action)).count();

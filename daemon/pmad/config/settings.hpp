@@ -21,7 +21,7 @@ struct Settings {
   bool redirect = true;
   uint32_t resp_time_value = 18;
   std::optional<std::vector<PKey>> partitions;  // unset: all
-  uint32_t busy_poll_us = 200;
+  uint32_t busy_poll_us = 1000;
   std::vector<uint32_t> cpu_affinity;  // empty: any
   uint32_t receive_depth = 512;
   uint32_t max_age_ms = 100;

@@ -24,14 +24,12 @@ class Agent {
 
   // Counts the datagram, as a request or as a drop.
   bool accept(const Mad& mad, const Address& from, Ingress ingress, bool is_roce) {
-    auto reason = screen(mad, ingress);
-    const bool source_is_unicast = is_unicast(from.qpn) && (is_roce || is_unicast(from.path.lid)) &&
+    if (const auto reason = screen(mad, ingress)) [[unlikely]]
+      return refuse(*reason);
+    const bool source_is_unicast = is_unicast(from.qpn) && (is_unicast(from.path.lid) || is_roce) &&
                                    (!from.path.has_grh || from.path.grh.peer.is_unicast());
-    if (!reason && !source_is_unicast) reason = Drop::bad_source;
-    if (reason) [[unlikely]] {
-      tallies_.count(*reason);
-      return false;
-    }
+    if (!source_is_unicast) [[unlikely]]
+      return refuse(Drop::bad_source);
     tallies_.count(ingress);
     return true;
   }
@@ -48,6 +46,10 @@ class Agent {
   const Log& log() const { return log_; }
 
  private:
+  bool refuse(Drop reason) {
+    tallies_.count(reason);
+    return false;
+  }
   Next after_rare(Outcome outcome, const Mad& request, const Address& from, Time now);
 
   Responder responder_;

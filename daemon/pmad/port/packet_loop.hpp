@@ -17,7 +17,7 @@ struct DeviceLost : std::runtime_error {
 class PacketLoop {
  public:
   // While the UD QPs keep the thread busy, it looks at QP1, events and orders this often.
-  static constexpr Duration kLookAroundEvery = 2ms;
+  static constexpr Duration kLookAroundEvery = 5ms;
 
   PacketLoop(PortLink& link, const Worker& worker);
 

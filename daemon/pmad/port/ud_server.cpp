@@ -24,14 +24,14 @@ bool UdServer::serve(Time now) {
   if (!waiting_.empty()) [[unlikely]]
     retry_waiting(now);
   for (const ibv_wc& completion : batch) take(completion, now);
-  queue_.repost(batch);
   queue_.flush();
+  queue_.repost(batch);
   if (queue_.needs_recovery()) [[unlikely]]
     recover();
   return !batch.empty();
 }
 
-inline void UdServer::take(const ibv_wc& completion, Time now) {
+[[gnu::always_inline]] inline void UdServer::take(const ibv_wc& completion, Time now) {
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     return;
   if (!UdQueue::holds_whole_mad(completion)) [[unlikely]]
