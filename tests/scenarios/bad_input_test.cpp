@@ -103,6 +103,22 @@ TEST_F(BadInput, AFloodStarvesNothingElse) {
   EXPECT_LE(usage_of(daemon.process().pid()).resident_kib, before + 2048);
 }
 
+TEST_F(BadInput, AFloodAtQp1DoesNotPileUp) {
+  const Daemon daemon;
+  const Way way = daemon.way();
+  Endpoint client;
+  {
+    const Flood flood(request(kGet, kClassPortInfo), way.at(1));
+    std::this_thread::sleep_for(3s);
+    EXPECT_TRUE(client.try_ask(request(kGet, kPortCounters), way, 1s));
+  }
+  const uint64_t when_it_ended = daemon.status()["requests"]["qp1"];
+  std::this_thread::sleep_for(500ms);
+  EXPECT_TRUE(client.try_ask(request(kGet, kPortCounters), way.at(1), 1s));
+  EXPECT_LT(daemon.status()["requests"]["qp1"].get<uint64_t>() - when_it_ended, 2000)
+      << "left in the kernel's queue";
+}
+
 TEST_F(BadInput, WaitingRequestsAreBounded) {
   Daemon daemon({.config = "receive_depth = 8192\n", .flags = "--port hca1/1"});
   const Way way = daemon.way();

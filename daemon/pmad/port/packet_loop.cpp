@@ -38,10 +38,10 @@ void PacketLoop::run() {
     if (busy) spin_until = now + settings_.busy_poll_us * 1us;
     const Time deadline = serve_waiting(now);
 
-    if (busy || now < spin_until) {
-      if (now < look_around_at) continue;
-      const bool qp1_has_more = attend_descriptors(kLongAgo);
-      look_around_at = qp1_has_more ? now : now + kLookAroundEvery;
+    if (busy || now < spin_until || qp1_.has_backlog()) {
+      if (now < look_around_at && !qp1_.has_backlog()) continue;
+      attend_descriptors(kLongAgo);
+      look_around_at = now + kLookAroundEvery;
     } else if (partitions_.arm()) {
       // Once more round the loop: a request that came before the arming will wake nobody.
     } else {
@@ -77,8 +77,7 @@ void PacketLoop::sleep(Time deadline) {
   agent_.news().set_waiting(false);
 }
 
-// True if QP1 may have more requests.
-bool PacketLoop::attend_descriptors(Time deadline) {
+void PacketLoop::attend_descriptors(Time deadline) {
   std::array<pollfd, 4> descriptors{{{worker_.wakeup().fd(), POLLIN, 0},
                                      {verbs_.event_fd(), POLLIN, 0},
                                      {verbs_.completion_fd(), POLLIN, 0},
@@ -92,9 +91,8 @@ bool PacketLoop::attend_descriptors(Time deadline) {
   if (orders.revents != 0) take_orders();
   if (events.revents != 0) handle_events();
   if (completions.revents != 0) UdQueue::disarm_fired(verbs_);
-  const bool more = requests.revents != 0 && qp1_.serve(Clock::now());
+  if (requests.revents != 0 || qp1_.has_backlog()) qp1_.serve(Clock::now());
   if (self_check_.update(qp1_.last_heard())) publish();
-  return more;
 }
 
 void PacketLoop::take_orders() {

@@ -27,7 +27,7 @@ class PacketLoop {
  private:
   Time serve_waiting(Time now);
   void sleep(Time deadline);
-  bool attend_descriptors(Time deadline);
+  void attend_descriptors(Time deadline);
   void take_orders();
   void set_affinity();
   void handle_events();

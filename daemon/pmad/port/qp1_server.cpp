@@ -21,30 +21,44 @@ void Qp1Server::take_requests(AgentStore& store) {
 }
 
 void Qp1Server::redirect_to(PortAddressing addressing, std::span<const PartitionQp> qps) {
-  waiting_.retry([&](const WaitingRequest& request) {
+  const auto drop_if_moved = [&](const WaitingRequest& request) {
     const size_t index = request.from.pkey_index;
     const bool moved = index >= std::min(addressing.pkeys.size(), addressing_.pkeys.size()) ||
                        partition_of(addressing.pkeys[index]) != partition_of(addressing_.pkeys[index]);
     if (moved) agent_.tallies().count(Drop::partition_changed);
     return moved;
-  });
+  };
+  waiting_.retry(drop_if_moved);
+  std::erase_if(backlog_, drop_if_moved);
   addressing_ = std::move(addressing);
   qps_.assign(qps.begin(), qps.end());
 }
 
-bool Qp1Server::serve(Time now) {
-  for (size_t taken = 0; taken < kBatch; ++taken) {
+void Qp1Server::serve(Time now) {
+  read_ahead(now);
+  agent_.catch_up();
+  for (size_t taken = 0; taken < kBatch && !backlog_.empty(); ++taken) {
+    WaitingRequest& request = backlog_.front();
+    if (!settle(request, now) && !waiting_.admit(request)) agent_.tallies().count(Drop::overloaded);
+    backlog_.pop_front();
+  }
+}
+
+void Qp1Server::read_ahead(Time now) {
+  for (size_t taken = 0; taken < kReadAhead; ++taken) {
     const auto message = umad_.receive();
-    if (!message) return false;
+    if (!message) return;
     const Ingress ingress = class_of(message->mad) == MadClass::discovery ? Ingress::discovery : Ingress::qp1;
     if (!agent_.accept(message->mad, message->peer, ingress, verbs_.is_roce())) continue;
     if (ingress == Ingress::qp1) last_heard_ = now;
 
-    agent_.catch_up();
-    WaitingRequest request{message->mad, message->peer, {.arrived = now}};
-    if (!settle(request, now) && !waiting_.admit(request)) agent_.tallies().count(Drop::overloaded);
+    // The oldest goes: its sender is the likeliest to have given up.
+    if (backlog_.size() == kMaxBacklog) {
+      backlog_.pop_front();
+      agent_.tallies().count(Drop::overloaded);
+    }
+    backlog_.push_back({message->mad, message->peer, {.arrived = now}});
   }
-  return true;
 }
 
 void Qp1Server::retry_waiting(Time now) {

@@ -1,6 +1,8 @@
 // Serves a port on QP1: the redirect, discovery, and every other attribute for clients that stay there.
 #pragma once
 
+#include <deque>
+
 #include "os/errands.hpp"
 #include "pma/redirect.hpp"
 #include "pma/waiting_room.hpp"
@@ -14,6 +16,9 @@ namespace pmad {
 class Qp1Server {
  public:
   static constexpr size_t kBatch = 32;
+  // The kernel queues what we do not read. So reading outruns answering, and the excess is dropped here.
+  static constexpr size_t kReadAhead = 8 * kBatch;
+  static constexpr size_t kMaxBacklog = 1024;
 
   // Opens the port, but registers nothing yet.
   Qp1Server(const PortId& port, const VerbsPort& verbs, Agent& agent);
@@ -22,8 +27,9 @@ class Qp1Server {
   // With no QPs, nobody is redirected.
   void redirect_to(PortAddressing addressing, std::span<const PartitionQp> qps);
 
-  // One batch of new requests. True if more may be queued.
-  bool serve(Time now);
+  // Answers one batch of new requests.
+  void serve(Time now);
+  bool has_backlog() const { return !backlog_.empty(); }
   void retry_waiting(Time now);
   Time next_deadline() const { return waiting_.next_deadline(); }
   bool has_waiting() const { return !waiting_.empty(); }
@@ -33,6 +39,7 @@ class Qp1Server {
   int fd() const { return umad_.fd(); }
 
  private:
+  void read_ahead(Time now);
   bool settle(WaitingRequest& request, Time now);
   std::optional<Redirect> redirect_for(const WaitingRequest& request) const;
   void send(const Mad& reply, const Address& to);
@@ -43,6 +50,7 @@ class Qp1Server {
   Agent& agent_;
   PortAddressing addressing_;
   std::vector<PartitionQp> qps_;
+  std::deque<WaitingRequest> backlog_;
   WaitingRoom waiting_;
   uint64_t retried_at_edition_ = 0;
   Time last_heard_ = kLongAgo;
