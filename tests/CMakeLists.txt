@@ -7,6 +7,7 @@ add_compile_definitions(PMAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PMAD_BUILD_DIR="
 # It shares no code with the product.
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(harness STATIC ${harness_sources})
+set_target_properties(harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(harness PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::rdma Threads::Threads)
 
 add_library(memory_nic OBJECT datapath/memory_nic.cpp datapath/memory_verbs.cpp datapath/allocations.cpp)
@@ -14,12 +15,13 @@ add_library(memory_nic OBJECT datapath/memory_nic.cpp datapath/memory_verbs.cpp 
 target_link_libraries(memory_nic PUBLIC stdc++ pmad_daemon)
 target_link_options(memory_nic INTERFACE LINKER:--wrap=_Znwm)
 
-# Unoptimised, because these take longer to compile than to run.
+# One unoptimised unit each, because these take longer to compile than to run.
 function(add_gtest_program name pattern)
   file(GLOB sources CONFIGURE_DEPENDS ${pattern})
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE GTest::gmock_main ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 add_gtest_program(unit_tests unit/*.cpp pmad_daemon harness rapidcheck)

@@ -10,7 +10,7 @@
 namespace pmad {
 
 struct Connection {
-  explicit Connection(const Options& options);
+  explicit Connection(const Options& chosen);
 
   Address target_address();
   // The target's agent, located.

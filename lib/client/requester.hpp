@@ -40,7 +40,7 @@ class Exchange {
   unsigned attempts_ = 0;
   Time first_sent_;
   Time give_up_at_ = kNever;
-  std::pair<Exchange*, Duration> hurried_{};
+  std::pair<Exchange*, Duration> hurried_;
   bool finished_ = false;
   std::optional<Mad> reply_;
   std::exception_ptr failure_;

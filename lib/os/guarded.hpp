@@ -10,7 +10,7 @@ template <typename T>
 class Guarded {
  public:
   template <typename Action>
-  auto with(Action action) {
+  auto with(const Action& action) {
     const std::scoped_lock lock(mutex_);
     return action(value_);
   }

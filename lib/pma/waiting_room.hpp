@@ -10,7 +10,7 @@
 namespace pmad {
 
 struct WaitingRequest {
-  Mad mad;
+  Mad mad{};
   Address from;
   Progress progress;
 };

@@ -20,7 +20,7 @@ class Metrics {
   void counter(std::string_view name, std::string_view help, const Labels& labels, __uint128_t value);
   void gauge(std::string_view name, std::string_view help, const Labels& labels, double value);
   // In base units, under the counter's own metric name.
-  void port_counter(const CounterInfo& counter, std::string_view since, const Labels& labels, uint64_t value);
+  void port_counter(const CounterInfo& info, std::string_view since, const Labels& labels, uint64_t value);
 
   std::string text() const;
 

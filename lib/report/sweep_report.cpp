@@ -40,8 +40,9 @@ std::vector<Row> worst_first(const SweepRound& round) {
         {index, change, error_count(change.counted), error_count(round.results[index].counters),
          saturating_add(change.counted[kXmitData].value_or(0), change.counted[kRcvData].value_or(0))});
   }
-  std::ranges::stable_sort(rows, std::greater(),
-                           [](const Row& row) { return std::tuple(row.new_errors, row.errors, row.words); });
+  std::ranges::sort(rows, std::greater(), [](const Row& row) {
+    return std::tuple(row.new_errors, row.errors, row.words, ~row.index);
+  });
   return rows;
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr int kRounds = 31;
 
 double rate_of(std::string_view port, uint32_t qp, std::string_view flags) {
-  return Json::parse(must("pmactl bench --json -C hca0 -d 0.5 --qp {} {} {} 1", qp, flags, lid_of(port)))
+  return Json::parse(must("pmactl bench --json -C hca0 -d 0.5 --qp {} {} {}", qp, flags, lid_of(port)))
       .at("rate");
 }
 
@@ -25,17 +25,33 @@ double bare_rate(std::string_view flags) {
   return rate_of("hca1/1", static_cast<uint32_t>(std::stoul(bare.out())), flags);
 }
 
-void compare(const Daemon& daemon, std::string_view figure, std::string_view goal, const std::string& flags,
-             bool with_bare) {
-  Contenders contenders{{"kernel", [&] { return rate_of("hca2/1", 1, flags); }},
-                        {"pmad", [&] { return rate_of("hca1/1", daemon.qp(), flags); }}};
-  if (with_bare) contenders["bare"] = [&] { return bare_rate(flags); };
+Contenders pmad_and_kernel(const Daemon& daemon, const std::string& flags) {
+  return {{"kernel", [flags] { return rate_of("hca2/1", 1, flags); }},
+          {"pmad", [flags, qp = daemon.qp()] { return rate_of("hca1/1", qp, flags); }}};
+}
+
+std::string beside_kernel(const Interleaved& rate, const std::string& name) {
+  return fmt::format("{:.0f}/s, {:.2f}x the kernel", rate.median_of(name), rate.median_ratio(name, "kernel"));
+}
+
+void compare_with_kernel(const Daemon& daemon, std::string_view figure, std::string_view goal,
+                         const std::string& flags) {
+  print_row(figure, goal, "{}", beside_kernel({kRounds, pmad_and_kernel(daemon, flags)}, "pmad"));
+}
+
+void compare_with_limit(const Daemon& daemon, int window, std::string_view goal) {
+  const std::string flags = fmt::format("-w {}", window);
+  Contenders contenders = pmad_and_kernel(daemon, flags);
+  contenders["bare"] = [&] { return bare_rate(flags); };
+  contenders["unrefreshed"] = [&] { return rate_of("hca1/2", daemon.qp("hca1/2"), flags); };
   const Interleaved rate(kRounds, contenders);
-  print_row(figure, goal, "{:.0f}/s: {:.2f}x the kernel's {:.0f}/s{}", rate.median_of("pmad"),
-            rate.median_ratio("pmad", "kernel"), rate.median_of("kernel"),
-            with_bare ? fmt::format(", {:.0f}% of the bare responder's {:.0f}/s",
-                                    100 * rate.median_ratio("pmad", "bare"), rate.median_of("bare"))
-                      : "");
+  const auto beside_both = [&](const std::string& name) {
+    return fmt::format("{}, {:.0f}% of bare", beside_kernel(rate, name),
+                       100 * rate.median_ratio(name, "bare"));
+  };
+  print_row(fmt::format("Rate at window {}", window), goal, "{}", beside_both("pmad"));
+  print_row("- with no refresh of the sample", "", "{}", beside_both("unrefreshed"));
+  print_row("- of the bare responder", "", "{}", beside_kernel(rate, "bare"));
 }
 
 // Window 64, in turn over paths that differ in SL and in the path bits of both LIDs. Each needs its own
@@ -43,6 +59,7 @@ void compare(const Daemon& daemon, std::string_view figure, std::string_view goa
 double rate_from_sources(const Way& to, size_t count) {
   Endpoint client;
   std::vector<Endpoint::Handle> sources;
+  sources.reserve(count);
   for (size_t source = 0; source < count; ++source) {
     sources.push_back(client.handle_for({.lid = static_cast<uint16_t>(to.lid + (source % 8)),
                                          .sl = static_cast<uint8_t>(source / 64),
@@ -105,17 +122,17 @@ void measure_idling(Daemon& daemon) {
             static_cast<double>(after.resident_kib) * 1024 / 1e6);
 }
 
-void run_all(std::string_view only) {
+void run_all() {
   const Subnet subnet({.lmc = 3});
-  Daemon daemon;
-  compare(daemon, "Rate at window 64", "2.2x the kernel, 95% of bare", "-w 64", true);
-  compare(daemon, "Rate at window 1", "1.5x the kernel, 90% of bare", "-w 1", true);
-  if (only == "rates") return;
-  compare(daemon, "Rate at window 64, umad client", "", "-w 64 --transport umad", false);
-  compare(daemon, "Rate at window 1, umad client", "", "-w 1 --transport umad", false);
+  // hca1/1 has the defaults. hca1/2 shows what freshness costs.
+  Daemon daemon({.config = "[port.\"hca1/2\"]\nmax_age_ms = 3600000\n"});
+  compare_with_limit(daemon, 64, "2.2x the kernel, 95% of bare");
+  compare_with_limit(daemon, 1, "1.5x the kernel, 90% of bare");
+  compare_with_kernel(daemon, "Rate at window 64, umad client", "", "-w 64 --transport umad");
+  compare_with_kernel(daemon, "Rate at window 1, umad client", "", "-w 1 --transport umad");
   for (const char* device : {"hca1", "hca2"}) wire(device, "pma_delay_us", 100);
-  compare(daemon, "Rate at window 64, with a model of firmware that takes 100 us", "15x the kernel", "-w 64",
-          false);
+  compare_with_kernel(daemon, "Rate at window 64, with a model of firmware that takes 100 us",
+                      "15x the kernel", "-w 64");
   for (const char* device : {"hca1", "hca2"}) wire(device, "pma_delay_us", 0);
   compare_sources(daemon);
   count_system_calls(daemon);
@@ -125,9 +142,8 @@ void run_all(std::string_view only) {
 }  // namespace
 }  // namespace lab
 
-// With the argument `rates`, the first two rows only.
-int main(int argc, char** argv) try {
-  lab::run_all(argc > 1 ? argv[1] : "");
+int main() try {
+  lab::run_all();
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

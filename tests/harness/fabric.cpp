@@ -102,7 +102,11 @@ Roce::Roce() {
   }
 }
 
-Roce::~Roce() { run("sh -c 'rdma link delete rxe0; ip link delete roce0'"); }
+Roce::~Roce() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): unlike run(), it cannot throw
+  if (std::system("rdma link delete rxe0; ip link delete roce0") != 0)
+    std::fputs("rxe0 was not removed\n", stderr);
+}
 
 bool Roce::has_gid(std::string_view sysfs_suffix) {
   for (int index = 0; index < 16; ++index) {

@@ -80,6 +80,14 @@ TEST_F(Client, WatchRidesThroughARestart) {
   EXPECT_TRUE(watch.running());
 }
 
+TEST_F(Client, WatchHighlightsErrorsOnATerminal) {
+  const Process watch(fmt::format("script -qfec 'pmactl watch -C hca0 -i 0.1 {}' /dev/null", lid("hca2/1")));
+  ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") > 0; }));
+  wire("hca2/1", "link_downed", 2);
+  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "\x1b[1;31mLinkDownedCounter +2") == 1; }))
+      << watch.out();
+}
+
 TEST_F(Client, BenchCountsWhatTheWireLoses) {
   const Daemon daemon;
   wire("hca1", "drop_every", 10);

@@ -60,6 +60,13 @@ TEST_F(Sweep, DeadNodesCostOneTimeoutAndAreNamed) {
   EXPECT_LT(sweep["seconds"], 1.4);
 }
 
+TEST_F(Sweep, ATerminalGetsAProgressLine) {
+  const Daemon daemon;
+  EXPECT_THAT(must("script -qec 'pmactl sweep -C hca0' /dev/null"),
+              HasSubstr("\r\x1b[Kread 41 of 41 ports\r\x1b[K"));
+  EXPECT_EQ(run("pmactl sweep -C hca0").err, "");
+}
+
 TEST_F(Sweep, RepeatsWithRates) {
   const Daemon daemon;
   const Load load("hca1/1");

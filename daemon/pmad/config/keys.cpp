@@ -108,7 +108,7 @@ Kind<std::optional<std::vector<PKey>>> partitions() {
   return {fmt::format("\"all\", or a list of at most {} items, each {}", kMaxPartitions, pkey().allowed),
           [](const toml::node& node) -> std::optional<Value> {
             if (node.value_exact<std::string>() == "all") return std::make_optional<Value>();
-            const Value listed = list_of(pkey()).read(node);
+            Value listed = list_of(pkey()).read(node);
             if (!listed || listed->size() > kMaxPartitions) return std::nullopt;
             return listed;
           }};

@@ -26,10 +26,10 @@ void remove_from_systemd(const std::string& name) {
 AgentStore::AgentStore() {
   char** list = nullptr;
   const int count = sd_listen_fds_with_names(1, &list);
-  const Owned<char*, free> names(list);
+  const Owned<void, free> freed_at_end(static_cast<void*>(list));
   Descriptors inherited;
   for (int index = 0; index < count; ++index) {
-    const Owned<char, free> name(names.get()[index]);
+    const Owned<char, free> name(list[index]);
     inherited[name.get()] = Fd(SD_LISTEN_FDS_START + index);
   }
   descriptors_.store(std::move(inherited));

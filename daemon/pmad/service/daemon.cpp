@@ -10,16 +10,17 @@
 namespace pmad {
 namespace {
 
+std::string state_of(const AgentReport& agent) {
+  if (!agent.serving) return "not served";
+  return agent.state == "active" ? fmt::format("answered by {}", to_string(agent.finding.answerer))
+                                 : agent.state;
+}
+
 std::string status_line(std::span<const PortReport> ports) {
   if (ports.empty()) return "Waiting for a port to serve";
   std::vector<std::string> parts;
   for (const PortReport& port : ports) {
-    const AgentReport& agent = port.agent;
-    const std::string state = !agent.serving ? "not served"
-                              : agent.state != "active"
-                                  ? agent.state
-                                  : fmt::format("answered by {}", to_string(agent.finding.answerer));
-    parts.push_back(fmt::format("{}/{} {}", port.device, port.port, state));
+    parts.push_back(fmt::format("{}/{} {}", port.device, port.port, state_of(port.agent)));
   }
   return fmt::format("Serving {} of {} ports: {}",
                      std::ranges::count_if(ports, [](const PortReport& port) { return port.agent.serving; }),

@@ -11,9 +11,9 @@ constexpr Duration kTimeForUdev = 700ms;
 
 }  // namespace
 
-ServedPort::ServedPort(const PortInfo& info, std::shared_ptr<DeviceCounters> counters, AgentStore& agents,
+ServedPort::ServedPort(PortInfo info, std::shared_ptr<DeviceCounters> counters, AgentStore& agents,
                        const Wakeup& main_thread, Settings settings, bool just_appeared)
-    : info_(info),
+    : info_(std::move(info)),
       counters_(std::move(counters)),
       agents_(agents),
       main_thread_(main_thread),

@@ -8,7 +8,7 @@ namespace pmad {
 class ServedPort {
  public:
   // A port that has just appeared may fail at first, until udev has caught up; that is not logged.
-  ServedPort(const PortInfo& info, std::shared_ptr<DeviceCounters> counters, AgentStore& agents,
+  ServedPort(PortInfo info, std::shared_ptr<DeviceCounters> counters, AgentStore& agents,
              const Wakeup& main_thread, Settings settings, bool just_appeared);
 
   void configure(const Settings& settings);
