@@ -103,7 +103,7 @@ TEST_F(BadInput, AFloodStarvesNothingElse) {
   EXPECT_LE(usage_of(daemon.process().pid()).resident_kib, before + 2048);
 }
 
-TEST_F(BadInput, AFloodAtQp1DoesNotPileUp) {
+TEST_F(BadInput, AFloodAtQp1IsShed) {
   const Daemon daemon;
   const Way way = daemon.way();
   Endpoint client;
@@ -112,11 +112,10 @@ TEST_F(BadInput, AFloodAtQp1DoesNotPileUp) {
     std::this_thread::sleep_for(3s);
     EXPECT_TRUE(client.try_ask(request(kGet, kPortCounters), way, 1s));
   }
-  const uint64_t when_it_ended = daemon.status()["requests"]["qp1"];
-  std::this_thread::sleep_for(500ms);
-  EXPECT_TRUE(client.try_ask(request(kGet, kPortCounters), way.at(1), 1s));
-  EXPECT_LT(daemon.status()["requests"]["qp1"].get<uint64_t>() - when_it_ended, 2000)
-      << "left in the kernel's queue";
+  EXPECT_TRUE(eventually(
+      [&] { return client.try_ask(request(kGet, kPortCounters), way.at(1), 200ms).has_value(); }, 5s));
+  const Json status = daemon.status();
+  EXPECT_GT(status["drops"]["overloaded"], status["requests"]["qp1"].get<uint64_t>() / 2);
 }
 
 TEST_F(BadInput, WaitingRequestsAreBounded) {

@@ -21,10 +21,11 @@ class Service : public Scenario {
   static void SetUpTestSuite() {
     write_text("/var/lib/dpkg/status", "");
     fs::remove("/usr/sbin/policy-rc.d");  // a container's, which the guest sees in its copy of /usr
-    install_package();
     write_text("/etc/systemd/system/pmad.service.d/test.conf",
                "[Unit]\nStartLimitIntervalSec=0\n[Service]\nWatchdogSec=4\n");
-    must("systemctl daemon-reload");
+    install_package();
+    EXPECT_EQ(property("SubState"), "running") << "the package starts it where there is a device";
+    must("systemctl stop pmad");
   }
 
   void SetUp() override {

@@ -45,7 +45,7 @@ void Qp1Server::serve(Time now) {
 }
 
 void Qp1Server::read_ahead(Time now) {
-  for (size_t taken = 0; taken < kReadAhead; ++taken) {
+  for (size_t taken = 0; taken < kMaxBacklog; ++taken) {
     const auto message = umad_.receive();
     if (!message) return;
     const Ingress ingress = class_of(message->mad) == MadClass::discovery ? Ingress::discovery : Ingress::qp1;

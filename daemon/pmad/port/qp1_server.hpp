@@ -17,7 +17,6 @@ class Qp1Server {
  public:
   static constexpr size_t kBatch = 32;
   // The kernel queues what we do not read. So reading outruns answering, and the excess is dropped here.
-  static constexpr size_t kReadAhead = 8 * kBatch;
   static constexpr size_t kMaxBacklog = 1024;
 
   // Opens the port, but registers nothing yet.
