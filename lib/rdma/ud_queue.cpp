@@ -47,7 +47,7 @@ UdQueue::UdQueue(const VerbsPort& port, UdBinding binding, uint32_t receive_dept
 }
 
 UdQueue::Region UdQueue::register_memory(std::span<std::byte> memory) const {
-  Region region(ibv_reg_mr(port_.pd(), memory.data(), memory.size(), IBV_ACCESS_LOCAL_WRITE));
+  Region region(ibv_reg_mr(port_.pd(), memory.data(), memory.size(), unsigned{IBV_ACCESS_LOCAL_WRITE}));
   if (!region) fail_to("register memory", errno);
   return region;
 }

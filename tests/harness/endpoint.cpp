@@ -69,8 +69,8 @@ Endpoint::Endpoint(const std::string& port, uint16_t pkey, uint32_t qkey)
       memory_((kDepth * kSlotSize) + kSendSpace),
       context_(open_device(port.substr(0, port.find('/')))),
       pd_(own(ibv_alloc_pd(context_.get()), ibv_dealloc_pd)),
-      region_(
-          own(ibv_reg_mr(pd_.get(), memory_.data(), memory_.size(), IBV_ACCESS_LOCAL_WRITE), ibv_dereg_mr)),
+      region_(own(ibv_reg_mr(pd_.get(), memory_.data(), memory_.size(), unsigned{IBV_ACCESS_LOCAL_WRITE}),
+                  ibv_dereg_mr)),
       receive_cq_(own(ibv_create_cq(context_.get(), kDepth, nullptr, nullptr, 0), ibv_destroy_cq)),
       send_cq_(own(ibv_create_cq(context_.get(), kDepth, nullptr, nullptr, 0), ibv_destroy_cq)) {
   ibv_qp_init_attr shape{
