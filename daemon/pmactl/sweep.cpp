@@ -39,9 +39,11 @@ std::vector<FabricPort> ports_to_read(const Connection& connection) {
 
 std::vector<PortResult> read_all(Connection& connection, std::span<const FabricPort> ports) {
   ProgressLine progress;
-  return connection.requester.run(sweep(connection.router, *connection.transport, ports,
-                                        connection.options.route,
-                                        [&](size_t done) { progress.count(done, ports.size()); }));
+  const Options& options = connection.options;
+  SweepPlan plan{.route = options.route,
+                 .progress = [&](size_t done) { progress.count(done, ports.size()); }};
+  plan.wanted[kXmitWait] = options.json || options.prometheus;  // the table does not show it
+  return connection.requester.run(sweep(connection.router, *connection.transport, ports, std::move(plan)));
 }
 
 std::string format_round(const SweepRound& round, const Options& options) {

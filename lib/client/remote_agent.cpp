@@ -1,5 +1,7 @@
 #include "client/remote_agent.hpp"
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "mad/discovery.hpp"
 
@@ -88,17 +90,38 @@ Task<Mad> RemoteAgent::ask(Mad request) {
   }
 }
 
+Task<> RemoteAgent::rule_out_errors(CounterSet wanted) {
+  const Capabilities can = capabilities();
+  if (!can.has(Capabilities::kAllPortSelect) || !can.has_extended() || can.has_extended_errors()) co_return;
+  const CounterSet errors = wanted & kErrorGroup & announced_in(kBasic, can);
+  try {
+    Readings sum;
+    decode_counters(kBasic, co_await ask(counters_request(Method::get, kBasic, kAllPorts)), errors, sum);
+    if (std::ranges::none_of(sum, [](auto value) { return value > 0U; })) zero_on_all_ports_ = errors;
+  } catch (const NoAnswer&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    co_return;  // it has no sum after all, and each port is asked
+  }
+}
+
 Task<Readings> RemoteAgent::access_once(Method method, uint8_t port) {
   while (true) {
     const Capabilities planned_for = capabilities();
+    const bool errors_are_zero = zero_on_all_ports_.any() && port != 0;  // a sum may leave port 0 out
+    const bool extended_is_enough =
+        planned_for.has_extended_errors() || (planned_for.has_extended() && errors_are_zero);
     std::vector<std::pair<View, Task<Mad>>> asked;
     for (const View view : kViews) {
       const CounterSet announced = announced_in(view, planned_for);
-      const bool superseded = method == Method::get && view == kBasic && planned_for.has_extended_errors();
+      const bool superseded = method == Method::get && view == kBasic && extended_is_enough;
       if (announced.none() || superseded) continue;
       asked.emplace_back(view, ask(counters_request(method, view, port, announced)));
     }
     Readings readings;
+    for (const auto& counter : kCounters) {
+      if (errors_are_zero && zero_on_all_ports_[counter.id]) readings[counter.id] = 0;
+    }
     for (auto& [view, question] : asked) {
       const Mad reply = co_await question;
       decode_counters(view, reply, announced_in(view, planned_for), readings);

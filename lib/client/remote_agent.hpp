@@ -44,6 +44,10 @@ class RemoteAgent {
   // Clears both attributes, and returns the values after that.
   Task<Readings> reset(std::optional<uint8_t> port);
 
+  // If a switch's sum shows the `wanted` error counters at zero, later reads take them as that and spare
+  // PortCounters, which halves the requests. For one pass over its ports only.
+  Task<> rule_out_errors(CounterSet wanted);
+
   bool is_pmad() const { return is_pmad_; }
   const Address& qp1() const { return qp1_; }
   const Address& address() const { return place_.address; }
@@ -72,6 +76,7 @@ class RemoteAgent {
   Place place_;
   bool is_pmad_ = false;
   uint8_t port_select_ = 0;
+  CounterSet zero_on_all_ports_;
 };
 
 }  // namespace pmad

@@ -1,7 +1,5 @@
 #include "client/sweep.hpp"
 
-#include <deque>
-
 #include "base/fail.hpp"
 
 namespace pmad {
@@ -9,14 +7,15 @@ namespace {
 
 // Each has up to two requests in flight. A switch's management processor is small.
 constexpr size_t kReadersPerAgent = 2;
+constexpr size_t kPortsWorthASum = 3;
 
 struct Sweep {
   Router& router;
   Transport& clock;
   std::span<const FabricPort> ports;
-  RouteChoices choices;
-  std::function<void(size_t)> progress;
+  SweepPlan plan;
   std::vector<PortResult> results;
+  size_t begun = 0;
   size_t finished = 0;
 };
 
@@ -30,9 +29,10 @@ class AgentSweep {
       const Lid lid = sweep_.ports[next_].lid;
       if (!is_unicast(lid)) fail("it has no LID");
       const Target target = lid;
-      const Address qp1 = co_await sweep_.router.address_of(target, sweep_.choices);
+      const Address qp1 = co_await sweep_.router.address_of(target, sweep_.plan.route);
       RemoteAgent agent(sweep_.router, qp1, {.choice = AgentChoice::as_stock});
       co_await agent.locate();
+      if (end_ - next_ >= kPortsWorthASum) co_await agent.rule_out_errors(sweep_.plan.wanted);
       std::vector<Task<>> readers;
       while (readers.size() < kReadersPerAgent && next_ < end_) readers.push_back(read_ports(agent));
       for (auto& reader : readers) co_await reader;
@@ -55,14 +55,14 @@ class AgentSweep {
       } catch (const std::runtime_error& error) {
         result.error = error.what();
       }
-      sweep_.progress(++sweep_.finished);
+      sweep_.plan.progress(++sweep_.finished);
     }
   }
 
   void give_up(const std::string& reason) {
     for (; next_ < end_; ++next_) {
       sweep_.results[next_].error = reason;
-      sweep_.progress(++sweep_.finished);
+      sweep_.plan.progress(++sweep_.finished);
     }
   }
 
@@ -71,18 +71,26 @@ class AgentSweep {
   size_t end_;
 };
 
+Task<> take_agents_in_turn(Sweep& sweep) {
+  while (sweep.begun < sweep.ports.size()) {
+    const size_t first = sweep.begun;
+    while (sweep.begun < sweep.ports.size() && sweep.ports[sweep.begun].lid == sweep.ports[first].lid) {
+      ++sweep.begun;
+    }
+    AgentSweep agent(sweep, first, sweep.begun);
+    co_await agent.run();
+  }
+}
+
 }  // namespace
 
 Task<std::vector<PortResult>> sweep(Router& router, Transport& clock, std::span<const FabricPort> ports,
-                                    RouteChoices choices, std::function<void(size_t)> progress) {
-  Sweep state{router, clock, ports, choices, std::move(progress), std::vector<PortResult>(ports.size())};
-  std::deque<AgentSweep> agents;
-  std::vector<Task<>> tasks;
-  for (size_t first = 0, end = 0; first < ports.size(); first = end) {
-    while (end < ports.size() && ports[end].lid == ports[first].lid) ++end;
-    tasks.push_back(agents.emplace_back(state, first, end).run());
-  }
-  for (auto& task : tasks) co_await task;
+                                    SweepPlan plan) {
+  Sweep state{router, clock, ports, std::move(plan), std::vector<PortResult>(ports.size())};
+  std::vector<Task<>> lanes;
+  lanes.reserve(Requester::kMaxInFlight);
+  while (lanes.size() < Requester::kMaxInFlight) lanes.push_back(take_agents_in_turn(state));
+  for (auto& lane : lanes) co_await lane;
   co_return std::move(state.results);
 }
 

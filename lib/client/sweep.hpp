@@ -27,8 +27,14 @@ struct PortResult {
   std::string error;  // empty if the port was read
 };
 
-// Ports of one node stand next to each other in `ports`. `progress` is told how many are finished.
+struct SweepPlan {
+  RouteChoices route;
+  CounterSet wanted = kAllCounters;  // others may be absent from the results
+  std::function<void(size_t finished)> progress = [](size_t) {};
+};
+
+// Ports of one node stand next to each other in `ports`.
 Task<std::vector<PortResult>> sweep(Router& router, Transport& clock, std::span<const FabricPort> ports,
-                                    RouteChoices choices, std::function<void(size_t)> progress);
+                                    SweepPlan plan);
 
 }  // namespace pmad

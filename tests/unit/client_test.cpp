@@ -67,7 +67,7 @@ std::vector<FabricPort> subnet_of(uint16_t nodes, uint8_t ports_each) {
 }
 
 size_t ports_read(FakeFabric& fabric, const std::vector<FabricPort>& ports) {
-  const auto results = fabric.requester.run(sweep(fabric.router, fabric, ports, {}, [](size_t) {}));
+  const auto results = fabric.requester.run(sweep(fabric.router, fabric, ports, {}));
   return std::ranges::count(results, "", &PortResult::error);
 }
 
@@ -87,6 +87,40 @@ TEST(Sweep, SwitchesThatDieMidwayCostOneTimeoutInAll) {
   });
   EXPECT_EQ(ports_read(fabric, subnet_of(100, 36)), (90 * 36) + (10 * 4));
   EXPECT_EQ(fabric.elapsed, 1s);
+}
+
+// A switch that announces AllPortSelect, and whose only count is on port 7.
+FakeFabric::Script switch_counting(Counter counter, Status for_sum = Status::ok) {
+  return [=](const Mad& request, const Address&) -> std::vector<Mad> {
+    const auto port = get(request, kPortSelect);
+    Mad reply{};
+    write_reply_header(request, port == kAllPorts ? for_sum : Status::ok, reply);
+    if (attribute_of(request) == Attribute::class_port_info) {
+      encode({{Capabilities::kExtendedWidth | Capabilities::kAllPortSelect | Capabilities::kXmitWait}},
+             reply);
+    } else {
+      Counts counts{};
+      counts[counter] = port == 7 || port == kAllPorts ? 5 : 0;
+      encode_counters(attribute_of(request) == Attribute::port_counters ? kBasic : kExtended, counts, reply);
+    }
+    return {reply};
+  };
+}
+
+TEST(Sweep, SparesPortCountersOnlyWhenTheSumShowsNothingThatIsWanted) {
+  const auto ports = subnet_of(1, 36);
+  const auto check = [&](Counter counter, Status for_sum, CounterSet wanted, size_t requests_per_port) {
+    FakeFabric fabric(switch_counting(counter, for_sum));
+    const auto results = fabric.requester.run(sweep(fabric.router, fabric, ports, {.wanted = wanted}));
+    EXPECT_EQ(fabric.sent, 2 + (36 * requests_per_port));
+    EXPECT_EQ(results[6].counters[counter], wanted[counter] ? std::optional(5U) : std::nullopt);
+    EXPECT_EQ(results[6].counters[kLinkDowns], 0);
+  };
+  check(kXmitData, Status::ok, kAllCounters, 1);
+  check(kXmitData, Status::bad_field, kAllCounters, 2);
+  check(kSymbolErrors, Status::ok, kAllCounters, 2);
+  check(kXmitWait, Status::ok, kAllCounters, 2);
+  check(kXmitWait, Status::ok, CounterSet(kAllCounters).reset(kXmitWait), 1);
 }
 
 TEST(Target, BadOnesAreRefused) {
