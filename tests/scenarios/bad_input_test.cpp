@@ -103,7 +103,7 @@ TEST_F(BadInput, AFloodStarvesNothingElse) {
   EXPECT_LE(usage_of(daemon.process().pid()).resident_kib, before + 2048);
 }
 
-TEST_F(BadInput, AFloodAtQp1IsShed) {
+TEST_F(BadInput, AFloodAtQp1SparesTheUdQpAndPasses) {
   const Daemon daemon;
   const Way way = daemon.way();
   Endpoint client;
@@ -114,8 +114,26 @@ TEST_F(BadInput, AFloodAtQp1IsShed) {
   }
   EXPECT_TRUE(eventually(
       [&] { return client.try_ask(request(kGet, kPortCounters), way.at(1), 200ms).has_value(); }, 5s));
-  const Json status = daemon.status();
-  EXPECT_GT(status["drops"]["overloaded"], status["requests"]["qp1"].get<uint64_t>() / 2);
+}
+
+// The requests pile up while the daemon is stopped, so the result is the same at any speed.
+TEST_F(BadInput, ABacklogAtQp1IsShed) {
+  constexpr uint64_t kPile = 10'000;
+  Daemon daemon;
+  const Way qp1 = daemon.way().at(1);
+  Endpoint client;
+  const Packet asked = request(kGet, kClassPortInfo);
+  daemon.process().signal(SIGSTOP);
+  for (const uint64_t before = seen("hca1/1", "gsi_rx"); seen("hca1/1", "gsi_rx") < before + kPile;) {
+    for (int burst = 0; burst < 100; ++burst) client.send(asked, qp1);
+  }
+  daemon.process().signal(SIGCONT);
+  ASSERT_TRUE(eventually([&] { return daemon.status()["requests"]["qp1"] >= kPile; }));
+  // It keeps 1024, and answers 32 for each 1024 that it reads.
+  EXPECT_GT(daemon.status()["drops"]["overloaded"], kPile - 2048);
+  while (client.receive(200ms)) {
+  }
+  EXPECT_EQ(status_of(client.ask(request(kGet, kPortCounters), qp1)), 0);
 }
 
 TEST_F(BadInput, WaitingRequestsAreBounded) {
