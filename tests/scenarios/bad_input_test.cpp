@@ -15,6 +15,12 @@ uint64_t sum_of(const Json& tallies) {
   return sum;
 }
 
+// A full receive queue would lose the next reply.
+void discard_replies(Endpoint& client) {
+  while (client.receive(200ms)) {
+  }
+}
+
 // Sends a round, and checks the replies until all that are due have come.
 void expect_exact_replies(Endpoint& client, const Way& to, const std::map<uint64_t, Packet>& round) {
   for (const auto& [serial, datagram] : round) client.send(datagram, to);
@@ -131,8 +137,7 @@ TEST_F(BadInput, ABacklogAtQp1IsShed) {
   ASSERT_TRUE(eventually([&] { return daemon.status()["requests"]["qp1"] >= kPile; }));
   // It keeps 1024, and answers 32 for each 1024 that it reads.
   EXPECT_GT(daemon.status()["drops"]["overloaded"], kPile - 2048);
-  while (client.receive(200ms)) {
-  }
+  discard_replies(client);
   EXPECT_EQ(status_of(client.ask(request(kGet, kPortCounters), qp1)), 0);
 }
 
@@ -150,8 +155,7 @@ TEST_F(BadInput, WaitingRequestsAreBounded) {
   EXPECT_TRUE(eventually([&] { return daemon.status()["requests"]["ud"] == 8000; }));
   EXPECT_GT(daemon.status()["drops"]["overloaded"], 1000);
   wire("hca1", "pma_delay_us", 0);
-  while (client.receive(200ms)) {
-  }
+  discard_replies(client);
   EXPECT_EQ(status_of(client.ask(request(kGet, kPortCounters), way)), 0);
 }
 
