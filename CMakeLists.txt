@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.20)
 project(pmad VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Kernel-bypass InfiniBand performance management agent")
 
@@ -30,6 +30,7 @@ pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs libibumad)
 pkg_check_modules(netdisc REQUIRED IMPORTED_TARGET libibnetdisc)
 
+include(cmake/layers.cmake)
 add_subdirectory(lib)
 add_subdirectory(daemon)
 add_subdirectory(packaging)

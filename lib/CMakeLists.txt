@@ -1,10 +1,18 @@
-# No system calls, no logging, and time as an argument. It does not link rdma-core, so the linker keeps the rule.
-file(GLOB pure_sources CONFIGURE_DEPENDS
-     base/*.cpp mad/*.cpp counters/*.cpp pma/*.cpp client/*.cpp report/*.cpp control/*.cpp)
-add_library(pmad_pure STATIC ${pure_sources})
-target_include_directories(pmad_pure PUBLIC .)
-target_link_libraries(pmad_pure PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+# These make no system calls, log nothing, and take time as an argument.
+add_layer(base fmt::fmt)
+add_layer(mad pmad_base)
+add_layer(counters pmad_mad)
+add_layer(pma pmad_counters)
+add_layer(client pmad_counters)
+add_layer(report pmad_pma pmad_client nlohmann_json::nlohmann_json)
+add_layer(fabric pmad_report)
+add_layer(control pmad_report)
 
-file(GLOB host_sources CONFIGURE_DEPENDS os/*.cpp source/*.cpp rdma/*.cpp)
-add_library(pmad_host STATIC ${host_sources})
-target_link_libraries(pmad_host PUBLIC pmad_pure PkgConfig::rdma Threads::Threads)
+# These reach the host.
+add_layer(os pmad_base Threads::Threads)
+add_layer(source pmad_counters pmad_os)
+add_layer(rdma pmad_mad pmad_os PkgConfig::rdma)
+add_layer(transport pmad_client pmad_rdma)
+
+# The data path's tests replace it when they are linked.
+set_source_files_properties(rdma/verbs_port.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

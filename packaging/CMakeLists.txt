@@ -22,6 +22,8 @@ foreach(page pmad.8 pmactl.8 pmad.toml.5)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
 endforeach()
 
+include(dkms/CMakeLists.txt OPTIONAL)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)

@@ -5,51 +5,66 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_compile_definitions(PMAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PMAD_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
 # It shares no code with the product.
-file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
-add_library(harness STATIC ${harness_sources})
-set_target_properties(harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+add_library(harness STATIC)
+add_folders(harness harness)
 target_link_libraries(harness PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::rdma Threads::Threads)
 
-add_library(memory_nic OBJECT datapath/memory_nic.cpp datapath/memory_verbs.cpp datapath/allocations.cpp)
-# libstdc++ comes first, or its template symbols would pull the real VerbsPort out of the archives.
-target_link_libraries(memory_nic PUBLIC stdc++ pmad_daemon)
-target_link_options(memory_nic INTERFACE LINKER:--wrap=_Znwm)
+add_library(memory_nic OBJECT)
+add_folders(memory_nic memory_nic)
+target_link_libraries(memory_nic PUBLIC pmad_supervisor)
+# Its VerbsPort comes first, and so replaces the real one.
+target_link_options(memory_nic INTERFACE LINKER:--wrap=_Znwm,--allow-multiple-definition)
 
-# One unoptimised unit each, because these take longer to compile than to run.
-function(add_gtest_program name pattern)
-  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
-  add_executable(${name} ${sources})
+# Unoptimised, because these take longer to compile than to run.
+function(add_gtest_program name folder)
+  add_executable(${name})
+  add_folders(${name} ${folder})
   target_link_libraries(${name} PRIVATE GTest::gmock_main ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-add_gtest_program(unit_tests unit/*.cpp pmad_daemon harness rapidcheck)
-add_gtest_program(datapath_tests datapath/*_test.cpp memory_nic)
-add_gtest_program(host_tests host/*.cpp harness)
-add_gtest_program(scenarios scenarios/*.cpp harness)
+add_gtest_program(unit_tests unit pmad_supervisor pmad_fabric harness rapidcheck)
+add_gtest_program(datapath_tests datapath memory_nic)
+add_gtest_program(host_tests host harness)
+add_gtest_program(scenarios scenarios harness)
 
-add_test(NAME unit COMMAND unit_tests)
-add_test(NAME datapath COMMAND datapath_tests)
-add_test(NAME host COMMAND host_tests)
-add_test(NAME alerts COMMAND promtool test rules ${PROJECT_SOURCE_DIR}/config/alerts_test.yml)
+function(add_check name seconds)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${seconds})
+endfunction()
+
+add_check(unit 300 unit_tests)
+add_check(datapath 60 datapath_tests)
+add_check(host 600 sh -c "PATH=$0:$PATH exec $1" ${PROJECT_BINARY_DIR} $<TARGET_FILE:host_tests>)
+file(GLOB rule_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*_test.yml)
+add_check(alerts 60 promtool test rules ${rule_tests})
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
-set_tests_properties(host PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR})
 
-add_test(NAME package COMMAND ${CMAKE_CPACK_COMMAND} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+add_check(layers 60 ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -xc++ /dev/null
+          "-I$<JOIN:$<TARGET_PROPERTY:pmad_rdma,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
+          -include rdma/inventory.hpp -include client/transport.hpp COMMAND_EXPAND_LISTS)
+set_tests_properties(layers PROPERTIES PASS_REGULAR_EXPRESSION "error: .?client/transport.hpp")
+
+add_check(package 120 ${CMAKE_CPACK_COMMAND})
 set_tests_properties(package PROPERTIES FIXTURES_SETUP package)
 
-# One boot each.
+# One boot for the suites named in `filter`. The other arguments go to the lab.
 function(add_boot name filter)
-  add_test(NAME lab.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/in-lab ${PROJECT_BINARY_DIR} ${ARGN} -- scenarios
-                                    --gtest_filter=${filter})
-  set_tests_properties(lab.${name} PROPERTIES RUN_SERIAL ON)
+  add_check(lab.${name} 1200 ${CMAKE_CURRENT_SOURCE_DIR}/in-lab ${PROJECT_BINARY_DIR} --timeout 900 ${ARGN} --
+            scenarios --gtest_filter=${filter})
+  set_tests_properties(lab.${name} PROPERTIES RUN_SERIAL ON FIXTURES_REQUIRED package)
 endfunction()
-set(adverse Faults.*:BadInput.*)
-add_boot(serving -${adverse}:Service.*)
-add_boot(faults ${adverse})
+
+# A suite that needs a boot of its own adds its filter to this list. All others share the last boot.
+set(booted_apart Faults.* BadInput.* Service.*)
+add_boot(faults Faults.*:BadInput.*)
 add_boot(systemd Service.* --systemd)
-set_tests_properties(lab.systemd PROPERTIES FIXTURES_REQUIRED package)
+file(GLOB more_boots CONFIGURE_DEPENDS scenarios/*/boots.cmake)
+foreach(file ${more_boots})
+  include(${file})
+endforeach()
+list(JOIN booted_apart : left_out)
+add_boot(serving -${left_out})
 
 add_custom_target(benchmarks)
 foreach(program bare_responder bench_rates bench_sweep bench_datapath)
@@ -63,8 +78,12 @@ add_executable(soak soak/soak.cpp)
 target_link_libraries(soak PRIVATE harness)
 
 if(PMAD_FUZZ)
-  foreach(target responder client control state)
-    add_executable(fuzz_${target} fuzz/${target}_fuzz.cpp)
-    target_link_libraries(fuzz_${target} PRIVATE pmad_pure -fsanitize=fuzzer)
+  add_custom_target(fuzzers)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_fuzz.cpp)
+  foreach(source ${fuzz_sources})
+    get_filename_component(target ${source} NAME_WE)
+    add_executable(${target} ${source})
+    target_link_libraries(${target} PRIVATE pmad_control pmad_fabric -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${target})
   endforeach()
 endif()

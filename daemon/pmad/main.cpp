@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "config/keys.hpp"
-#include "service/daemon.hpp"
+#include "supervisor/daemon.hpp"
 
 namespace pmad {
 namespace {

@@ -8,12 +8,6 @@
 
 namespace pmad {
 
-struct LocalGid {
-  Gid gid;
-  uint8_t index = 0;
-  bool over_udp = false;  // RoCE v2
-};
-
 // The port that a client sends from.
 struct LocalPort {
   std::string name;

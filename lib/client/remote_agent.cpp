@@ -93,7 +93,7 @@ Task<Mad> RemoteAgent::ask(Mad request) {
 Task<> RemoteAgent::rule_out_errors(CounterSet wanted) {
   const Capabilities can = capabilities();
   if (!can.has(Capabilities::kAllPortSelect) || !can.has_extended() || can.has_extended_errors()) co_return;
-  const CounterSet errors = wanted & kErrorGroup & announced_in(kBasic, can);
+  const CounterSet errors = wanted & (kErrorGroup | kCongestionGroup) & announced_in(kBasic, can);
   try {
     Readings sum;
     decode_counters(kBasic, co_await ask(counters_request(Method::get, kBasic, kAllPorts)), errors, sum);
@@ -111,20 +111,20 @@ Task<Readings> RemoteAgent::access_once(Method method, uint8_t port) {
     const bool errors_are_zero = zero_on_all_ports_.any() && port != 0;  // a sum may leave port 0 out
     const bool extended_is_enough =
         planned_for.has_extended_errors() || (planned_for.has_extended() && errors_are_zero);
-    std::vector<std::pair<View, Task<Mad>>> asked;
-    for (const View view : kViews) {
-      const CounterSet announced = announced_in(view, planned_for);
-      const bool superseded = method == Method::get && view == kBasic && extended_is_enough;
+    std::vector<std::pair<CounterAttribute, Task<Mad>>> asked;
+    for (const CounterAttribute attribute : kCounterAttributes) {
+      const CounterSet announced = announced_in(attribute, planned_for);
+      const bool superseded = method == Method::get && attribute == kBasic && extended_is_enough;
       if (announced.none() || superseded) continue;
-      asked.emplace_back(view, ask(counters_request(method, view, port, announced)));
+      asked.emplace_back(attribute, ask(counters_request(method, attribute, port, announced)));
     }
     Readings readings;
     for (const auto& counter : kCounters) {
       if (errors_are_zero && zero_on_all_ports_[counter.id]) readings[counter.id] = 0;
     }
-    for (auto& [view, question] : asked) {
+    for (auto& [attribute, question] : asked) {
       const Mad reply = co_await question;
-      decode_counters(view, reply, announced_in(view, planned_for), readings);
+      decode_counters(attribute, reply, announced_in(attribute, planned_for), readings);
     }
     // A redirect on the way may have led to an agent that has other counters.
     if (capabilities() == planned_for) co_return readings;

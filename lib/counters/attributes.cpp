@@ -12,15 +12,15 @@ Capabilities capabilities_for(CounterSet available) {
   if ((available & kTrafficGroup).none()) return result;
   const bool has_cast = (available & kCastGroup) == kCastGroup;
   result.mask |= has_cast ? Capabilities::kExtendedWidth : Capabilities::kExtendedWidthNoCast;
-  if ((available & kErrorGroup).any()) result.mask2 = Capabilities::kExtendedErrors;
+  if ((available & (kErrorGroup | kCongestionGroup)).any()) result.mask2 = Capabilities::kExtendedErrors;
   return result;
 }
 
-CounterSet announced_in(View view, Capabilities capabilities) {
+CounterSet announced_in(CounterAttribute attribute, Capabilities capabilities) {
   CounterSet errors = kErrorGroup;
   errors[kXmitWait] = capabilities.has(Capabilities::kXmitWait);
   errors[kQp1Dropped] = capabilities.has(Capabilities::kQp1Dropped);
-  if (view == kBasic) return errors | kTrafficGroup;
+  if (attribute == kBasic) return errors | kTrafficGroup;
 
   CounterSet announced;
   if (capabilities.has_extended()) announced |= kTrafficGroup;
@@ -29,40 +29,40 @@ CounterSet announced_in(View view, Capabilities capabilities) {
   return announced;
 }
 
-void encode_counters(View view, const Counts& counts, Mad& mad) {
+void encode_counters(CounterAttribute attribute, const Counts& counts, Mad& mad) {
   for (const auto& counter : kCounters) {
-    const Field field = counter.in[view].field;
+    const Field field = counter.in[attribute].field;
     if (field.exists()) put(mad, field, std::min(counts[counter.id], field.max()));
   }
 }
 
-void decode_counters(View view, const Mad& mad, CounterSet wanted, Readings& readings) {
+void decode_counters(CounterAttribute attribute, const Mad& mad, CounterSet wanted, Readings& readings) {
   for (const auto& counter : kCounters) {
-    const Field field = counter.in[view].field;
+    const Field field = counter.in[attribute].field;
     if (field.exists() && wanted[counter.id]) readings[counter.id] = get(mad, field);
   }
 }
 
-CounterSet decode_selection(View view, const Mad& mad) {
-  const uint64_t bits = get(mad, kCounterSelect) | (get(mad, kCounterSelect2[view]) << 16);
+CounterSet decode_selection(CounterAttribute attribute, const Mad& mad) {
+  const uint64_t bits = get(mad, kCounterSelect) | (get(mad, kCounterSelect2[attribute]) << 16);
   CounterSet selection;
   for (const auto& counter : kCounters) {
-    const Placement& place = counter.in[view];
+    const Placement& place = counter.in[attribute];
     selection[counter.id] = place.field.exists() && ((bits >> place.select_bit) & 1) != 0;
   }
   return selection;
 }
 
-Mad counters_request(Method method, View view, uint8_t port, CounterSet selection) {
+Mad counters_request(Method method, CounterAttribute attribute, uint8_t port, CounterSet selection) {
   uint64_t bits = 0;
   for (const auto& counter : kCounters) {
-    const Placement& place = counter.in[view];
+    const Placement& place = counter.in[attribute];
     if (place.field.exists() && selection[counter.id]) bits |= uint64_t{1} << place.select_bit;
   }
-  Mad mad = make_request(method, attribute_of(view));
+  Mad mad = make_request(method, attribute_of(attribute));
   put(mad, kPortSelect, port);
   put(mad, kCounterSelect, bits);
-  put(mad, kCounterSelect2[view], bits >> 16);
+  put(mad, kCounterSelect2[attribute], bits >> 16);
   return mad;
 }
 

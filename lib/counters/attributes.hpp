@@ -10,23 +10,24 @@ namespace pmad {
 inline constexpr uint8_t kAllPorts = 0xff;
 inline constexpr Field kPortSelect = in_data(8, 8);
 inline constexpr Field kCounterSelect = in_data(16, 16);
-inline constexpr std::array<Field, 2> kCounterSelect2{in_data(144, 8), in_data(32, 32)};  // by View
+inline constexpr std::array<Field, 2> kCounterSelect2{in_data(144, 8),
+                                                      in_data(32, 32)};  // by CounterAttribute
 
-constexpr Attribute attribute_of(View view) {
-  return view == kBasic ? Attribute::port_counters : Attribute::port_counters_extended;
+constexpr Attribute attribute_of(CounterAttribute attribute) {
+  return attribute == kBasic ? Attribute::port_counters : Attribute::port_counters_extended;
 }
 
 // What an agent may announce when its source has these counters.
 Capabilities capabilities_for(CounterSet available);
 // The counters that an attribute really holds, by what its agent announces.
-CounterSet announced_in(View view, Capabilities capabilities);
+CounterSet announced_in(CounterAttribute attribute, Capabilities capabilities);
 
 // Narrow fields saturate.
-void encode_counters(View view, const Counts& counts, Mad& mad);
+void encode_counters(CounterAttribute attribute, const Counts& counts, Mad& mad);
 // Fills in the `wanted` counters and leaves the others.
-void decode_counters(View view, const Mad& mad, CounterSet wanted, Readings& readings);
+void decode_counters(CounterAttribute attribute, const Mad& mad, CounterSet wanted, Readings& readings);
 
-CounterSet decode_selection(View view, const Mad& mad);
-Mad counters_request(Method method, View view, uint8_t port, CounterSet selection = {});
+CounterSet decode_selection(CounterAttribute attribute, const Mad& mad);
+Mad counters_request(Method method, CounterAttribute attribute, uint8_t port, CounterSet selection = {});
 
 }  // namespace pmad

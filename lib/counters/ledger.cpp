@@ -29,10 +29,10 @@ void Ledger::note_source_reset(CounterSet counters) {
   }
 }
 
-void Ledger::clear(View view, CounterSet counters) {
+void Ledger::clear(CounterAttribute attribute, CounterSet counters) {
   for (const auto& counter : kCounters) {
     Entry& entry = entries_[counter.id];
-    if (counters[counter.id]) entry.baseline[view] = entry.total;
+    if (counters[counter.id]) entry.baseline[attribute] = entry.total;
   }
 }
 
@@ -42,9 +42,9 @@ Counts Ledger::totals() const {
   return counts;
 }
 
-Counts Ledger::since_clear(View view) const {
+Counts Ledger::since_clear(CounterAttribute attribute) const {
   Counts counts = totals();
-  for (const auto& counter : kCounters) counts[counter.id] -= entries_[counter.id].baseline[view];
+  for (const auto& counter : kCounters) counts[counter.id] -= entries_[counter.id].baseline[attribute];
   return counts;
 }
 

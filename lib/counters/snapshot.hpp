@@ -11,7 +11,7 @@ struct Snapshot {
   SampleTiming timing;
   CounterSet known;
   Counts totals{};
-  std::array<Counts, 2> since_clear{};  // by View
+  std::array<Counts, 2> since_clear{};  // by CounterAttribute
 
   static Snapshot of(const Ledger& ledger, uint64_t sample_number, const SampleTiming& timing) {
     return {.sample_number = sample_number,

@@ -8,6 +8,13 @@
 
 namespace pmad {
 
+// An entry of a local port's GID table.
+struct LocalGid {
+  Gid gid;
+  uint8_t index = 0;
+  bool over_udp = false;  // RoCE v2
+};
+
 // What a GRH adds to a path.
 struct GlobalRoute {
   Gid peer;

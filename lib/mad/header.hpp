@@ -35,6 +35,7 @@ enum class Attribute : uint16_t {
   port_counters = 0x12,
   port_counters_extended = 0x1d,
   samples_result_extended = 0x1e,
+  port_status = 0xff70,  // pmad's own
 };
 
 namespace header {

@@ -7,15 +7,15 @@ namespace {
 
 constexpr Field in_record(unsigned offset, unsigned width) { return {(56 * 8) + offset, width}; }
 
-constexpr uint8_t kClassVersion = 2;
+constexpr uint8_t kSaVersion = 2;
 constexpr Field kComponentMask{48 * 8, 64};
 
 constexpr uint16_t kPathRecord = 0x35;
 constexpr Field kDestinationGid = in_record(64, 64);
 constexpr Field kSourceGid = in_record(192, 64);
 constexpr Field kDestinationLid = in_record(320, 16);
-constexpr Field kFlowLabel = in_record(356, 20);
-constexpr Field kTrafficClass = in_record(384, 8);
+constexpr Field kPathFlowLabel = in_record(356, 20);
+constexpr Field kPathTrafficClass = in_record(384, 8);
 constexpr Field kReversible = in_record(392, 1);
 constexpr Field kPathCount = in_record(393, 7);
 constexpr Field kPKey = in_record(400, 16);
@@ -30,7 +30,7 @@ constexpr uint64_t kNodeComponents = 1 << 0;  // LID
 
 Mad record_request(uint16_t attribute, uint64_t components) {
   Mad mad = make_request(Method::get, Attribute{}, MadClass::subnet_admin);
-  put(mad, header::kClassVersion, kClassVersion);
+  put(mad, header::kClassVersion, kSaVersion);
   put(mad, header::kAttribute, attribute);
   put(mad, kComponentMask, components);
   return mad;
@@ -63,8 +63,8 @@ Path decode_path_record(const Mad& reply) {
           .has_grh = true,
           .grh = {.peer = get_gid(reply, kDestinationGid),
                   .local = get_gid(reply, kSourceGid),
-                  .flow_label = get<uint32_t>(reply, kFlowLabel),
-                  .traffic_class = get<uint8_t>(reply, kTrafficClass)}};
+                  .flow_label = get<uint32_t>(reply, kPathFlowLabel),
+                  .traffic_class = get<uint8_t>(reply, kPathTrafficClass)}};
 }
 
 Mad node_record_request(Lid lid) {

@@ -17,7 +17,7 @@ class CounterFeed {
 
   // Asks for the port's sample with this number, as early as pacing allows.
   virtual void want_sample(uint8_t port, uint64_t sample_number) = 0;
-  virtual ClearTicket clear(uint8_t port, View view, CounterSet counters) = 0;
+  virtual ClearTicket clear(uint8_t port, CounterAttribute attribute, CounterSet counters) = 0;
 };
 
 }  // namespace pmad

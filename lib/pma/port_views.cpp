@@ -6,7 +6,8 @@ namespace pmad {
 namespace {
 
 void encode_replies(PortView& view) {
-  for (const View which : kViews) encode_counters(which, view.snapshot.since_clear[which], view.reply[which]);
+  for (const CounterAttribute which : kCounterAttributes)
+    encode_counters(which, view.snapshot.since_clear[which], view.reply[which]);
 }
 
 void add_to(Counts& sum, const Counts& part) {
@@ -42,7 +43,7 @@ void PortViews::adopt(uint8_t port, const Snapshot& snapshot) {
   if (has_external_) capabilities_.mask |= Capabilities::kAllPortSelect;
 }
 
-ClearTicket PortViews::clear(const PortView& view, View which, CounterSet counters) {
+ClearTicket PortViews::clear(const PortView& view, CounterAttribute which, CounterSet counters) {
   ClearTicket last = 0;
   for (const PortView& part : parts_of(view)) last = feed_.clear(part.port, which, counters);
   return last;
@@ -73,7 +74,8 @@ void PortViews::sum_ports() {
     sum.timing.began = std::min(sum.timing.began, part.snapshot.timing.began);
     sum.known |= part.snapshot.known;
     add_to(sum.totals, part.snapshot.totals);
-    for (const View which : kViews) add_to(sum.since_clear[which], part.snapshot.since_clear[which]);
+    for (const CounterAttribute which : kCounterAttributes)
+      add_to(sum.since_clear[which], part.snapshot.since_clear[which]);
     sum_.fresh_until = std::min(sum_.fresh_until, part.fresh_until);
     sum_.successor_wanted = sum_.successor_wanted && part.successor_wanted;
     has_external_ = has_external_ || (part.port != 0 && part.snapshot.known.any());

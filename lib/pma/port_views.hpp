@@ -17,7 +17,7 @@ struct AgentLayout {
 };
 
 struct alignas(64) PortView {
-  std::array<Mad, 2> reply{};  // by View: encoded once per snapshot, with a zero header
+  std::array<Mad, 2> reply{};  // by CounterAttribute: encoded once per snapshot, with a zero header
   Time fresh_until = kLongAgo;
   bool successor_wanted = false;
   uint8_t port = 0;  // or kAllPorts
@@ -47,7 +47,7 @@ class PortViews {
   void want_successor(PortView& view, Time now) {
     if (!view.successor_wanted) ask_for_successor(view, now);
   }
-  ClearTicket clear(const PortView& view, View which, CounterSet counters);
+  ClearTicket clear(const PortView& view, CounterAttribute which, CounterSet counters);
 
  private:
   void ask_for_successor(PortView& view, Time now);

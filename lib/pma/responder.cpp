@@ -39,8 +39,8 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
       return serve_if(is_perf_mgt && is_get, [&] { return samples_result(request, false, reply); });
     case Attribute::samples_result_extended:
       return serve_if(has_extended && is_get, [&] { return samples_result(request, true, reply); });
+    default: return begin_reply(request, Status::bad_attribute, reply);
   }
-  return begin_reply(request, Status::bad_attribute, reply);
 }
 
 inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time now) {
@@ -53,7 +53,7 @@ inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time no
   return true;
 }
 
-template <View view>
+template <CounterAttribute attribute>
 inline Outcome Responder::counters(const Mad& request, Progress& progress, Time now, Mad& reply) {
   PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
   if (port == nullptr) return begin_reply(request, Status::bad_field, reply);
@@ -63,16 +63,16 @@ inline Outcome Responder::counters(const Mad& request, Progress& progress, Time 
     if (must_wait_for(*port, progress, now)) return Outcome::must_wait;
     if (!port->was_sampled()) return Outcome::no_sample;
     if (!views_.exists(*port)) return begin_reply(request, Status::bad_field, reply);
-    if (is_set) progress.ticket = views_.clear(*port, view, decode_selection(view, request));
+    if (is_set) progress.ticket = views_.clear(*port, attribute, decode_selection(attribute, request));
   }
   if (progress.ticket > cleared_) return Outcome::must_wait;
 
-  reply = port->reply[view];
+  reply = port->reply[attribute];
   write_reply_header(request, Status::ok, reply);
   copy(request, reply, kPortSelect);
   copy(request, reply, kCounterSelect);
-  if (view == kBasic || views_.capabilities().has_extended_errors())
-    copy(request, reply, kCounterSelect2[view]);
+  if (attribute == kBasic || views_.capabilities().has_extended_errors())
+    copy(request, reply, kCounterSelect2[attribute]);
   return is_set ? Outcome::applied : Outcome::replied;
 }
 
@@ -92,30 +92,31 @@ Outcome Responder::samples_control(const Mad& request, Progress& progress, Time 
   const bool is_set = method_of(request) == Method::set;
   if (is_set) {
     const SampleOrder order = decode_sample_order(request);
-    if (!Sampling::can_sample(order, port->snapshot.known))
+    if (!SampleControl::can_sample(order, port->snapshot.known))
       return begin_reply(request, Status::bad_field, reply);
-    sampling_.start(order, port->port, lane_gbaud_, now);
+    sample_control_.start(order, port->port, lane_gbaud_, now);
   }
   begin_reply(request, Status::ok, reply);
   copy(request, reply, kPortSelect);
-  encode_samples_control(sampling_.order(), sampling_.status(), Sampling::kTick, reply);
+  encode_samples_control(sample_control_.order(), sample_control_.status(), SampleControl::kTick, reply);
   return is_set ? Outcome::applied : Outcome::replied;
 }
 
 Outcome Responder::samples_result(const Mad& request, bool extended, Mad& reply) {
   begin_reply(request, Status::ok, reply);
-  encode_samples_result(sampling_.order().tag, sampling_.status(), sampling_.counts(), extended, reply);
+  encode_samples_result(sample_control_.order().tag, sample_control_.status(), sample_control_.counts(),
+                        extended, reply);
   return Outcome::replied;
 }
 
 void Responder::adopt(uint8_t port, const Snapshot& snapshot) {
   views_.adopt(port, snapshot);
-  if (is_sampling()) sampling_.advance(views_.select(sampling_.port())->snapshot);
+  if (is_sampling()) sample_control_.advance(views_.select(sample_control_.port())->snapshot);
 }
 
 Time Responder::advance_sampling(Time now) {
-  if (sampling_.due() <= now) views_.want_successor(*views_.select(sampling_.port()), now);
-  return sampling_.due();
+  if (sample_control_.due() <= now) views_.want_successor(*views_.select(sample_control_.port()), now);
+  return sample_control_.due();
 }
 
 }  // namespace pmad

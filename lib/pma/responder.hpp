@@ -5,7 +5,7 @@
 
 #include "mad/discovery.hpp"
 #include "pma/port_views.hpp"
-#include "pma/sampling.hpp"
+#include "pma/sample_control.hpp"
 #include "pma/tallies.hpp"
 
 namespace pmad {
@@ -55,13 +55,13 @@ class Responder {
   // Whether the first sample was tried, of every port that the capability masks speak for.
   bool knows_capabilities() { return views_.described().was_sampled(); }
 
-  bool is_sampling() const { return sampling_.status() != SampleStatus::done; }
+  bool is_sampling() const { return sample_control_.status() != SampleStatus::done; }
   // Drives the sampling mechanism. Returns when to call again; a time that has passed means
   // "after the next snapshot".
   Time advance_sampling(Time now);
 
  private:
-  template <View view>
+  template <CounterAttribute attribute>
   [[gnu::always_inline]] inline Outcome counters(const Mad& request, Progress& progress, Time now,
                                                  Mad& reply);
   Outcome class_port_info(const Mad& request, const Redirect* redirect, Mad& reply);
@@ -70,7 +70,7 @@ class Responder {
   bool must_wait_for(PortView& view, Progress& progress, Time now);
 
   PortViews views_;
-  Sampling sampling_;
+  SampleControl sample_control_;
   ClearTicket cleared_ = 0;
   uint8_t resp_time_value_ = 18;
   double lane_gbaud_ = 2.5;

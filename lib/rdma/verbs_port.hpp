@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "client/local_port.hpp"
 #include "mad/address.hpp"
 #include "os/owned.hpp"
 #include "rdma/inventory.hpp"

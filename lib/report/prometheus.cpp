@@ -9,7 +9,7 @@
 namespace pmad {
 namespace {
 
-std::string quoted(std::string_view value) {
+std::string label_value(std::string_view value) {
   std::string text = "\"";
   for (const char c : printable(value)) {
     if (c == '"' || c == '\\') text += '\\';
@@ -41,7 +41,7 @@ void Metrics::add(const std::string& name, std::string_view type, std::string_vi
   if (family.empty()) family = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
   family += name;
   for (char separator = '{'; const auto& [label, text] : labels) {
-    family += fmt::format("{}{}={}", std::exchange(separator, ','), label, quoted(text));
+    family += fmt::format("{}{}={}", std::exchange(separator, ','), label, label_value(text));
   }
   family += fmt::format("{} {}\n", labels.empty() ? "" : "}", value);
 }

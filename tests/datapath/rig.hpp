@@ -1,8 +1,8 @@
 // The daemon's own per-port objects, with one partition, on a MemoryNic.
 #pragma once
 
-#include "datapath/memory_nic.hpp"
-#include "port/partitions.hpp"
+#include "agent/partitions.hpp"
+#include "memory_nic/memory_nic.hpp"
 
 namespace pmad {
 
@@ -18,11 +18,13 @@ class Rig : public CounterFeed {
   }
 
   void want_sample(uint8_t /*port*/, uint64_t /*sample_number*/) override {}
-  ClearTicket clear(uint8_t /*port*/, View /*view*/, CounterSet /*counters*/) override { return 1; }
+  ClearTicket clear(uint8_t /*port*/, CounterAttribute /*attribute*/, CounterSet /*counters*/) override {
+    return 1;
+  }
 
   void post_sample(Time fresh_until) {
-    board_.post(1,
-                {.sample_number = ++samples_, .timing = {.fresh_until = fresh_until}, .known = kAllCounters});
+    exchange_.post(
+        1, {.sample_number = ++samples_, .timing = {.fresh_until = fresh_until}, .known = kAllCounters});
   }
   void set_table(const std::vector<PKey>& table) { partitions_.reconcile(table, {}); }
   // One turn of the packet thread's loop.
@@ -34,10 +36,10 @@ class Rig : public CounterFeed {
  private:
   uint64_t samples_ = 0;
   VerbsPort port_{{"memory", 1}};
-  Board board_;
+  SnapshotExchange exchange_;
   Wakeup wakeup_;
   Tallies tallies_;
-  Agent agent_{{1, {1}}, *this, board_, wakeup_, tallies_, daemon_log()};
+  Agent agent_{{1, {1}}, *this, exchange_, wakeup_, tallies_, daemon_log()};
   Partitions partitions_{port_, agent_, wakeup_};
 };
 

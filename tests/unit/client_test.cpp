@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "client/sweep.hpp"
+#include "fabric/sweep.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "pma/redirect.hpp"
-#include "unit/desk.hpp"
+#include "unit/responder_rig.hpp"
 
 namespace pmad {
 namespace {
@@ -9,104 +9,104 @@ namespace {
 Mad get_counters() { return counters_request(Method::get, kExtended, 0); }
 
 TEST(Responder, StaleRequestsShareOneRefresh) {
-  Desk desk;
-  desk.sample(1, all_at(1));
-  desk.now += 200ms;
-  for (int count = 0; count < 10; ++count) EXPECT_EQ(desk.offer(get_counters()), Outcome::must_wait);
-  EXPECT_EQ(desk.samples_wanted, 1);
+  ResponderRig rig;
+  rig.sample(1, all_at(1));
+  rig.now += 200ms;
+  for (int count = 0; count < 10; ++count) EXPECT_EQ(rig.offer(get_counters()), Outcome::must_wait);
+  EXPECT_EQ(rig.samples_wanted, 1);
 
-  desk.sample(1, all_at(2));
-  EXPECT_EQ(desk.offer_again(get_counters()), Outcome::replied);
-  EXPECT_EQ(get(desk.reply, in_data(64, 64)), 2);
-  EXPECT_EQ(desk.samples_wanted, 1) << "a lone request starts no further sample";
+  rig.sample(1, all_at(2));
+  EXPECT_EQ(rig.offer_again(get_counters()), Outcome::replied);
+  EXPECT_EQ(get(rig.reply, in_data(64, 64)), 2);
+  EXPECT_EQ(rig.samples_wanted, 1) << "a lone request starts no further sample";
 }
 
 TEST(Responder, AStreamOfRequestsMakesTheRefreshRunAhead) {
-  Desk desk;
-  desk.sample(1, all_at(1));
-  EXPECT_EQ(desk.offer(get_counters()), Outcome::replied);
-  EXPECT_EQ(desk.samples_wanted, 1);
-  const SampleTiming timing = time_sample(desk.now, desk.now + 3ms, 100ms);
+  ResponderRig rig;
+  rig.sample(1, all_at(1));
+  EXPECT_EQ(rig.offer(get_counters()), Outcome::replied);
+  EXPECT_EQ(rig.samples_wanted, 1);
+  const SampleTiming timing = time_sample(rig.now, rig.now + 3ms, 100ms);
   EXPECT_LT(timing.next_due + 3ms, timing.fresh_until);
 }
 
 TEST(Responder, PatienceEndsWithTheLastGoodSample) {
-  Desk desk;
-  desk.sample(1, all_at(1));
-  desk.now += 1s;
-  EXPECT_EQ(desk.offer(get_counters()), Outcome::must_wait);
-  desk.now += 99ms;
-  EXPECT_EQ(desk.offer_again(get_counters()), Outcome::must_wait);
-  desk.now += 1ms;
-  EXPECT_EQ(desk.offer_again(get_counters()), Outcome::replied);
+  ResponderRig rig;
+  rig.sample(1, all_at(1));
+  rig.now += 1s;
+  EXPECT_EQ(rig.offer(get_counters()), Outcome::must_wait);
+  rig.now += 99ms;
+  EXPECT_EQ(rig.offer_again(get_counters()), Outcome::must_wait);
+  rig.now += 1ms;
+  EXPECT_EQ(rig.offer_again(get_counters()), Outcome::replied);
 }
 
 TEST(Responder, APortThatWasNeverSampledGetsSilenceAndNotZeros) {
-  Desk desk;
-  desk.sample(1, all_at(1));
+  ResponderRig rig;
+  rig.sample(1, all_at(1));
   const Mad sibling = counters_request(Method::get, kBasic, 2);
-  EXPECT_EQ(desk.offer(sibling), Outcome::must_wait);
-  desk.now += 100ms;
-  EXPECT_EQ(desk.offer_again(sibling), Outcome::no_sample);
+  EXPECT_EQ(rig.offer(sibling), Outcome::must_wait);
+  rig.now += 100ms;
+  EXPECT_EQ(rig.offer_again(sibling), Outcome::no_sample);
 }
 
 TEST(Responder, TheRestOfASlowSourceOverridesMaxAge) {
-  Desk desk;
-  desk.sample(1, all_at(1), 1s);
-  desk.now += 3900ms;
-  EXPECT_EQ(desk.offer(get_counters()), Outcome::replied);
+  ResponderRig rig;
+  rig.sample(1, all_at(1), 1s);
+  rig.now += 3900ms;
+  EXPECT_EQ(rig.offer(get_counters()), Outcome::replied);
 }
 
 TEST(Responder, ASetIsAnsweredOnlyOnceItIsStored) {
-  Desk desk;
-  desk.sample(1, all_at(5));
+  ResponderRig rig;
+  rig.sample(1, all_at(5));
   const Mad set = counters_request(Method::set, kBasic, 0, kAllCounters);
-  EXPECT_EQ(desk.offer(set), Outcome::must_wait);
-  desk.now += 10s;
-  EXPECT_EQ(desk.offer_again(set), Outcome::must_wait);
-  desk.finish_clears();
-  EXPECT_EQ(desk.offer_again(set), Outcome::applied);
-  EXPECT_EQ(desk.clears, 1);
+  EXPECT_EQ(rig.offer(set), Outcome::must_wait);
+  rig.now += 10s;
+  EXPECT_EQ(rig.offer_again(set), Outcome::must_wait);
+  rig.finish_clears();
+  EXPECT_EQ(rig.offer_again(set), Outcome::applied);
+  EXPECT_EQ(rig.clears, 1);
 }
 
 TEST(Responder, AGetWithSelectBitsAndARefusedSetClearNothing) {
-  Desk desk;
-  desk.sample(1, all_at(5));
-  desk.read(kBasic, 0, Method::get, kAllCounters);
-  EXPECT_EQ(status_of(desk.ask(counters_request(Method::set, kBasic, 3, kAllCounters))), Status::bad_field);
-  EXPECT_EQ(desk.clears, 0);
+  ResponderRig rig;
+  rig.sample(1, all_at(5));
+  rig.read(kBasic, 0, Method::get, kAllCounters);
+  EXPECT_EQ(status_of(rig.ask(counters_request(Method::set, kBasic, 3, kAllCounters))), Status::bad_field);
+  EXPECT_EQ(rig.clears, 0);
 }
 
 // perfquery reads this field from the wrong place, so no scenario can check it.
 TEST(Responder, Qp1DroppedHasItsOwnFieldsAndSelectBits) {
-  Desk desk;
+  ResponderRig rig;
   Readings readings = all_at(1);
   readings[kQp1Dropped] = 0x1234;
-  desk.sample(1, readings);
-  EXPECT_EQ(get(desk.ask(make_request(Method::get, Attribute::class_port_info)), in_data(16, 16)), 0x9200);
-  EXPECT_EQ(get(desk.ask(make_request(Method::get, Attribute::port_counters)), in_data(160, 16)), 0x1234);
-  EXPECT_EQ(get(desk.ask(get_counters()), in_data(1408, 64)), 0x1234);
+  rig.sample(1, readings);
+  EXPECT_EQ(get(rig.ask(make_request(Method::get, Attribute::class_port_info)), in_data(16, 16)), 0x9200);
+  EXPECT_EQ(get(rig.ask(make_request(Method::get, Attribute::port_counters)), in_data(160, 16)), 0x1234);
+  EXPECT_EQ(get(rig.ask(get_counters()), in_data(1408, 64)), 0x1234);
   Mad set = make_request(Method::set, Attribute::port_counters);
   set[64 + 18] = 0x02;
-  EXPECT_EQ(get(desk.ask(set), in_data(160, 32)), 1) << "VL15Dropped follows it, and stays";
+  EXPECT_EQ(get(rig.ask(set), in_data(160, 32)), 1) << "VL15Dropped follows it, and stays";
 }
 
 TEST(Responder, ASourceWithoutTrafficCountersAnnouncesNoExtendedAttribute) {
-  Desk desk;
-  desk.sample(1, {3});
-  EXPECT_EQ(get(desk.ask(make_request(Method::get, Attribute::class_port_info)), in_data(16, 43)), 0);
-  EXPECT_EQ(status_of(desk.ask(get_counters())), Status::bad_attribute);
+  ResponderRig rig;
+  rig.sample(1, {3});
+  EXPECT_EQ(get(rig.ask(make_request(Method::get, Attribute::class_port_info)), in_data(16, 43)), 0);
+  EXPECT_EQ(status_of(rig.ask(get_counters())), Status::bad_attribute);
 }
 
 TEST(Responder, SamplingIgnoresASecondOrderAndRefusesUnknownSelectors) {
-  Desk desk;
-  desk.sample(1, all_at(1));
+  ResponderRig rig;
+  rig.sample(1, all_at(1));
   const auto order = [&](uint16_t tag, uint16_t selector) {
     Mad set = make_request(Method::set, Attribute::samples_control);
     put(set, in_data(256, 32), 1000);
     put(set, in_data(288, 16), tag);
     put(set, in_data(304, 16), selector);
-    return desk.ask(set);
+    return rig.ask(set);
   };
   EXPECT_EQ(status_of(order(1, 6)), Status::bad_field);
   EXPECT_EQ(get(order(2, 1), in_data(288, 16)), 2);

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "books/account.hpp"
 #include "harness/process.hpp"
-#include "unit/desk.hpp"
+#include "sampling/ledger_store.hpp"
+#include "unit/responder_rig.hpp"
 
 namespace pmad {
 namespace {
@@ -42,9 +42,9 @@ TEST(StateFile, NoChangedOrMissingCharacterPassesForACount) {
 }
 
 // Returns the total of the first counter, and why storing it failed.
-std::pair<uint64_t, std::string> record(Account& account, uint64_t reading) {
+std::pair<uint64_t, std::string> record(LedgerStore& store, uint64_t reading) {
   std::pair<uint64_t, std::string> shown;
-  account.update(
+  store.update(
       daemon_log(), [&](Ledger& ledger) { ledger.absorb(all_at(reading)); },
       [&](const Ledger& ledger, const std::string& error) { shown = {ledger.totals()[0], error}; });
   return shown;
@@ -54,17 +54,17 @@ TEST(StateFile, AnOversizedOneIsSetAside) {
   const lab::TempDir folder;
   const std::string file = folder / "0200000000010201-1.state";
   lab::write_text(file, version_1() + std::string(kMaxStateFileSize, '\n'));
-  Account account(folder.path(), key());
-  EXPECT_EQ(record(account, 5).first, 5);
+  LedgerStore store(folder.path(), key());
+  EXPECT_EQ(record(store, 5).first, 5);
   EXPECT_TRUE(fs::exists(file + ".damaged"));
 }
 
 TEST(StateFile, ASecondDaemonWaitsItsTurnAndThenCarriesOn) {
   const lab::TempDir folder;
-  auto first = std::make_unique<Account>(folder.path(), key());
+  auto first = std::make_unique<LedgerStore>(folder.path(), key());
   record(*first, 100);
   record(*first, 7);
-  Account second(folder.path(), key());
+  LedgerStore second(folder.path(), key());
   EXPECT_THAT(record(second, 7).second, testing::HasSubstr("another pmad"));
   first.reset();
   EXPECT_EQ(record(second, 8), std::pair(uint64_t{108}, std::string()));

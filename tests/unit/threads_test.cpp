@@ -3,9 +3,9 @@
 
 #include <latch>
 
-#include "books/device_counters.hpp"
 #include "harness/process.hpp"
-#include "os/errands.hpp"
+#include "os/blocking_pool.hpp"
+#include "sampling/device_counters.hpp"
 
 namespace pmad {
 namespace {
@@ -14,26 +14,26 @@ namespace {
 class Asker {
  public:
   Asker(DeviceCounters& counters, uint8_t port)
-      : responder_({port, counters.port_numbers()}, counters), news_(counters.board(), wakeup_) {
-    news_.set_waiting(true);
+      : responder_({port, counters.port_numbers()}, counters), snapshots_(counters.exchange(), wakeup_) {
+    snapshots_.set_waiting(true);
   }
 
-  uint64_t symbol_errors(Method method, View view, uint8_t port) {
-    const Mad request = counters_request(method, view, port, kAllCounters);
+  uint64_t symbol_errors(Method method, CounterAttribute attribute, uint8_t port) {
+    const Mad request = counters_request(method, attribute, port, kAllCounters);
     Mad reply{};
     for (Progress progress{.arrived = Clock::now()};; wakeup_.wait_until(Clock::now() + 10ms)) {
-      news_.read_into(responder_);
+      snapshots_.read_into(responder_);
       const Outcome outcome = responder_.respond(request, progress, Clock::now(), reply);
       if (outcome == Outcome::replied || outcome == Outcome::applied) break;
       if (outcome == Outcome::no_sample) progress = {.arrived = Clock::now()};
     }
-    return get(reply, kCounters[kSymbolErrors].in[view].field);
+    return get(reply, kCounters[kSymbolErrors].in[attribute].field);
   }
 
  private:
   Wakeup wakeup_;
   Responder responder_;
-  Board::Reader news_;
+  SnapshotExchange::Reader snapshots_;
 };
 
 TEST(Threads, TwoPortsAskAndClearWhileTheSourceCounts) {
@@ -47,9 +47,9 @@ TEST(Threads, TwoPortsAskAndClearWhileTheSourceCounts) {
   };
   set_log_level("error");  // most counter files are missing
   count_to(0);
-  Accounts accounts(folder / "state");
+  LedgerStores stores(folder / "state");
   const Wakeup finished;
-  DeviceCounters counters({{{"a", 1}, Guid{1}}, {{"a", 2}, Guid{2}}}, folder.path(), accounts, finished);
+  DeviceCounters counters({{{"a", 1}, Guid{1}}, {{"a", 2}, Guid{2}}}, folder.path(), stores, finished);
   constexpr uint64_t kLast = 300;
   const auto ask = [&](uint8_t own, uint8_t sibling) {
     counters.sampler(own).configure({.max_age = 1ms, .idle_period = 5ms, .served = true});
@@ -75,20 +75,20 @@ TEST(Threads, ABlockedLaneHoldsUpNoOtherAndItsQueueIsBounded) {
   std::latch release(1);
   std::latch other_ran(1);
   std::latch queue_ran(2);
-  Errands errands({.threads = 2, .lanes = 2, .queued_per_lane = 2});
-  ASSERT_TRUE(errands.submit({1}, [&] {
+  BlockingPool pool({.threads = 2, .lanes = 2, .queued_per_lane = 2});
+  ASSERT_TRUE(pool.submit({1}, [&] {
     blocked.count_down();
     release.wait();
   }));
   blocked.wait();
   for (const bool has_room : {true, true, false})
-    EXPECT_EQ(errands.submit({1}, [&] { queue_ran.count_down(); }), has_room);
-  EXPECT_TRUE(errands.submit({2}, [&] {
+    EXPECT_EQ(pool.submit({1}, [&] { queue_ran.count_down(); }), has_room);
+  EXPECT_TRUE(pool.submit({2}, [&] {
     other_ran.count_down();
     release.wait();
   }));
   other_ran.wait();
-  EXPECT_FALSE(errands.submit({3}, [] {}));
+  EXPECT_FALSE(pool.submit({3}, [] {}));
   release.count_down();
   queue_ran.wait();
 }

@@ -3,7 +3,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "counters/state_format.hpp"
-#include "unit/desk.hpp"
+#include "unit/responder_rig.hpp"
 
 namespace pmad {
 namespace {
@@ -15,7 +15,7 @@ struct Model {
 
   void count(Counter counter, uint64_t amount) {
     hardware[counter] += amount;
-    for (Counts& view : since_clear) view[counter] += amount;
+    for (Counts& attribute : since_clear) attribute[counter] += amount;
   }
 };
 
@@ -38,26 +38,26 @@ class History {
   }
 
   void set() {
-    const View view = *rc::gen::element(kBasic, kExtended);
+    const CounterAttribute attribute = *rc::gen::element(kBasic, kExtended);
     const CounterSet selected = *rc::gen::resize(100, rc::gen::arbitrary<uint32_t>());
     sample();
     for (const auto& counter : kCounters) {
-      if (selected[counter.id]) model_.since_clear[view][counter.id] = 0;
+      if (selected[counter.id]) model_.since_clear[attribute][counter.id] = 0;
     }
-    check(view, desk_->read(view, 0, Method::set, selected));
+    check(attribute, rig_->read(attribute, 0, Method::set, selected));
   }
 
   void restart() {
     const StateKey key{"boot", Guid{1}, 1};
-    const std::string stored = format_state(key, desk_->ledgers[1]);
-    desk_ = std::make_unique<Desk>();
-    desk_->ledgers[1] = parse_state(key, stored).value_or(Ledger{});
+    const std::string stored = format_state(key, rig_->ledgers[1]);
+    rig_ = std::make_unique<ResponderRig>();
+    rig_->ledgers[1] = parse_state(key, stored).value_or(Ledger{});
     sample();
   }
 
   void get() {
     sample();
-    for (const View view : kViews) check(view, desk_->read(view));
+    for (const CounterAttribute attribute : kCounterAttributes) check(attribute, rig_->read(attribute));
   }
 
  private:
@@ -68,19 +68,19 @@ class History {
   void sample() {
     Readings readings;
     std::ranges::copy(model_.hardware, readings.begin());
-    desk_->sample(1, readings);
+    rig_->sample(1, readings);
   }
 
-  void check(View view, const Readings& shown) const {
+  void check(CounterAttribute attribute, const Readings& shown) const {
     for (const auto& counter : kCounters) {
-      const Field field = counter.in[view].field;
+      const Field field = counter.in[attribute].field;
       if (field.exists())
-        RC_ASSERT(shown[counter.id] == std::min(model_.since_clear[view][counter.id], field.max()));
+        RC_ASSERT(shown[counter.id] == std::min(model_.since_clear[attribute][counter.id], field.max()));
     }
   }
 
   Model model_;
-  std::unique_ptr<Desk> desk_ = std::make_unique<Desk>();
+  std::unique_ptr<ResponderRig> rig_ = std::make_unique<ResponderRig>();
 };
 
 RC_GTEST_PROP(Totals, FollowTheModel, ()) {

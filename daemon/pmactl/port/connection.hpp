@@ -1,0 +1,46 @@
+// What every subcommand that sends MADs starts with.
+#pragma once
+
+#include <functional>
+
+#include "commands.hpp"
+#include "report/node_names.hpp"
+#include "transport/transports.hpp"
+
+namespace pmad {
+
+struct Connection {
+  explicit Connection(const Options& chosen);
+
+  Address target_address();
+  // The target's agent, located.
+  RemoteAgent find_agent(bool may_leave_port = true);
+  // The target as a user would name it, with its node's name from --node-name-map.
+  std::string title_of(const RemoteAgent& agent);
+
+  Json identify(const RemoteAgent& agent);
+
+  const Options& options;
+  const NodeNames node_names;
+  const PortId port;
+  const LocalPort local;
+  const std::unique_ptr<Transport> transport;
+  Requester requester;
+  Router router;
+
+ private:
+  std::string node_name_of(const RemoteAgent& agent);
+};
+
+// Who answered, and where.
+std::string describe(const RemoteAgent& agent);
+
+inline Duration from_seconds(double seconds) {
+  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
+}
+inline Duration interval_of(const Options& options) { return from_seconds(options.interval_s.value_or(1)); }
+
+// Calls `round` when it is first due and then every --interval, --count times or for ever.
+void repeat(const Options& options, Time due, const std::function<void()>& round);
+
+}  // namespace pmad

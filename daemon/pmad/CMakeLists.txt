@@ -1,0 +1,8 @@
+add_layer(log pmad_rdma spdlog::spdlog PkgConfig::systemd)
+add_layer(config pmad_pma pmad_rdma PkgConfig::toml)
+add_layer(sampling pmad_log pmad_report pmad_source pmad_transport)
+add_layer(agent pmad_config pmad_sampling)
+add_layer(supervisor pmad_agent pmad_control)
+
+add_executable(pmad main.cpp)
+target_link_libraries(pmad PRIVATE pmad_supervisor CLI11::CLI11)

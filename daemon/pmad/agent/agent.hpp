@@ -1,0 +1,63 @@
+// What the QPs of one port share: the responder, the snapshots that feed it, the tallies and the log.
+#pragma once
+
+#include "base/rate_limiter.hpp"
+#include "log/log.hpp"
+#include "mad/address.hpp"
+#include "sampling/snapshot_exchange.hpp"
+
+namespace pmad {
+
+enum class Next : uint8_t { send, wait, forget };
+
+class Agent {
+ public:
+  Agent(const AgentLayout& layout, CounterFeed& feed, SnapshotExchange& exchange, const Wakeup& wakeup,
+        Tallies& tallies, Log log)
+      : responder_(layout, feed), snapshots_(exchange, wakeup), tallies_(tallies), log_(std::move(log)) {}
+
+  // Adopts new snapshots, if there are any.
+  void catch_up() {
+    if (snapshots_.has_update()) [[unlikely]]
+      snapshots_.read_into(responder_);
+  }
+
+  // Counts the datagram, as a request or as a drop.
+  bool accept(const Mad& mad, const Address& from, Ingress ingress, bool is_roce) {
+    if (const auto reason = screen(mad, ingress)) [[unlikely]]
+      return refuse(*reason);
+    const bool source_is_unicast = is_unicast(from.qpn) && (is_unicast(from.path.lid) || is_roce) &&
+                                   (!from.path.has_grh || from.path.grh.peer.is_unicast());
+    if (!source_is_unicast) [[unlikely]]
+      return refuse(Drop::bad_source);
+    tallies_.count(ingress);
+    return true;
+  }
+
+  Next answer(const Mad& request, const Address& from, Progress& progress, Time now, Mad& reply,
+              const Redirect* redirect = nullptr) {
+    const Outcome outcome = responder_.respond(request, progress, now, reply, redirect);
+    return outcome == Outcome::replied ? Next::send : after_rare(outcome, request, from, now);
+  }
+
+  Responder& responder() { return responder_; }
+  SnapshotExchange::Reader& snapshots() { return snapshots_; }
+  Tallies& tallies() { return tallies_; }
+  const Log& log() const { return log_; }
+
+ private:
+  bool refuse(Drop reason) {
+    tallies_.count(reason);
+    return false;
+  }
+  Next after_rare(Outcome outcome, const Mad& request, const Address& from, Time now);
+
+  Responder responder_;
+  SnapshotExchange::Reader snapshots_;
+  Tallies& tallies_;
+  Log log_;
+  // One for the port, not one for each source, so no peer can make it grow.
+  RateLimiter set_log_limit_{5, 10s};
+};
+
+}  // namespace pmad

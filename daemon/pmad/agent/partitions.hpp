@@ -1,0 +1,58 @@
+// A port's UD QPs, one for each partition, kept in step with the P_Key table and the settings.
+#pragma once
+
+#include <list>
+
+#include "agent/ud_server.hpp"
+#include "config/settings.hpp"
+#include "pma/redirect.hpp"
+
+namespace pmad {
+
+class Partitions {
+ public:
+  Partitions(const VerbsPort& port, Agent& agent, const Wakeup& wakeup)
+      : port_(port), agent_(agent), resolver_(port, wakeup) {}
+
+  // QPs that remain keep their numbers, even when redirecting is turned off: clients remember them.
+  void reconcile(std::span<const PKey> table, const Settings& settings);
+  std::span<const PartitionQp> qps() const { return qps_; }
+  // Why a partition that should have a QP has none; empty if all have one.
+  const std::string& obstacle() const { return obstacle_; }
+
+  bool serve(Time now) {
+    bool busy = false;
+    for (Partition& partition : partitions_) busy |= partition.server.serve(now);
+    return busy;
+  }
+  // True if any QP had to be armed anew.
+  bool arm();
+  Time next_deadline() const;
+  bool has_waiting() const;
+
+  void adopt_resolved_routes(Time now);
+  void forget_routes();
+  void recover_failed();
+
+ private:
+  struct Partition {
+    PKey pkey;
+    UdServer server;
+
+    template <typename... Args>
+    explicit Partition(PKey key, Args&&... args) : pkey(key), server(std::forward<Args>(args)...) {}
+  };
+
+  void drop_unwanted(std::span<const PKey> table, std::span<const uint16_t> wanted);
+  std::string add_missing(std::span<const PKey> table, std::span<const uint16_t> wanted,
+                          uint32_t receive_depth);
+
+  const VerbsPort& port_;
+  Agent& agent_;
+  RouteResolver resolver_;
+  std::list<Partition> partitions_;
+  std::vector<PartitionQp> qps_;
+  std::string obstacle_;
+};
+
+}  // namespace pmad

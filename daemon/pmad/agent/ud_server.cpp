@@ -1,0 +1,150 @@
+#include "agent/ud_server.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr Duration kWaitForSendSlots = 200us;
+
+}  // namespace
+
+UdServer::UdServer(const VerbsPort& port, uint16_t pkey_index, uint32_t receive_depth, Agent& agent,
+                   RouteResolver& resolver)
+    : port_(port),
+      is_roce_(port.is_roce()),
+      agent_(agent),
+      resolver_(resolver),
+      queue_(port, {.pkey_index = pkey_index}, receive_depth) {}
+
+bool UdServer::serve(Time now) {
+  const auto batch = queue_.receive();
+  if (batch.empty() && waiting_.empty() && !queue_.needs_recovery()) return false;
+
+  agent_.catch_up();
+  queue_.reap_sends();
+  if (!waiting_.empty()) [[unlikely]]
+    retry_waiting(now);
+  for (const ibv_wc& completion : batch) take(completion, now);
+  queue_.flush();
+  queue_.repost(batch);
+  if (queue_.needs_recovery()) [[unlikely]]
+    recover();
+  return !batch.empty();
+}
+
+[[gnu::always_inline]] inline void UdServer::take(const ibv_wc& completion, Time now) {
+  if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
+    return;
+  if (!UdQueue::holds_whole_mad(completion)) [[unlikely]]
+    return agent_.tallies().count(Drop::too_short);
+
+  const UdQueue::ReceiveSlot& slot = queue_.slot_of(completion);
+  Address from{
+      .path = {.lid = Lid{completion.slid}, .sl = completion.sl, .path_bits = completion.dlid_path_bits},
+      .qpn = Qpn{completion.src_qp}};
+  if ((completion.wc_flags & IBV_WC_GRH) != 0) {
+    // RoCE has no LIDs, and its providers leave anything in those fields.
+    if (is_roce_) from.path = {.sl = completion.sl};
+    from.path.has_grh = true;
+    from.path.grh = route_from_grh(slot.grh, is_roce_);
+  }
+  if (!agent_.accept(slot.mad, from, Ingress::ud, is_roce_)) return;
+
+  Progress progress{.arrived = now};
+  if (!settle(slot.mad, from, progress, now)) [[unlikely]]
+    wait(slot.mad, from, progress, now);
+}
+
+[[gnu::always_inline]] inline bool UdServer::settle(const Mad& request, const Address& from,
+                                                    Progress& progress, Time now) {
+  if (!can_send()) [[unlikely]]
+    return false;
+  // The route comes first, so that a Set is not carried out when its answer cannot be sent.
+  AddressCache::Entry& route = queue_.addresses().find_or_add(from.path);
+  if (route.expires < now) [[unlikely]]
+    renew(route, now);
+  if (!route.handle) [[unlikely]] {
+    hold_for_route(route, request, from, progress);
+    return true;
+  }
+  const Next next = agent_.answer(request, from, progress, now, queue_.next_mad());
+  if (next == Next::send) queue_.push(route, from.qpn);
+  return next != Next::wait;
+}
+
+void UdServer::renew(AddressCache::Entry& route, Time now) {
+  if (!is_roce_) {
+    AddressHandle handle = port_.create_handle(route.path);
+    const bool lasting = handle && !route.path.has_grh;
+    queue_.addresses().set_handle(route, std::move(handle), lasting ? kNever : now + kGlobalRouteLife);
+  } else if (resolver_.request(queue_.qpn(), route.path)) {
+    // The old handle, if there is one, serves until the new one is there.
+    route.resolving = true;
+    route.expires = kNever;
+  }
+}
+
+void UdServer::hold_for_route(AddressCache::Entry& route, const Mad& request, const Address& from,
+                              const Progress& progress) {
+  if (route.resolving && route.held < kHeldPerPath && unrouted_.admit({request, from, progress})) {
+    ++route.held;
+  } else {
+    agent_.tallies().count(Drop::no_route);
+  }
+}
+
+void UdServer::adopt_route(RouteResolver::Route route, Time now) {
+  const bool found = route.handle != nullptr;
+  AddressCache& addresses = queue_.addresses();
+  addresses.set_handle(addresses.find_or_add(route.path), std::move(route.handle), now + kGlobalRouteLife);
+  unrouted_.retry([&](const WaitingRequest& request) {
+    if (request.from.path != route.path) return false;
+    if (found) {
+      wait(request.mad, request.from, {.arrived = now, .ticket = request.progress.ticket}, now);
+      retry_at_ = now;
+    } else {
+      agent_.tallies().count(Drop::no_route);
+    }
+    return true;
+  });
+}
+
+void UdServer::wait(const Mad& request, const Address& from, const Progress& progress, Time now) {
+  if (waiting_.empty()) {
+    retried_at_generation_ = agent_.snapshots().generation();
+    retry_at_ = kNever;
+  }
+  if (!waiting_.admit({request, from, progress})) return agent_.tallies().count(Drop::overloaded);
+  retry_at_ = std::min(retry_at_, can_send() ? progress.arrived + kRefreshPatience : now + kWaitForSendSlots);
+}
+
+void UdServer::retry_waiting(Time now) {
+  if (retried_at_generation_ == agent_.snapshots().generation() && now < retry_at_) return;
+  retried_at_generation_ = agent_.snapshots().generation();
+  waiting_.retry(
+      [&](WaitingRequest& request) { return settle(request.mad, request.from, request.progress, now); });
+  retry_at_ = can_send() ? waiting_.next_deadline() : now + kWaitForSendSlots;
+}
+
+void UdServer::recover() {
+  const bool had_failed = queue_.recover();
+  agent_.tallies().count(Drop::send_failed, queue_.take_failed_sends());
+  if (!had_failed) return;
+  agent_.tallies().qp_recoveries.add(1);
+  if (recovery_log_limit_.admit(Clock::now())) {
+    agent_.log()->warn("QP {} failed and was restarted under the same number", queue_.qpn());
+  }
+}
+
+void UdServer::rebind(uint16_t pkey_index) {
+  drop_waiting();
+  queue_.rebind({.pkey_index = pkey_index});
+}
+
+// They may have come in under the partition that has taken the index over.
+void UdServer::drop_waiting() {
+  agent_.tallies().count(Drop::partition_changed, waiting_.size() + unrouted_.size());
+  waiting_.clear();
+  unrouted_.clear();
+}
+
+}  // namespace pmad

@@ -1,0 +1,56 @@
+#include "sampling/device_counters.hpp"
+
+namespace pmad {
+
+DeviceCounters::DeviceCounters(const std::vector<PortInfo>& ports, const fs::path& counters_dir,
+                               LedgerStores& stores, const Wakeup& when_finished) {
+  for (const PortInfo& port : ports) {
+    ports_.try_emplace(port.id.number, port.id, counters_dir, stores.open(port.guid, port.id.number),
+                       exchange_, when_finished);
+  }
+  setter_.start("set " + ports.front().id.device, [this] { carry_out_clears(); }, when_finished);
+}
+
+void DeviceCounters::want_sample(uint8_t port, uint64_t sample_number) {
+  sampler(port).want_sample(sample_number);
+}
+
+ClearTicket DeviceCounters::clear(uint8_t port, CounterAttribute attribute, CounterSet counters) {
+  // The counters go first: whoever sees the ticket sees them too.
+  ports_.at(port).to_clear[attribute] |= counters.to_ullong();
+  const ClearTicket ticket = ++last_ticket_;
+  setter_.wakeup().signal();
+  return ticket;
+}
+
+void DeviceCounters::carry_out_clears() {
+  while (!setter_.stopping()) {
+    setter_.wakeup().wait_until(kNever);
+    const ClearTicket ticket = last_ticket_;
+    for (auto& [number, port] : ports_) {
+      const std::array<CounterSet, 2> by_attribute{port.to_clear[kBasic].exchange(0),
+                                                   port.to_clear[kExtended].exchange(0)};
+      if (by_attribute[kBasic].any() || by_attribute[kExtended].any()) port.sampler.clear(by_attribute);
+    }
+    exchange_.post_cleared(ticket);
+  }
+}
+
+std::vector<uint8_t> DeviceCounters::port_numbers() const {
+  std::vector<uint8_t> numbers;
+  numbers.reserve(ports_.size());
+  for (const auto& [number, port] : ports_) numbers.push_back(number);
+  return numbers;
+}
+
+void DeviceCounters::request_stop() {
+  setter_.request_stop();
+  for (auto& [number, port] : ports_) port.sampler.worker().request_stop();
+}
+
+bool DeviceCounters::finished() {
+  return setter_.finished() &&
+         std::ranges::all_of(ports_, [](auto& entry) { return entry.second.sampler.worker().finished(); });
+}
+
+}  // namespace pmad

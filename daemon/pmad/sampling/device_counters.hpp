@@ -1,0 +1,44 @@
+// The counters of one device: a sampler for each port, and a thread that carries out Sets.
+#pragma once
+
+#include <map>
+
+#include "sampling/sampler.hpp"
+
+namespace pmad {
+
+class DeviceCounters : public CounterFeed {
+ public:
+  // `ports` are all that have counters, which on a switch are more than have an agent.
+  DeviceCounters(const std::vector<PortInfo>& ports, const fs::path& counters_dir, LedgerStores& stores,
+                 const Wakeup& when_finished);
+
+  void want_sample(uint8_t port, uint64_t sample_number) override;
+  ClearTicket clear(uint8_t port, CounterAttribute attribute, CounterSet counters) override;
+
+  SnapshotExchange& exchange() { return exchange_; }
+  Sampler& sampler(uint8_t port) { return ports_.at(port).sampler; }
+  std::vector<uint8_t> port_numbers() const;
+
+  void request_stop();
+  bool finished();
+
+ private:
+  struct Port {
+    Sampler sampler;
+    // Sets that arrive together merge here, by CounterAttribute, so a flood of them needs no queue.
+    std::array<std::atomic<uint64_t>, 2> to_clear{};
+
+    template <typename... Args>
+    explicit Port(Args&&... args) : sampler(std::forward<Args>(args)...) {}
+  };
+
+  void carry_out_clears();
+
+  SnapshotExchange exchange_;
+  std::map<uint8_t, Port> ports_;
+  std::atomic<ClearTicket> last_ticket_ = 0;
+  Worker setter_;
+};
+
+}  // namespace pmad

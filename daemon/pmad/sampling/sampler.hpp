@@ -1,0 +1,70 @@
+// The thread that reads one port's source, on demand and at a slow pace when nobody asks.
+#pragma once
+
+#include "os/guarded.hpp"
+#include "os/worker.hpp"
+#include "report/port_report.hpp"
+#include "sampling/ledger_store.hpp"
+#include "sampling/snapshot_exchange.hpp"
+#include "source/counter_source.hpp"
+
+namespace pmad {
+
+struct SamplerSettings {
+  Duration max_age{};
+  Duration idle_period{};
+  bool served = false;  // a port that is not is left alone until a sibling is asked about it
+  bool clear_saturated = false;
+  bool read_driver_counters = false;
+
+  bool operator==(const SamplerSettings&) const = default;
+};
+
+class Sampler {
+ public:
+  // An empty `counters_dir` means sysfs.
+  Sampler(const PortId& port, const fs::path& counters_dir, std::shared_ptr<LedgerStore> store,
+          SnapshotExchange& exchange, const Wakeup& when_finished);
+
+  void configure(const SamplerSettings& settings);
+  void want_sample(uint64_t sample_number);
+  // Moves baselines on the caller's thread, so a slow source does not hold up a Set.
+  void clear(const std::array<CounterSet, 2>& by_attribute);
+
+  CounterReport report() const { return report_.load(); }
+  Worker& worker() { return worker_; }
+
+ private:
+  void run();
+  Time next_sample_at(const SamplerSettings& settings) const;
+  void take_sample(const SamplerSettings& settings);
+  void clear_hardware();
+  void record(const Readings& readings, Time began, const SamplerSettings& settings);
+  void publish(const Ledger& ledger, const std::string& store_error);
+
+  const PortId port_;
+  const bool reads_hardware_;
+  const Log log_;
+  const std::shared_ptr<LedgerStore> store_;
+  SnapshotExchange& exchange_;
+  Guarded<SamplerSettings> settings_;
+  Guarded<CounterReport> report_;
+  std::atomic<uint64_t> wanted_ = 0;
+
+  // Written by the sampler's thread under the store's lock.
+  uint64_t sample_number_ = 0;
+  SampleTiming timing_;
+
+  // The sampler's thread alone uses these.
+  CounterSource source_;
+  SamplerSettings sampled_with_;
+  CounterSet saturation_logged_;
+  bool nearly_full_ = false;
+  bool clear_was_sent_ = false;
+  Time next_clear_at_ = kLongAgo;
+  Time next_driver_read_at_ = kLongAgo;
+
+  Worker worker_;
+};
+
+}  // namespace pmad

@@ -1,0 +1,54 @@
+// The main thread: signals, reloads, the control socket, metrics, and what systemd is told.
+#pragma once
+
+#include "config/config_file.hpp"
+#include "supervisor/control_server.hpp"
+#include "supervisor/device_watch.hpp"
+#include "supervisor/supervisor.hpp"
+
+namespace pmad {
+
+struct DaemonOptions {
+  ConfigSource config;
+  std::string state_dir = "/run/pmad";
+  std::string socket{kDefaultSocket};
+};
+
+class Daemon {
+ public:
+  // Readiness and the answer to a reload wait for the ports, but no longer than this.
+  static constexpr Duration kSettleLimit = 5s;
+
+  // Before any thread starts, so that all inherit the mask.
+  static void block_signals();
+
+  Daemon(DaemonOptions options, const Config& config);
+  void run() { loop_.run(); }
+
+ private:
+  void step();
+  void once_settled(EventLoop::Callback callback);
+  void handle(Command command, const ControlServer::Respond& respond);
+  void reload(const ControlServer::Respond& respond);
+  void write_metrics();
+  void feed_watchdog();
+
+  const DaemonOptions options_;
+  const Log log_ = daemon_log();
+  EventLoop loop_;
+  Wakeup wakeup_;
+  DeviceWatch device_watch_;  // before the first look at the devices, so no change falls between
+  std::optional<ControlServer> control_;
+  Supervisor supervisor_;
+  std::vector<EventLoop::Callback> awaiting_ports_;
+  Time settle_deadline_ = kNever;
+  std::string status_line_;
+  std::string metrics_error_;
+  Duration watchdog_period_{};
+  EventLoop::Source step_timer_;
+  EventLoop::Source metrics_timer_;
+  EventLoop::Source watchdog_timer_;
+  std::vector<EventLoop::Source> subscriptions_;
+};
+
+}  // namespace pmad

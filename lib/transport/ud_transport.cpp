@@ -1,0 +1,93 @@
+#include <map>
+
+#include "base/fail.hpp"
+#include "client/bench.hpp"
+#include "os/wakeup.hpp"
+#include "rdma/ud_queue.hpp"
+#include "transport/transports.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr uint32_t kReceiveDepth = 2 * kMaxBenchWindow;
+constexpr Duration kSpinBeforeSleep = 1ms;
+
+class UdTransport : public Transport {
+ public:
+  // The first QP is made at once, so that a missing capability shows before a transport is chosen.
+  explicit UdTransport(const PortId& port) : verbs_(port) { queue_for({}); }
+
+  void send(const Mad& request, const Address& to, Duration timeout) override {
+    UdQueue& queue = queue_for({to.pkey_index, to.qkey});
+    AddressCache::Entry& route = queue.addresses().find_or_add(to.path);
+    if (!route.handle) queue.addresses().set_handle(route, verbs_.create_handle(to.path), kNever);
+    if (!route.handle) fail("no route to {}: {}", port_name(to.path), error_text());
+    if (!queue.has_room()) wait_for_room(queue, now() + timeout);
+    queue.next_mad() = request;
+    queue.push(route, to.qpn);
+  }
+
+  void receive(Time deadline, std::vector<Mad>& replies) override {
+    replies.clear();
+    for (auto& [binding, queue] : queues_) {
+      queue.flush();
+      queue.reap_sends();
+    }
+    const Time sleep_at = now() + kSpinBeforeSleep;
+    while (!collect(replies)) {
+      const Time time = now();
+      if (time >= deadline) return;
+      if (time < sleep_at) continue;
+      for (auto& [binding, queue] : queues_) queue.arm();
+      if (collect(replies)) return;
+      pollfd completions{.fd = verbs_.completion_fd(), .events = POLLIN};
+      poll_until({&completions, 1}, deadline);
+      if ((completions.revents & (POLLERR | POLLHUP)) != 0) fail("the local device was removed");
+      if (completions.revents != 0) UdQueue::disarm_fired(verbs_);
+    }
+  }
+
+  Time now() override { return Clock::now(); }
+  std::string_view name() const override { return "ud"; }
+
+ private:
+  // A UD QP has one partition, and receives one Q_Key, which is the one that the peer answers with.
+  UdQueue& queue_for(UdBinding binding) {
+    return queues_.try_emplace(binding, verbs_, binding, kReceiveDepth).first->second;
+  }
+
+  void wait_for_room(UdQueue& queue, Time deadline) {
+    queue.flush();
+    for (queue.reap_sends(); !queue.has_room(); queue.reap_sends()) {
+      if (now() >= deadline) fail("the local port does not send");
+    }
+  }
+
+  bool collect(std::vector<Mad>& replies) {
+    for (auto& [binding, queue] : queues_) {
+      std::span<const ibv_wc> batch;
+      do {
+        batch = queue.receive();
+        for (const ibv_wc& completion : batch) {
+          if (completion.status == IBV_WC_SUCCESS && UdQueue::holds_whole_mad(completion)) {
+            replies.push_back(queue.slot_of(completion).mad);
+          }
+        }
+        queue.repost(batch);
+      } while (batch.size() == UdQueue::kBatch && replies.size() < kReceiveDepth);
+      if (queue.needs_recovery()) queue.recover();
+    }
+    return !replies.empty();
+  }
+
+  VerbsPort verbs_;
+  std::map<UdBinding, UdQueue> queues_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> open_ud_transport(const PortId& port) {
+  return std::make_unique<UdTransport>(port);
+}
+
+}  // namespace pmad
