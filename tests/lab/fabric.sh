@@ -33,3 +33,14 @@ start_roce() {
   ip address add 192.0.2.1/24 dev roce0
   rdma link add rxe0 type rxe netdev roce0
 }
+
+# reshape DEVICE "[/PORT ]SETTING VALUE"...: replugs the device as another kind of adapter.
+reshape() {
+  local setting
+  wire "$1" present 0 || return
+  for setting in "${@:2}"; do
+    [[ $setting == /* ]] || setting=" $setting"
+    wire "$1$setting" || return
+  done
+  wire "$1" present 1
+}

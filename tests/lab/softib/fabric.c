@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The topology, and /proc/softib, through which a test reads the wire and injects faults. */
+/* The topology, and /proc/softib, through which a test reads the wire and changes its settings. */
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
@@ -17,16 +17,6 @@ static struct sib_node *nodes; /* the switch, then the HCAs */
 #define for_each_sib_node(n) for (n = nodes; n <= nodes + hcas; n++)
 #define for_each_end_port(n, p) \
 	for (p = n->port + !n->is_switch; p <= n->port + (n->is_switch ? 0 : n->nports); p++)
-
-/* The names of sysfs's counters/ files. */
-static const char *const counter_names[SIB_COUNTERS] = {
-	"symbol_error", "link_error_recovery", "link_downed", "port_rcv_errors",
-	"port_rcv_remote_physical_errors", "port_rcv_switch_relay_errors", "port_xmit_discards",
-	"port_xmit_constraint_errors", "port_rcv_constraint_errors", "local_link_integrity_errors",
-	"excessive_buffer_overrun_errors", "VL15_dropped", "port_xmit_data", "port_rcv_data",
-	"port_xmit_packets", "port_rcv_packets", "port_xmit_wait", "unicast_xmit_packets",
-	"unicast_rcv_packets", "multicast_xmit_packets", "multicast_rcv_packets",
-};
 
 struct sib_port *sib_port_by_lid(u16 lid)
 {
@@ -48,7 +38,16 @@ void sib_port_event(struct sib_port *port, enum ib_event_type type)
 		ib_dispatch_event(&(struct ib_event){ .device = &node->dev->ib, .element.port_num = port->num, .event = type });
 }
 
-static int add_device(struct sib_node *node)
+/* The MAD layer of Linux 6.1 serves no port that lacks QP1, so the capability goes after it has started. */
+static void withdraw_qp1(struct ib_device *ib)
+{
+	u32 port;
+
+	rdma_for_each_port(ib, port)
+		ib->port_data[port].immutable.core_cap_flags &= ~RDMA_CORE_CAP_IB_CM;
+}
+
+int sib_add_device(struct sib_node *node)
 {
 	struct sib_dev *dev;
 	int err;
@@ -62,20 +61,30 @@ static int add_device(struct sib_node *node)
 	dev->ib.node_type = node->is_switch ? RDMA_NODE_IB_SWITCH : RDMA_NODE_IB_CA;
 	dev->ib.is_switch = node->is_switch;
 	dev->ib.phys_port_cnt = node->nports;
-	dev->ib.node_guid = node->guid;
+	dev->ib.node_guid = cpu_to_be64(node->shape.node_guid);
 	dev->ib.num_comp_vectors = 1;
 	dev->ib.uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) | BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
 	memcpy(dev->ib.node_desc, node->description, sizeof(dev->ib.node_desc));
 	ib_set_device_ops(&dev->ib, &sib_ops);
-	err = ib_register_device(&dev->ib, node->name, NULL);
-	if (err)
+	ib_set_device_ops(&dev->ib, &sib_port_ops);
+	if (!node->shape.smi_only)
+		ib_set_device_ops(&dev->ib, &sib_user_ops);
+	if (node->shape.hw_counters)
+		ib_set_device_ops(&dev->ib, &sib_hw_counter_ops);
+	dev->ib.dev.parent = sib_get_function(node);
+	err = dev->ib.dev.parent ? ib_register_device(&dev->ib, node->name, NULL) : -ENODEV;
+	if (err) {
 		ib_dealloc_device(&dev->ib);
-	else
-		node->dev = dev;
-	return err;
+		sib_put_function(node);
+		return err;
+	}
+	if (node->shape.smi_only)
+		withdraw_qp1(&dev->ib);
+	node->dev = dev;
+	return 0;
 }
 
-static int remove_device(struct sib_node *node)
+int sib_remove_device(struct sib_node *node)
 {
 	struct sib_dev *dev = node->dev;
 
@@ -86,100 +95,27 @@ static int remove_device(struct sib_node *node)
 	spin_unlock_irq(&sib_lock);
 	ib_unregister_device(&dev->ib);
 	ib_dealloc_device(&dev->ib);
-	return 0;
-}
-
-static void fail_user_qps(struct sib_node *node)
-{
-	struct sib_qp *qp;
-	unsigned long qpn;
-
-	xa_for_each(&node->qps, qpn, qp)
-		sib_fail_qp(qp);
-}
-
-static int set_link(struct sib_port *p, u8 state)
-{
-	if (!p->peer)
-		return -EINVAL;
-	if ((state == IB_PORT_DOWN) == (sib_state(p) == IB_PORT_DOWN))
-		return 0;
-	p->counter[SIB_LINK_DOWNED] += state == IB_PORT_DOWN;
-	p->peer->counter[SIB_LINK_DOWNED] += state == IB_PORT_DOWN;
-	sib_set_state(p, state);
-	sib_set_state(p->peer, state);
-	return 0;
-}
-
-static int port_command(struct sib_port *p, const char *what, u64 value)
-{
-	int counter = match_string(counter_names, SIB_COUNTERS, what);
-	u32 index;
-
-	if (counter >= 0) {
-		p->counter[counter] = value;
-	} else if (!strcmp(what, "link")) {
-		return set_link(p, value ? IB_PORT_INIT : IB_PORT_DOWN);
-	} else if (!strcmp(what, "lid")) {
-		p->info.lid = cpu_to_be16(value);
-		sib_port_event(p, IB_EVENT_LID_CHANGE);
-	} else if (sscanf(what, "pkey%u", &index) == 1 && index < SIB_PKEYS) {
-		p->pkeys[index] = cpu_to_be16(value);
-		sib_port_event(p, IB_EVENT_PKEY_CHANGE);
-	} else if (sscanf(what, "guid%u", &index) == 1 && index && index < SIB_GUIDS) {
-		p->guids[index] = cpu_to_be64(value);
-		sib_port_event(p, IB_EVENT_GID_CHANGE);
-	} else {
-		return -EINVAL;
-	}
-	return 0;
-}
-
-static int node_command(struct sib_node *node, const char *what, u64 value)
-{
-	if (!strcmp(what, "driver_pma")) {
-		node->driver_pma = value;
-	} else if (!strcmp(what, "pma_delay_us")) {
-		node->pma_delay_us = value;
-	} else if (!strcmp(what, "drop_every")) {
-		node->drop_every = value;
-		node->drop_count = 0;
-	} else if (!strcmp(what, "fail_sends")) {
-		node->failing_sends = value;
-	} else if (!strcmp(what, "fail_qps")) {
-		fail_user_qps(node);
-	} else {
-		return -EINVAL;
-	}
+	sib_put_function(node);
 	return 0;
 }
 
 /* "DEVICE[/PORT] SETTING VALUE" */
-static int run_command(struct file *file, char *line, size_t size)
+static int run_command(const char *line)
 {
-	char target[16], what[40], number[24], *port = target;
+	char target[16], name[48], value[24], *port = target;
 	struct sib_node *node;
-	u64 value;
 	u8 num = 0;
 	int err = -ENODEV;
 
-	if (sscanf(line, "%15s %39s %23s", target, what, number) != 3 || kstrtou64(number, 0, &value))
+	if (sscanf(line, "%15s %47s %23s", target, name, value) != 3)
 		return -EINVAL;
 	strsep(&port, "/");
 	if (port && kstrtou8(port, 10, &num))
 		return -EINVAL;
 	mutex_lock(&command_lock);
-	for_each_sib_node(node) {
-		if (strcmp(node->name, target) || num > node->nports || (port && !num && !node->is_switch))
-			continue;
-		if (!strcmp(what, "present")) {
-			err = value ? add_device(node) : remove_device(node);
-			break;
-		}
-		spin_lock_irq(&sib_lock);
-		err = port ? port_command(&node->port[num], what, value) : node_command(node, what, value);
-		spin_unlock_irq(&sib_lock);
-	}
+	for_each_sib_node(node)
+		if (!strcmp(node->name, target) && num <= node->nports && (!port || num || node->is_switch))
+			err = sib_apply_setting(node, port ? &node->port[num] : NULL, name, value);
 	mutex_unlock(&command_lock);
 	return err;
 }
@@ -191,9 +127,10 @@ static int show(struct seq_file *out, void *unused)
 
 	for_each_sib_node(n)
 		for_each_end_port(n, p)
-			seq_printf(out, "%s/%u lid=%u gsi_rx=%llu ud_rx=%llu pkey_drops=%llu qkey_drops=%llu no_qp_drops=%llu no_buffer_drops=%llu pma_calls=%llu\n",
+			seq_printf(out, "%s/%u lid=%u gsi_rx=%llu ud_rx=%llu pkey_drops=%llu qkey_drops=%llu no_qp_drops=%llu no_buffer_drops=%llu m_key_drops=%llu pma_calls=%llu pma_refusals=%llu pkey_reads=%llu\n",
 				   n->name, p->num, be16_to_cpu(p->info.lid), p->gsi_rx, p->ud_rx, p->pkey_drops,
-				   p->qkey_drops, p->no_qp_drops, p->no_buffer_drops, p->pma_calls);
+				   p->qkey_drops, p->no_qp_drops, p->no_buffer_drops, p->m_key_drops,
+				   p->pma_calls, p->pma_refusals, p->pkey_reads);
 	return 0;
 }
 
@@ -208,7 +145,7 @@ static ssize_t proc_write(struct file *file, const char __user *data, size_t siz
 
 	if (size >= sizeof(line) || copy_from_user(line, data, size))
 		return -EINVAL;
-	return run_command(file, line, size) ?: size;
+	return run_command(line) ?: size;
 }
 
 static const struct proc_ops proc_ops = {
@@ -216,7 +153,7 @@ static const struct proc_ops proc_ops = {
 	.proc_write = proc_write, .proc_release = single_release,
 };
 
-/* hca1 has two ports and leaves PerfMgt to userspace; every other node's driver answers it. */
+/* Every HCA port has a cable to the switch. Only hca1 has two ports. */
 static void build_topology(void)
 {
 	struct sib_port *next_switch_port = &nodes->port[1];
@@ -230,7 +167,7 @@ static void build_topology(void)
 		snprintf(n->name, sizeof(n->name), n->is_switch ? "sw0" : "hca%d", index - 1);
 		strscpy(n->description, n->name, sizeof(n->description));
 		n->nports = n->is_switch ? SIB_SWITCH_PORTS : index == 2 ? 2 : 1;
-		n->driver_pma = index != 2;
+		n->index = index;
 		n->guid = cpu_to_be64(0x0200000000010000ull + index * 0x100);
 		n->next_qpn = 0x40 + index * 0x100;
 		xa_init(&n->qps);
@@ -244,9 +181,11 @@ static void build_topology(void)
 			}
 		}
 	}
-	for_each_sib_node(n)
+	for_each_sib_node(n) {
 		for (i = 0; i <= n->nports; i++)
 			sib_reset_port(&n->port[i]);
+		sib_init_settings(n);
+	}
 }
 
 /* No exit function: the fabric lives as long as its virtual machine. */
@@ -262,7 +201,7 @@ static int __init softib_init(void)
 		return -ENOMEM;
 	build_topology();
 	for (i = 1; i <= hcas + 1 && !err; i++) /* the HCAs first, so their device numbers start at 0 */
-		err = add_device(&nodes[i % (hcas + 1)]);
+		err = sib_add_device(&nodes[i % (hcas + 1)]);
 	WARN_ON(err);
 	proc_create("softib", 0600, NULL, &proc_ops);
 	return 0;

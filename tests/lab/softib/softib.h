@@ -7,6 +7,7 @@
 #ifndef SOFTIB_H
 #define SOFTIB_H
 
+#include <linux/version.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_smi.h>
 #include <rdma/ib_verbs.h>
@@ -15,6 +16,8 @@
 #define SIB_SWITCH_PORTS 36
 #define SIB_PKEYS 32
 #define SIB_GUIDS 8
+#define SIB_LANES 12
+#define SIB_HW_COUNTERS 24
 #define SIB_MTU 4096
 #define SIB_MAX_SGE 4
 #define SIB_MAX_WR 16383
@@ -28,20 +31,56 @@ enum sib_counter {
 	SIB_EXCESSIVE_BUFFER_OVERRUN_ERRORS, SIB_VL15_DROPPED, SIB_XMIT_DATA, SIB_RCV_DATA,
 	SIB_XMIT_PACKETS, SIB_RCV_PACKETS, SIB_XMIT_WAIT, SIB_UNICAST_XMIT_PACKETS,
 	SIB_UNICAST_RCV_PACKETS, SIB_MULTICAST_XMIT_PACKETS, SIB_MULTICAST_RCV_PACKETS,
-	SIB_COUNTERS
+	SIB_RCV_DETAILS, /* the six of PortRcvErrorDetails */
+	SIB_DISCARD_DETAILS = SIB_RCV_DETAILS + 6, /* the four of PortXmitDiscardDetails */
+	SIB_SYNC_HEADER_ERRORS = SIB_DISCARD_DETAILS + 4, SIB_UNKNOWN_BLOCKS,
+	SIB_RS_FEC_TOTALS, /* three */
+	SIB_LANE_ERROR_DETECTION = SIB_RS_FEC_TOTALS + 3,
+	SIB_LANE_CORRECTABLE_BLOCKS = SIB_LANE_ERROR_DETECTION + SIB_LANES,
+	SIB_LANE_UNCORRECTABLE_BLOCKS = SIB_LANE_CORRECTABLE_BLOCKS + SIB_LANES,
+	SIB_LANE_CORRECTABLE_SYMBOLS = SIB_LANE_UNCORRECTABLE_BLOCKS + SIB_LANES,
+	SIB_COUNTERS = SIB_LANE_CORRECTABLE_SYMBOLS + SIB_LANES
 };
+
+/* What the PMA does with any attribute but ClassPortInfo, PortCounters and PortCountersExtended. */
+enum sib_optional_attributes { SIB_SERVED, SIB_REFUSED, SIB_IGNORED, SIB_AS_PORT_COUNTERS };
+
+#define SIB_SPEED_XDR 256 /* Linux 6.1 has no name for it */
+
+/* README.md describes the members of the next five. A shape is fixed while its device is present. */
+struct sib_function_shape { char pci[24], driver[24]; u64 virtual_function, vpd_sw_mng; };
+
+struct sib_shape {
+	struct sib_function_shape function;
+	u64 node_guid, smi_only, no_qp0, grh_required, omni_path, hw_counters;
+};
+
+struct sib_port_shape { u64 port_guid, representor; };
+
+struct sib_behaviour {
+	u64 driver_pma, pma_delay_us, pkey_delay_us, drop_every, fail_sends, restricted, no_qp_reset;
+	u64 optional_attributes, m_key, device_id, tick;
+};
+
+/* Widths and speeds are the verbs' values, or masks of them. */
+struct sib_link { u64 width, width_enabled, width_supported, speed, speed_enabled, speed_supported, fec; };
 
 struct sib_port {
 	struct sib_node *node;
 	struct sib_port *peer;
 	u8 num;
 	struct ib_port_info info;
+	struct sib_port_shape shape;
+	struct sib_link link;
+	struct delayed_work end_of_flap;
+	u8 state_before_flap;
 	__be16 pkeys[SIB_PKEYS];
 	__be64 guids[SIB_GUIDS];
 	struct sib_qp *special_qp[2];
-	u64 counter[SIB_COUNTERS];
+	u64 counter[SIB_COUNTERS], hw_counter[SIB_HW_COUNTERS];
 	/* What the wire saw, for tests to assert on; /proc/softib prints them. */
-	u64 gsi_rx, ud_rx, pkey_drops, qkey_drops, no_qp_drops, no_buffer_drops, pma_calls;
+	u64 gsi_rx, ud_rx, pkey_drops, qkey_drops, no_qp_drops, no_buffer_drops, m_key_drops;
+	u64 pma_calls, pma_refusals, pkey_reads;
 };
 
 /* Outlives its ib_device, so a device can be removed and added again. */
@@ -50,16 +89,16 @@ struct sib_node {
 	char description[IB_DEVICE_NODE_DESC_MAX];
 	struct sib_dev *dev;
 	bool is_switch;
-	bool driver_pma; /* the driver answers PerfMgt from the wire, as mlx5 and qib do */
-	u32 pma_delay_us;
-	u32 drop_every, drop_count;
-	u32 failing_sends; /* of processes' QPs, still to come */
+	struct sib_function *function;
+	struct sib_shape shape;
+	struct sib_behaviour does;
+	u32 drop_count;
 	u32 next_qpn, next_key;
 	struct xarray qps, mrs;
-	__be64 guid;
+	__be64 guid; /* as the subnet knows it, whatever its own host is told */
 	u8 switch_info[IB_SMP_DATA_SIZE];
 	u8 lft[1024];
-	u8 nports;
+	u8 index, nports;
 	struct sib_port port[SIB_SWITCH_PORTS + 1];
 };
 
@@ -96,7 +135,7 @@ struct sib_qp {
 	u64 *freed_by; /* for each send slot, the send CQ's `added` at the completion that covers it */
 	u32 qkey, next_slot, unsignaled;
 	u16 pkey_index;
-	bool user, signal_all;
+	bool user, signal_all, spoilt_by_reset;
 };
 
 #define to_sib(type, ptr) container_of(ptr, struct sib_##type, ib)
@@ -105,11 +144,26 @@ static inline struct sib_node *sib_node_of(struct ib_device *ib) { return to_sib
 static inline u16 sib_lmc_mask(const struct sib_port *p) { return (1 << (p->info.mkeyprot_resv_lmc & 7)) - 1; }
 static inline u8 sib_state(const struct sib_port *p) { return p->info.linkspeed_portstate & 0xf; }
 
-extern spinlock_t sib_lock; /* guards the whole fabric */
-extern const struct ib_device_ops sib_ops;
+static inline bool sib_has_qp0(const struct sib_port *p)
+{
+	return !p->node->shape.no_qp0 && !p->node->shape.grh_required && !p->shape.representor;
+}
 
+extern spinlock_t sib_lock; /* guards the whole fabric */
+extern const struct ib_device_ops sib_ops, sib_user_ops, sib_port_ops, sib_hw_counter_ops;
+
+int sib_add_device(struct sib_node *node);
+int sib_remove_device(struct sib_node *node);
 struct sib_port *sib_port_by_lid(u16 lid);
 void sib_port_event(struct sib_port *port, enum ib_event_type type);
+
+void sib_init_settings(struct sib_node *node);
+int sib_apply_setting(struct sib_node *node, struct sib_port *port, const char *name, const char *text);
+
+struct device *sib_get_function(struct sib_node *node);
+void sib_put_function(struct sib_node *node);
+
+u64 *sib_hw_counter(struct sib_port *port, const char *name);
 
 struct rvt_rwqe *sib_rq_entry(struct sib_qp *qp, u32 index);
 void sib_flush(struct sib_qp *qp);
@@ -118,7 +172,9 @@ int sib_post_send(struct ib_qp *qp, const struct ib_send_wr *wr, const struct ib
 
 void sib_reset_port(struct sib_port *port);
 void sib_set_state(struct sib_port *port, u8 state);
-void sib_answer_smp(struct sib_node *node, u32 in_port, struct ib_smp *smp);
+u32 sib_capabilities(const struct sib_port *port);
+u16 sib_capabilities2(const struct sib_node *node);
+bool sib_answer_smp(struct sib_node *node, u32 in_port, struct ib_smp *smp);
 int sib_process_smp(struct sib_node *node, u32 in_port, struct ib_smp *smp);
 int sib_process_pma(struct sib_node *node, u32 in_port, bool from_wire, struct ib_mad *mad);
 

@@ -148,13 +148,16 @@ static int accepted_pkey_index(struct sib_qp *qp)
 
 static bool owns_gid(const struct sib_port *port, const union ib_gid *gid)
 {
+	u64 guid = be64_to_cpu(gid->global.interface_id);
 	int i;
 
+	if (gid->global.subnet_prefix != port->info.gid_prefix && gid->global.subnet_prefix != SIB_LINK_LOCAL_PREFIX)
+		return false;
 	for (i = 0; i < SIB_GUIDS; i++)
-		if (port->guids[i] && port->guids[i] == gid->global.interface_id)
-			return gid->global.subnet_prefix == port->info.gid_prefix ||
-			       gid->global.subnet_prefix == SIB_LINK_LOCAL_PREFIX;
-	return false;
+		if (guid && port->guids[i] == gid->global.interface_id)
+			return true;
+	return guid == port->shape.port_guid ||
+	       (guid == IB_SA_WELL_KNOWN_GUID && (be32_to_cpu(port->info.cap_mask) & IB_PORT_SM));
 }
 
 static enum ib_wc_status scatter(struct sib_qp *qp, const struct rvt_rwqe *entry)
@@ -184,10 +187,10 @@ static void receive(struct sib_port *port)
 	struct ib_wc wc;
 	int pkey_index;
 
-	if (packet.dest_qp && node->drop_every && ++node->drop_count % node->drop_every == 0)
+	if (packet.dest_qp && node->does.drop_every && ++node->drop_count % node->does.drop_every == 0)
 		return;
 	if (!qp || qp->port != port || qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR ||
-	    (packet.has_grh && !owns_gid(port, &packet.grh.dgid))) {
+	    (packet.dest_qp && node->shape.smi_only) || (packet.has_grh && !owns_gid(port, &packet.grh.dgid))) {
 		port->no_qp_drops++;
 		return;
 	}
@@ -240,6 +243,16 @@ static bool carries_packet(const struct sib_port *port)
 	return sib_state(port) >= (packet.dest_qp ? IB_PORT_ACTIVE : IB_PORT_INIT);
 }
 
+/* For a port that has no QP0, turns the packet into the SMA's reply. */
+static bool firmware_answers(struct sib_port *port)
+{
+	struct ib_smp *smp = (struct ib_smp *)packet.payload;
+
+	swap(packet.slid, packet.dlid);
+	return (smp->method == IB_MGMT_METHOD_GET || smp->method == IB_MGMT_METHOD_SET) &&
+	       sib_answer_smp(port->node, port->num, smp);
+}
+
 /*
  * The switch forwards and answers directed-route SMPs itself, as firmware does: ib_mad indexes
  * its per-port data with the external port, which a switch device does not have.
@@ -258,12 +271,16 @@ static void cross_switch(struct sib_port *in)
 		smp->return_path[smp->hop_ptr] = in->num;
 		if (smp->hop_ptr < smp->hop_cnt)
 			exit = smp->initial_path[++smp->hop_ptr];
-		else
-			sib_answer_smp(in->node, in->num, smp);
+		else if (!sib_answer_smp(in->node, in->num, smp))
+			return;
 	}
 	to = exit <= SIB_SWITCH_PORTS ? in->node->port[exit].peer : NULL;
-	if (to && carries_packet(to))
+	if (!to || !carries_packet(to))
+		return;
+	if (sib_has_qp0(to))
 		receive(to);
+	else if (smp->hop_ptr == smp->hop_cnt && firmware_answers(to))
+		cross_switch(to->peer);
 }
 
 static void route(struct sib_port *from)
@@ -283,7 +300,10 @@ static void route(struct sib_port *from)
 		count_hop(from);
 	if (to != from && to->peer)
 		count_hop(to->peer);
-	receive(to);
+	if (packet.dest_qp || sib_has_qp0(to))
+		receive(to);
+	else if (firmware_answers(to))
+		route(to);
 }
 
 static enum ib_wc_status gather(struct sib_qp *qp, const struct ib_send_wr *wr)
@@ -292,8 +312,8 @@ static enum ib_wc_status gather(struct sib_qp *qp, const struct ib_send_wr *wr)
 
 	if (qp->user && ud_wr(wr)->ah->pd != qp->ib.pd)
 		return IB_WC_LOC_QP_OP_ERR;
-	if (qp->user && qp->port->node->failing_sends) {
-		qp->port->node->failing_sends--;
+	if (qp->user && qp->port->node->does.fail_sends) {
+		qp->port->node->does.fail_sends--;
 		return IB_WC_LOC_QP_OP_ERR;
 	}
 	packet.length = 0;
