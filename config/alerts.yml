@@ -26,7 +26,8 @@ groups:
           summary: "{{ $labels.device }}/{{ $labels.port }} receives more than one bad packet in a million"
 
       - alert: InfinibandCounterSaturated
-        expr: pmad_saturated == 1
+        # PortXmitWait fills in seconds on a busy, healthy link.
+        expr: pmad_saturated{counter!="PortXmitWait"} == 1
         for: 5m
         labels:
           severity: warning
@@ -40,3 +41,18 @@ groups:
           severity: warning
         annotations:
           summary: "pmad cannot serve {{ $labels.device }}/{{ $labels.port }}; run pmactl doctor"
+
+      - alert: PmadConfigRejected
+        expr: pmad_config_error == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "pmad on {{ $labels.instance }} runs on its last good configuration; run pmad --check-config"
+
+      - alert: PmadThreadFailing
+        expr: increase(pmad_thread_failures_total[15m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "pmad's thread for {{ $labels.device }}/{{ $labels.port }} failed; see journalctl -u pmad"

@@ -13,6 +13,11 @@ tests:
       - { series: 'pmad_port_packets_received_total{device="b",port="1"}', values: "0+100000000x30" }
       - { series: 'pmad_saturated{device="a",port="1",counter="VL15Dropped"}', values: "1x30" }
       - { series: 'pmad_saturated{device="b",port="1",counter="VL15Dropped"}', values: "0x27 1x2" }
+      - { series: 'pmad_saturated{device="b",port="1",counter="PortXmitWait"}', values: "1x30" }
+      - { series: 'pmad_config_error{instance="a"}', values: "1x30" }
+      - { series: 'pmad_config_error{instance="b"}', values: "1x20 0x10" }
+      - { series: 'pmad_thread_failures_total{device="a",port="1"}', values: "0x20 1x10" }
+      - { series: 'pmad_thread_failures_total{device="b",port="1"}', values: "0x5 3x25" }
       - { series: 'pmad_port_serving{device="a",port="1"}', values: "0x30" }
       - { series: 'pmad_port_serving{device="b",port="1"}', values: "1x30" }
     alert_rule_test:
@@ -41,3 +46,13 @@ tests:
         exp_alerts:
           - exp_labels: { device: a, port: "1", severity: warning }
             exp_annotations: { summary: pmad cannot serve a/1; run pmactl doctor }
+      - eval_time: 30m
+        alertname: PmadConfigRejected
+        exp_alerts:
+          - exp_labels: { instance: a, severity: warning }
+            exp_annotations: { summary: pmad on a runs on its last good configuration; run pmad --check-config }
+      - eval_time: 30m
+        alertname: PmadThreadFailing
+        exp_alerts:
+          - exp_labels: { device: a, port: "1", severity: warning }
+            exp_annotations: { summary: pmad's thread for a/1 failed; see journalctl -u pmad }
