@@ -6,7 +6,8 @@ add_layer(pma pmad_counters)
 add_layer(client pmad_counters)
 add_layer(report pmad_pma pmad_client nlohmann_json::nlohmann_json)
 add_layer(fabric pmad_report)
-add_layer(control pmad_report)
+add_layer(health pmad_report)
+add_layer(control pmad_health)
 
 # These reach the host.
 add_layer(os pmad_base Threads::Threads)

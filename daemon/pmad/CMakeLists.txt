@@ -1,5 +1,5 @@
 add_layer(log pmad_rdma spdlog::spdlog PkgConfig::systemd)
-add_layer(config pmad_pma pmad_rdma PkgConfig::toml)
+add_layer(config pmad_health pmad_rdma PkgConfig::toml)
 add_layer(sampling pmad_log pmad_report pmad_source pmad_transport)
 add_layer(agent pmad_config pmad_sampling)
 add_layer(supervisor pmad_agent pmad_control)

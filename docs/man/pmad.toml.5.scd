@@ -18,7 +18,8 @@ A _pattern_ is a device, "DEVICE/N", either with wildcards, or a port GUID.
 	virtual functions must be named.
 
 *exclude* = []
-	Patterns of ports to leave out.
+	Patterns of ports to leave alone. All other ports of physical functions are watched for *pmactl check*,
+	whether they are served or not.
 
 *log_level* = "info"
 	trace, debug, info, warning, error, critical or off.
@@ -64,6 +65,15 @@ tables match, the last wins.
 	Where the driver answers PerfMgt: when a narrow error counter is 90% full, reset the hardware's error
 	counters, at most once a minute, so that the totals keep counting. Other readers of the hardware see that
 	reset.
+
+*expect_rate* = 0
+	For *pmactl check* and its metric: a link below this many Gb/s is unhealthy. 0 accepts any rate.
+
+*thresholds* = {}
+	For *pmactl check* and its metric: a table such as { SymbolErrorCounter = 10 }. A count above its threshold
+	in the window is unhealthy, and one up to it is not reported. Symbol errors are counted within an hour. The
+	names are those of the error counters, PortXmitWait, and the driver's retransmission counters. A port's
+	table replaces the top level's as a whole.
 
 # SEE ALSO
 

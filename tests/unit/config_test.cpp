@@ -58,6 +58,15 @@ TEST(Config, LaterTablesWinAndTheEffectiveSettingsReadBack) {
   EXPECT_EQ(format_config(parse(format_config(config))), format_config(config));
 }
 
+TEST(Config, ThresholdsAreATableOfKnownCounters) {
+  const Config config =
+      parse("[thresholds]\nVL15Dropped = 5\n[port.hca1]\nthresholds = { PortRcvErrors = 0 }\n");
+  EXPECT_EQ(config.top.thresholds, (Thresholds{{"VL15Dropped", 5}}));
+  EXPECT_EQ(parse(format_config(config)).for_port({{"hca1", 1}}).thresholds,
+            (Thresholds{{"PortRcvErrors", 0}}));
+  EXPECT_THAT(complaint_about("thresholds.SymbolErrors = 1"), HasSubstr("for: SymbolErrorCounter, "));
+}
+
 TEST(Config, VirtualFunctionsAreServedOnlyWhenNamed) {
   const DeviceInfo device{.name = "mlx5_4", .is_virtual_function = true};
   const PortInfo port{{"mlx5_4", 1}};

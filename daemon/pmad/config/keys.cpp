@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "counters/table.hpp"
 #include "pma/redirect.hpp"
 
 namespace pmad {
@@ -42,6 +43,13 @@ std::string show(const std::vector<T>& values) {
 
 std::string show(const std::optional<std::vector<PKey>>& values) {
   return values ? show(*values) : "\"all\"";
+}
+
+std::string show(const Thresholds& values) {
+  std::string text;
+  for (const auto& [name, value] : values)
+    text += fmt::format("{} {} = {}", text.empty() ? "" : ",", name, value);
+  return text.empty() ? "{}" : "{" + text + " }";
 }
 
 Kind<bool> boolean() {
@@ -114,6 +122,22 @@ Kind<std::optional<std::vector<PKey>>> partitions() {
           }};
 }
 
+Kind<Thresholds> thresholds() {
+  return {fmt::format("a table of whole numbers from 0, such as {{ SymbolErrorCounter = 10 }}, for: {}, {}",
+                      fmt::join(names_of(kErrorGroup | kCongestionGroup), ", "),
+                      fmt::join(kRetransmissionCounters, ", ")),
+          [](const toml::node& node) -> std::optional<Thresholds> {
+            if (!node.is_table()) return std::nullopt;
+            Thresholds values;
+            for (const auto& [name, value] : *node.as_table()) {
+              const int64_t number = value.value_exact<int64_t>().value_or(-1);
+              if (number < 0 || !takes_threshold(name.str())) return std::nullopt;
+              values.emplace(name.str(), number);
+            }
+            return values;
+          }};
+}
+
 template <typename T>
 Key key(std::string_view name, Scope scope, T Settings::* member, const Kind<T>& kind) {
   return {.name = name,
@@ -147,6 +171,8 @@ std::span<const Key> keys() {
       key("max_age_ms", Scope::port, &Settings::max_age_ms, integer(0, 3'600'000)),
       key("sample_period_ms", Scope::port, &Settings::sample_period_ms, integer(10, 3'600'000)),
       key("clear_saturated", Scope::port, &Settings::clear_saturated, boolean()),
+      key("expect_rate", Scope::port, &Settings::expect_rate, integer(0, 100'000)),
+      key("thresholds", Scope::port, &Settings::thresholds, thresholds()),
   };
   return table;
 }

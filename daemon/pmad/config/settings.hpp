@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "config/port_pattern.hpp"
+#include "health/port_pattern.hpp"
+#include "rdma/inventory.hpp"
+#include "report/thresholds.hpp"
 
 namespace pmad {
 
@@ -27,6 +29,8 @@ struct Settings {
   uint32_t max_age_ms = 100;
   uint32_t sample_period_ms = 5000;
   bool clear_saturated = false;
+  uint32_t expect_rate = 0;  // in Gb/s; 0: any
+  Thresholds thresholds;
 
   bool operator==(const Settings&) const = default;
 };

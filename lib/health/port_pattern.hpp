@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "rdma/inventory.hpp"
+#include "mad/ids.hpp"
 
 namespace pmad {
 
@@ -14,7 +14,9 @@ class PortPattern {
 
   static std::optional<PortPattern> parse(const std::string& text);
 
-  bool matches(const PortInfo& port) const;
+  bool matches(const std::string& device, uint8_t number, Guid guid) const;
+  // For a PortInfo, which this layer does not know.
+  bool matches(const auto& port) const { return matches(port.id.device, port.id.number, port.guid); }
   // These two go by name alone, so that a device can be left out without being read.
   bool may_match_on(const std::string& device) const;
   bool matches_all_of(const std::string& device) const;

@@ -1,4 +1,4 @@
-#include "config/port_pattern.hpp"
+#include "health/port_pattern.hpp"
 
 #include <fnmatch.h>
 
@@ -47,10 +47,9 @@ std::optional<PortPattern> PortPattern::parse(const std::string& text) {
   return is_glob ? std::optional(pattern) : std::nullopt;
 }
 
-bool PortPattern::matches(const PortInfo& port) const {
-  if (guid_) return *guid_ == port.guid;
-  return may_match_on(port.id.device) &&
-         (number_.empty() || glob_matches(number_, std::to_string(port.id.number)));
+bool PortPattern::matches(const std::string& device, uint8_t number, Guid guid) const {
+  if (guid_) return *guid_ == guid;
+  return may_match_on(device) && (number_.empty() || glob_matches(number_, std::to_string(number)));
 }
 
 bool PortPattern::may_match_on(const std::string& device) const {

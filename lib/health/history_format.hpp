@@ -1,0 +1,35 @@
+// A port's history as a file: one JSON object, with a version.
+#pragma once
+
+#include "health/history.hpp"
+
+namespace pmad::health {
+
+// Far above the longest that can be written.
+inline constexpr size_t kMaxHistoryFileSize = size_t{8} << 20;
+
+// Enough to name a port, and to tell whether it is still wanted, once its device is gone.
+struct PortLabel {
+  std::string device;
+  uint8_t number = 0;
+  Guid guid{};
+  std::string location;  // on the bus; empty for a device that is made in software
+  bool is_roce = false;
+  bool is_virtual_function = false;
+
+  std::string name() const { return fmt::format("{}/{}", device, number); }
+  bool operator==(const PortLabel&) const = default;
+};
+
+struct LabelledHistory {
+  PortLabel port;
+  History history;
+
+  bool operator==(const LabelledHistory&) const = default;
+};
+
+std::string format_history(const std::string& boot_id, const LabelledHistory& stored);
+// Empty if it is of another boot. Throws if it is damaged, or of another version.
+std::optional<LabelledHistory> parse_history(const std::string& boot_id, std::string_view text);
+
+}  // namespace pmad::health
