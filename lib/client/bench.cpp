@@ -1,7 +1,6 @@
 #include "client/bench.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "mad/header.hpp"
 
@@ -30,7 +29,6 @@ class Bench {
       if (now >= next_audit) next_audit = write_off_lost(now);
     }
     result_.elapsed = std::max(result_.elapsed, last_sent_ - began);
-    std::ranges::sort(result_.latencies);
     return std::move(result_);
   }
 
@@ -58,7 +56,7 @@ class Bench {
     Slot& slot = slots_[tid % kMaxBenchWindow];
     if (slot.tid != tid || slot.sent_at == kNever) return;
     if (status_of(reply) == Status::ok && attribute_of(reply) == attribute_of(request_)) {
-      result_.latencies.push_back(now - slot.sent_at);
+      result_.latencies.add(now - slot.sent_at);
     } else {
       ++result_.refused;
     }
@@ -88,12 +86,6 @@ class Bench {
 };
 
 }  // namespace
-
-Duration BenchResult::percentile(double percent) const {
-  if (latencies.empty()) return {};
-  const auto rank = static_cast<size_t>(std::ceil(percent / 100 * static_cast<double>(latencies.size())));
-  return latencies[std::clamp<size_t>(rank, 1, latencies.size()) - 1];
-}
 
 BenchResult run_bench(Transport& transport, const BenchPlan& plan) { return Bench(transport, plan).run(); }
 

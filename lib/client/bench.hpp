@@ -1,6 +1,7 @@
 // Keeps a window of equal requests in flight and times the replies.
 #pragma once
 
+#include "client/latency_histogram.hpp"
 #include "client/transport.hpp"
 
 namespace pmad {
@@ -19,12 +20,11 @@ struct BenchResult {
   uint64_t lost = 0;
   uint64_t refused = 0;  // answered with an error status
   Duration elapsed{};
-  std::vector<Duration> latencies;  // of the good replies, sorted
+  LatencyHistogram latencies;  // of the good replies
 
   double rate() const {
-    return elapsed > 0s ? static_cast<double>(latencies.size()) / to_seconds(elapsed) : 0;
+    return elapsed > 0s ? static_cast<double>(latencies.count()) / to_seconds(elapsed) : 0;
   }
-  Duration percentile(double percent) const;
 };
 
 inline constexpr uint32_t kMaxBenchWindow = 512;

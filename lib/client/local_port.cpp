@@ -22,6 +22,13 @@ uint16_t LocalPort::pkey_index(PKey key) const {
   return *index;
 }
 
+Path LocalPort::path_to(Lid peer_lid, Guid peer_guid) const {
+  const Gid& own = gids.at(0).gid;
+  return {.lid = peer_lid,
+          .has_grh = requires_grh,
+          .grh = {.peer = Gid::from_halves(own.prefix(), peer_guid), .local = own}};
+}
+
 Address LocalPort::roce_address(const Gid& peer) const {
   const auto suitability = [&](const LocalGid& own) {
     return std::tuple(own.gid.is_ipv4() == peer.is_ipv4(), own.gid.is_link_local() == peer.is_link_local(),

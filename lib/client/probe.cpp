@@ -90,7 +90,7 @@ std::vector<Address> own_addresses(const LocalPort& port) {
   if (!port.is_active || full == port.pkeys.end()) return {};
 
   std::vector<Address> addresses;
-  if (!port.is_roce) addresses.push_back({.path = {.lid = port.lid}});
+  if (!port.is_roce) addresses.push_back({.path = port.path_to(port.lid, port.gids.at(0).gid.guid())});
   // IPv4 comes last, because over it a umad client gets no replies.
   const auto kind = [](const LocalGid& own) {
     return own.gid.is_ipv4() ? 2 : static_cast<int>(own.gid.is_link_local());

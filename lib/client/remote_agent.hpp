@@ -3,8 +3,9 @@
 
 #include <stdexcept>
 
+#include "client/port_reading.hpp"
 #include "client/routing.hpp"
-#include "counters/attributes.hpp"
+#include "counters/port_status.hpp"
 
 namespace pmad {
 
@@ -12,8 +13,12 @@ class NoAnswer : public std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-class NoSuchPort : public std::runtime_error {
+class Refused : public std::runtime_error {
   using runtime_error::runtime_error;
+};
+
+class NoSuchPort : public Refused {
+  using Refused::Refused;
 };
 
 enum class AgentChoice : uint8_t {
@@ -28,6 +33,9 @@ struct AgentOptions {
   bool may_leave_port = true;  // follow a redirect to another port
 };
 
+// What `ibqueryerrors -k` clears too.
+inline const CounterSet kErrorsAndWait = kErrorGroup | kCongestionGroup;
+
 class RemoteAgent {
  public:
   static constexpr int kMaxHops = 2;
@@ -40,12 +48,13 @@ class RemoteAgent {
   // Starts over from QP1. It comes before the calls below.
   Task<> locate();
   // Each counter from the widest field that the agent announces. Without a port, the one that is asked.
-  Task<Readings> read(std::optional<uint8_t> port);
-  // Clears both attributes, and returns the values after that.
-  Task<Readings> reset(std::optional<uint8_t> port);
+  // Counters that are not `wanted` may be absent.
+  Task<PortReading> read(std::optional<uint8_t> port, CounterSet wanted = kAllCounters);
+  // Clears the counters in both attributes, and returns the values after that.
+  Task<PortReading> reset(std::optional<uint8_t> port, CounterSet counters = kAllCounters);
 
-  // If a switch's sum shows the `wanted` error counters at zero, later reads take them as that and spare
-  // PortCounters, which halves the requests. For one pass over its ports only.
+  // If a switch's sum shows the `wanted` error counters at zero, later reads take them as that, which
+  // spares a request for each port. For one pass over its ports only.
   Task<> rule_out_errors(CounterSet wanted);
 
   bool is_pmad() const { return is_pmad_; }
@@ -53,6 +62,9 @@ class RemoteAgent {
   const Address& address() const { return place_.address; }
   Capabilities capabilities() const { return place_.capabilities; }
   bool is_on_another_port() const { return !router_.is_same_port(qp1_.path, place_.address.path); }
+  Requester& requester() const { return router_.requester(); }
+  // What pmad said with the last read or reset. Empty for other agents, and for pmad 0.1.
+  const std::optional<PortStatus>& status() const { return status_; }
   // The PortSelect that the last read or reset used.
   uint8_t port_select() const { return port_select_; }
 
@@ -64,10 +76,14 @@ class RemoteAgent {
   };
 
   Task<std::optional<Mad>> first_contact();
+  bool take_discovery(const std::optional<Mad>& reply);
   Task<Place> settle(Place place, std::optional<Mad> reply);
   Task<Mad> ask(Mad request);
-  Task<Readings> access(Method method, std::optional<uint8_t> port);
-  Task<Readings> access_once(Method method, uint8_t port);
+  Task<PortReading> access(Method method, std::optional<uint8_t> port, CounterSet counters);
+  Task<PortReading> access_with_status(Method method, uint8_t port, CounterSet counters);
+  Task<PortReading> access_counters(Method method, uint8_t port, CounterSet counters);
+  Task<> read_status(uint8_t port);
+  Task<uint8_t> find_only_port();
   [[noreturn]] void fail_for_silence(const Place& place) const;
 
   Router& router_;
@@ -76,6 +92,7 @@ class RemoteAgent {
   Place place_;
   bool is_pmad_ = false;
   uint8_t port_select_ = 0;
+  std::optional<PortStatus> status_;
   CounterSet zero_on_all_ports_;
 };
 

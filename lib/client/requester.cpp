@@ -33,20 +33,26 @@ Exchange::~Exchange() {
   requester_.in_flight_.erase(id_);
 }
 
+Address Exchange::address_of(unsigned attempt) const {
+  Address address = to_;
+  address.path.has_grh |= tries_grh_ && attempt == 1;
+  return address;
+}
+
 void Requester::step() {
   Time deadline = launch_queued();
   for (const auto& [id, exchange] : in_flight_) deadline = std::min(deadline, next_action_of(*exchange));
-  transport_.receive(deadline, replies_);
+  transport_->receive(deadline, replies_);
   for (const Mad& reply : replies_) deliver(reply);
   repeat_and_expire();
 }
 
 // Returns when the window may have room again without any reply.
 Time Requester::launch_queued() {
-  const Time now = transport_.now();
+  const Time now = transport_->now();
   auto in_window = static_cast<size_t>(std::ranges::count_if(
       in_flight_, [&](const auto& entry) { return now < entry.second->first_sent_ + kOverdueAfter; }));
-  for (; !queued_.empty() && in_window < kWindow && in_flight_.size() < kMaxInFlight; ++in_window) {
+  for (; !queued_.empty() && in_window < window_ && in_flight_.size() < kMaxInFlight; ++in_window) {
     Exchange& exchange = *in_flight_.insert(queued_.extract(queued_.begin())).position->second;
     exchange.first_sent_ = now;
     exchange.give_up_at_ = std::min(exchange.give_up_at_, now + timeout_);
@@ -56,9 +62,10 @@ Time Requester::launch_queued() {
 }
 
 void Requester::transmit(Exchange& exchange) {
-  put(exchange.request_, header::kTid, (exchange.id_ << kAttemptBits) | exchange.attempts_++);
+  const unsigned attempt = exchange.attempts_++;
+  put(exchange.request_, header::kTid, (exchange.id_ << kAttemptBits) | attempt);
   try {
-    transport_.send(exchange.request_, exchange.to_, timeout_);
+    transport_->send(exchange.request_, exchange.address_of(attempt), timeout_);
   } catch (const std::exception&) {
     exchange.failure_ = std::current_exception();
     exchange.give_up_at_ = kLongAgo;
@@ -75,15 +82,16 @@ void Requester::deliver(const Mad& reply) {
   if (found == in_flight_.end() || !answers(reply, found->second->request_)) return;
   Exchange& exchange = *found->second;
   exchange.reply_ = reply;
+  exchange.answered_attempt_ = get<uint32_t>(reply, header::kTidLow) % (1U << kAttemptBits);
   exchange.failure_ = nullptr;
-  if (const auto [other, grace] = exchange.hurried_; other != nullptr) {
-    other->give_up_at_ = std::min(other->give_up_at_, transport_.now() + grace);
+  for (const auto& [other, grace] : exchange.hurried_) {
+    other->give_up_at_ = std::min(other->give_up_at_, transport_->now() + grace);
   }
   finish(exchange);
 }
 
 void Requester::repeat_and_expire() {
-  const Time now = transport_.now();
+  const Time now = transport_->now();
   // Finishing one exchange can destroy others, so each is looked up anew.
   for (auto next = in_flight_.begin(); next != in_flight_.end();) {
     const auto [id, exchange] = *next;

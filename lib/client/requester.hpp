@@ -21,7 +21,10 @@ class Exchange {
   Exchange& operator=(const Exchange&) = delete;
 
   // Once this is answered, `other` gets only so much more time. `other` must outlive the wait.
-  void then_hurry(Exchange& other, Duration grace) { hurried_ = {&other, grace}; }
+  void then_hurry(Exchange& other, Duration grace) { hurried_.emplace_back(&other, grace); }
+  // For a port that may require a GRH: if the path holds one that it does not use, the second attempt does.
+  void try_grh_too() { tries_grh_ = !to_.path.grh.peer.is_zero(); }
+  bool was_answered_with_grh() const { return reply_ && address_of(answered_attempt_).path.has_grh; }
 
   bool await_ready() const { return finished_; }
   void await_suspend(std::coroutine_handle<> waiter) { waiter_ = waiter; }
@@ -33,6 +36,8 @@ class Exchange {
  private:
   friend class Requester;
 
+  Address address_of(unsigned attempt) const;
+
   Requester& requester_;
   uint32_t id_;
   Mad request_;
@@ -40,7 +45,9 @@ class Exchange {
   unsigned attempts_ = 0;
   Time first_sent_;
   Time give_up_at_ = kNever;
-  std::pair<Exchange*, Duration> hurried_;
+  std::vector<std::pair<Exchange*, Duration>> hurried_;
+  bool tries_grh_ = false;
+  unsigned answered_attempt_ = 0;
   bool finished_ = false;
   std::optional<Mad> reply_;
   std::exception_ptr failure_;
@@ -58,8 +65,8 @@ class Requester {
   static constexpr size_t kMaxInFlight = 384;
 
   // Transaction ids count up from `first_id`.
-  Requester(Transport& transport, Duration timeout, uint32_t first_id = 1)
-      : transport_(transport), timeout_(timeout), next_id_(first_id) {}
+  Requester(Transport& transport, Duration timeout, uint32_t first_id = 1, size_t window = kWindow)
+      : transport_(&transport), timeout_(timeout), window_(window), next_id_(first_id) {}
 
   template <typename T>
   T run(Task<T> task) {
@@ -67,7 +74,11 @@ class Requester {
     return task.await_resume();
   }
 
+  // Only between two runs.
+  void use(Transport& transport) { transport_ = &transport; }
+
   Duration timeout() const { return timeout_; }
+  Time now() const { return transport_->now(); }
 
  private:
   friend class Exchange;
@@ -80,8 +91,9 @@ class Requester {
   void repeat_and_expire();
   void finish(Exchange& exchange);
 
-  Transport& transport_;
+  Transport* transport_;
   Duration timeout_;
+  size_t window_;
   uint32_t next_id_;
   std::map<uint32_t, Exchange*> queued_;
   std::map<uint32_t, Exchange*> in_flight_;

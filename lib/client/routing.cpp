@@ -43,18 +43,24 @@ Task<Address> Router::address_of(Target target, RouteChoices choices) {
     fail("{} is a RoCE port, so the target must be an IP address or a GID", local_.name);
   }
   Address address;
-  address.pkey_index = choices.pkey ? local_.pkey_index(*choices.pkey) : default_pkey_index();
+  address.pkey_index = pkey_index(choices.pkey);
   if (const auto* lid = std::get_if<Lid>(&target)) {
-    address.path.lid = *lid;
+    address.path = co_await path_to_lid(*lid);
   } else if (const auto* gid = std::get_if<Gid>(&target)) {
     address = co_await address_of_gid(*gid, address.pkey_index);
   } else {
     const Gid in_subnet = Gid::from_halves(local_.gids.at(0).gid.prefix(), std::get<Guid>(target));
     address = co_await address_of_gid(in_subnet, address.pkey_index);
-    address.path.has_grh = false;
+    address.path.has_grh = local_.requires_grh;
   }
   address.path.sl = choices.sl.value_or(address.path.sl);
   co_return address;
+}
+
+Address Router::address_of(Lid lid, Guid guid, RouteChoices choices) const {
+  Address address{.path = local_.path_to(lid, guid), .pkey_index = pkey_index(choices.pkey)};
+  address.path.sl = choices.sl.value_or(0);
+  return address;
 }
 
 Task<Address> Router::follow(Redirect redirect, Address asked) {
@@ -68,10 +74,13 @@ Task<Address> Router::follow(Redirect redirect, Address asked) {
     // The same port, which may be reachable only with a GRH. Beyond a router, its LID means nothing here.
     address.path = asked.path;
     if (redirect.gid.prefix() == asked.path.grh.local.prefix()) address.path.lid = redirect.lid;
+  } else if (asked.path.has_grh && asked.path.lid == redirect.lid && redirect.gid.is_zero()) {
+    address.path = asked.path;
   } else {
-    address.path.lid = redirect.lid;
+    address.path = co_await path_to_lid(redirect.lid);
   }
-  address.path.sl = redirect.sl;
+  // On RoCE an agent may have copied the SL from a completion, where some providers put other things.
+  address.path.sl = local_.is_roce ? asked.path.sl : redirect.sl;
   address.path.grh.traffic_class = redirect.traffic_class;
   address.path.grh.flow_label = redirect.flow_label;
   address.qpn = redirect.qpn;
@@ -79,15 +88,22 @@ Task<Address> Router::follow(Redirect redirect, Address asked) {
   co_return address;
 }
 
-Task<Guid> Router::node_guid_of(Lid lid) {
+Task<NodeInfo> Router::node_at(Lid lid) {
   auto question = ask_subnet_admin(node_record_request(lid), fmt::format("node at LID {}", lid));
-  co_return decode_node_guid(co_await question);
+  co_return decode_node_record(co_await question);
 }
 
 bool Router::is_same_port(const Path& a, const Path& b) const {
   if (local_.is_roce) return a.grh.peer == b.grh.peer;
   if (a.has_grh && b.has_grh && a.grh.peer.prefix() != b.grh.peer.prefix()) return false;
   return with_path_bits(a.lid, local_.lmc, 0) == with_path_bits(b.lid, local_.lmc, 0);
+}
+
+Task<Path> Router::path_to_lid(Lid lid) {
+  if (lid == local_.lid) co_return local_.path_to(lid, local_.gids.at(0).gid.guid());
+  if (!local_.requires_grh) co_return Path{.lid = lid};
+  const NodeInfo node = co_await node_at(lid);
+  co_return local_.path_to(lid, node.port_guid);
 }
 
 Task<Address> Router::address_of_gid(Gid gid, uint16_t pkey_index) {
@@ -108,8 +124,7 @@ Task<Address> Router::address_of_gid(Gid gid, uint16_t pkey_index) {
 }
 
 Task<Mad> Router::ask_subnet_admin(Mad request, std::string subject) {
-  const Address manager{.path = {.lid = local_.sm_lid, .sl = local_.sm_sl},
-                        .pkey_index = default_pkey_index()};
+  const Address manager = address_of(local_.sm_lid, kSubnetAdminGuid, {.sl = local_.sm_sl});
   Exchange exchange(requester_, request, manager);
   const auto reply = co_await exchange;
   if (!reply)
@@ -119,7 +134,8 @@ Task<Mad> Router::ask_subnet_admin(Mad request, std::string subject) {
   co_return *reply;
 }
 
-uint16_t Router::default_pkey_index() const {
+uint16_t Router::pkey_index(std::optional<PKey> chosen) const {
+  if (chosen) return local_.pkey_index(*chosen);
   return index_of_partition(local_.pkeys, kDefaultPartition).value_or(0);
 }
 

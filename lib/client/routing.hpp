@@ -6,6 +6,7 @@
 #include "client/local_port.hpp"
 #include "client/requester.hpp"
 #include "mad/class_port_info.hpp"
+#include "mad/smp.hpp"
 
 namespace pmad {
 
@@ -24,17 +25,21 @@ class Router {
 
   // The target's QP1.
   Task<Address> address_of(Target target, RouteChoices choices);
+  // The same for a port whose LID and GUID are both known.
+  Address address_of(Lid lid, Guid guid, RouteChoices choices) const;
   // Where a redirect that came from `asked` leads. Throws if it must not be followed.
   Task<Address> follow(Redirect redirect, Address asked);
-  Task<Guid> node_guid_of(Lid lid);
+  // By asking the subnet administrator.
+  Task<NodeInfo> node_at(Lid lid);
 
   bool is_same_port(const Path& a, const Path& b) const;
   Requester& requester() const { return requester_; }
 
  private:
+  Task<Path> path_to_lid(Lid lid);
   Task<Address> address_of_gid(Gid gid, uint16_t pkey_index);
   Task<Mad> ask_subnet_admin(Mad request, std::string subject);
-  uint16_t default_pkey_index() const;
+  uint16_t pkey_index(std::optional<PKey> chosen = {}) const;
 
   Requester& requester_;
   const LocalPort& local_;

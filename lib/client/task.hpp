@@ -53,6 +53,17 @@ class [[nodiscard]] Task {
     return handle_.promise().take();
   }
 
+  // Waits for the end, and leaves the result or the failure for later.
+  auto finished() {
+    struct End {
+      Task& task;
+      bool await_ready() const { return task.await_ready(); }
+      void await_suspend(std::coroutine_handle<> waiter) { task.await_suspend(waiter); }
+      void await_resume() const {}
+    };
+    return End{*this};
+  }
+
  private:
   explicit Task(Handle handle) : handle_(handle) {}
 

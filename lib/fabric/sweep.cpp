@@ -28,8 +28,7 @@ class AgentSweep {
     try {
       const Lid lid = sweep_.ports[next_].lid;
       if (!is_unicast(lid)) fail("it has no LID");
-      const Target target = lid;
-      const Address qp1 = co_await sweep_.router.address_of(target, sweep_.plan.route);
+      const Address qp1 = sweep_.router.address_of(lid, sweep_.ports[next_].self.guid, sweep_.plan.route);
       RemoteAgent agent(sweep_.router, qp1, {.choice = AgentChoice::as_stock});
       co_await agent.locate();
       if (end_ - next_ >= kPortsWorthASum) co_await agent.rule_out_errors(sweep_.plan.wanted);
@@ -47,8 +46,7 @@ class AgentSweep {
       const size_t index = next_++;
       PortResult& result = sweep_.results[index];
       try {
-        result.counters = co_await agent.read(sweep_.ports[index].self.port);
-        result.read_at = sweep_.clock.now();
+        result.counters = co_await agent.read(sweep_.ports[index].self.port, sweep_.plan.wanted);
       } catch (const NoAnswer& silence) {
         result.error = silence.what();
         give_up(result.error);  // a dead node costs one timeout, not one for each port

@@ -22,8 +22,7 @@ struct FabricPort {
 };
 
 struct PortResult {
-  Readings counters;
-  Time read_at;
+  PortReading counters;
   std::string error;  // empty if the port was read
 };
 

@@ -18,7 +18,7 @@ std::optional<Change> change_of(const SweepRound& round, size_t index) {
   if (round.previous.empty() || !round.previous[index].error.empty()) return std::nullopt;
   const PortResult& before = round.previous[index];
   const PortResult& after = round.results[index];
-  return Change::between(before.counters, after.counters, after.read_at - before.read_at);
+  return Change::between(before.counters, after.counters);
 }
 
 std::string name_of(const CableEnd& end) { return fmt::format("{} port {}", end.node_name, end.port); }
@@ -37,7 +37,7 @@ std::vector<Row> worst_first(const SweepRound& round) {
     if (!round.results[index].error.empty()) continue;
     const Change change = change_of(round, index).value_or(Change{});
     rows.push_back(
-        {index, change, error_count(change.counted), error_count(round.results[index].counters),
+        {index, change, error_count(change.counted), error_count(round.results[index].counters.readings()),
          saturating_add(change.counted[kXmitData].value_or(0), change.counted[kRcvData].value_or(0))});
   }
   std::ranges::sort(rows, std::greater(), [](const Row& row) {
@@ -81,7 +81,7 @@ std::string sweep_table(const SweepRound& round, bool all_ports) {
       cells.insert(cells.end(), {row.change.rate_text(kXmitData), row.change.rate_text(kRcvData),
                                  error_list(row.change.counted, "+")});
     }
-    cells.push_back(error_list(round.results[row.index].counters, ""));
+    cells.push_back(error_list(round.results[row.index].counters.readings(), ""));
     table.add(cells);
   }
   return fmt::format("{}{} of {} ports read in {:.2f} s, {} with errors\n", shown > 0 ? table.text() : "",
@@ -117,7 +117,7 @@ std::string sweep_json(const SweepRound& round) {
     entry["lid"] = raw(port.lid);
     entry["peer"] = port.peer ? end_json(*port.peer) : Json();
     if (result.error.empty()) {
-      entry["counters"] = counters_json(result.counters);
+      entry["counters"] = counters_json(result.counters.readings());
       if (const auto change = change_of(round, index)) entry["rates"] = rates_json(*change);
       ports.push_back(std::move(entry));
     } else {
@@ -148,7 +148,7 @@ std::string sweep_prometheus(const SweepRound& round) {
     metrics.gauge("port_up", "1 if the port's counters were read.", labels,
                   static_cast<double>(result.error.empty()));
     for (const auto& counter : kCounters) {
-      if (const auto& value = result.counters[counter.id])
+      if (const auto value = result.counters[counter.id])
         metrics.port_counter(counter, "since the last reset", labels, *value);
     }
   }

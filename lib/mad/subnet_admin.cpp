@@ -25,7 +25,7 @@ constexpr uint64_t kPathComponents = (1 << 2) | (1 << 3) | (1 << 11) | (1 << 12)
 
 constexpr uint16_t kNodeRecord = 0x11;
 constexpr Field kNodeLid = in_record(0, 16);
-constexpr Field kNodeGuid = in_record(128, 64);
+constexpr size_t kNodeInfoAt = 60;
 constexpr uint64_t kNodeComponents = 1 << 0;  // LID
 
 Mad record_request(uint16_t attribute, uint64_t components) {
@@ -73,6 +73,8 @@ Mad node_record_request(Lid lid) {
   return mad;
 }
 
-Guid decode_node_guid(const Mad& reply) { return get<Guid>(reply, kNodeGuid); }
+NodeInfo decode_node_record(const Mad& reply) {
+  return decode_node_info(std::span(reply).subspan(kNodeInfoAt));
+}
 
 }  // namespace pmad

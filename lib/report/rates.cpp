@@ -2,7 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "mad/link.hpp"
+
 namespace pmad {
+namespace {
+
+// A fall that lasts longer than this, and than one reading, was a reset.
+constexpr Duration kLongestGlitch = 1s;
+
+// Traffic counts so fast that a step back can look like a reset. No count is smaller than a word.
+bool could_follow_reset(const CounterInfo& counter, uint64_t old, uint64_t now, Duration elapsed) {
+  if (counter.unit == Unit::errors) return true;
+  constexpr double kMostWordsPerSecond = kFastestLink.gbps() * 1e9 / 32;
+  const bool time_allows =
+      elapsed <= 0s || static_cast<double>(now) <= kMostWordsPerSecond * to_seconds(elapsed);
+  return now <= old / 2 && time_allows;
+}
+
+std::optional<uint64_t> counted_between(const CounterInfo& counter, const PortReading& before,
+                                        const PortReading& after) {
+  const uint64_t old = before.values[counter.id];
+  const uint64_t now = after.values[counter.id];
+  if (now < old) {
+    return could_follow_reset(counter, old, now, after.read_at - before.read_at) ? std::optional(now)
+                                                                                 : std::nullopt;
+  }
+  if (now == old && after.saturated[counter.id]) return std::nullopt;
+  const auto fall = std::ranges::find(before.falls, counter.id, &PortReading::Fall::counter);
+  return fall != before.falls.end() && now >= fall->from ? now - fall->from : now - old;
+}
+
+}  // namespace
 
 std::string with_si_prefix(double value) {
   constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P", "E"};
@@ -31,12 +63,26 @@ std::string error_list(const Readings& readings, std::string_view sign) {
   return text;
 }
 
-Change Change::between(const Readings& before, const Readings& after, Duration elapsed) {
-  Change change{.elapsed = elapsed};
+void note_falls(const PortReading& before, PortReading& after) {
+  after.falls.clear();
   for (const auto& counter : kCounters) {
-    const auto& old = before[counter.id];
-    const auto& now = after[counter.id];
-    if (old && now) change.counted[counter.id] = *now < *old ? *now : *now - *old;
+    if (!before.present[counter.id] || !after.present[counter.id]) continue;
+    const uint64_t now = after.values[counter.id];
+    const auto fall = std::ranges::find(before.falls, counter.id, &PortReading::Fall::counter);
+    if (fall != before.falls.end() && now < fall->from && after.read_at - fall->at < kLongestGlitch) {
+      after.falls.push_back(*fall);
+    } else if (now < before.values[counter.id]) {
+      after.falls.push_back({counter.id, before.values[counter.id], after.read_at});
+    }
+  }
+}
+
+Change Change::between(const PortReading& before, const PortReading& after) {
+  Change change{.elapsed = after.read_at - before.read_at};
+  for (const auto& counter : kCounters) {
+    if (before.present[counter.id] && after.present[counter.id]) {
+      change.counted[counter.id] = counted_between(counter, before, after);
+    }
   }
   return change;
 }

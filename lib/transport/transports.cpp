@@ -2,6 +2,8 @@
 
 #include <infiniband/umad.h>
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "rdma/obstacles.hpp"
@@ -29,13 +31,45 @@ class UmadPortInfo {
   bool found_;
 };
 
+// Only verbs tell. A user who may not open them sends as stock programs do.
+bool requires_grh(const PortId& port) {
+  try {
+    return (VerbsPort(port).attributes().flags & IBV_QPF_GRH_REQUIRED) != 0;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
-PortId choose_port(const std::string& device, std::optional<uint8_t> number) {
-  if (const UmadPortInfo info(device, number.value_or(0)); info) {
-    return {info->ca_name, static_cast<uint8_t>(info->portnum)};
+std::vector<PortInfo> sending_ports() {
+  std::vector<PortInfo> ports;
+  for (const std::string& name : list_devices()) {
+    const DeviceInfo device = describe_device(name);
+    if (device.has_qp1) ports.insert(ports.end(), device.ports.begin(), device.ports.end());
   }
-  if (list_devices().empty()) fail("{}", kNoDevice);
+  return ports;
+}
+
+PortId choose_port(const std::string& device, std::optional<uint8_t> number) {
+  // ibsim shows its device to libibumad alone.
+  const UmadPortInfo info(device, number.value_or(0));
+  const PortId usual = info ? PortId{info->ca_name, static_cast<uint8_t>(info->portnum)} : PortId{};
+  const std::vector<std::string> devices = list_devices();
+  if (info && std::ranges::count(devices, usual.device) == 0) return usual;
+
+  const auto is_meant = [&](const PortId& id) {
+    return (device.empty() || id.device == device) && (number.value_or(0) == 0 || id.number == number);
+  };
+  std::vector<PortInfo> ports = sending_ports();
+  std::ranges::stable_sort(ports, {}, &PortInfo::is_roce);
+  std::erase_if(ports, [&](const PortInfo& port) { return !is_meant(port.id); });
+  const auto active = std::ranges::find_if(ports, [](const PortInfo& port) {
+    return read_attribute(port.id.folder() / "state").ends_with("ACTIVE");
+  });
+  if (!ports.empty()) return (active != ports.end() ? *active : ports.front()).id;
+  if (info) fail("{} has no QP1 to send from; choose another port with -C", usual.name());
+  if (devices.empty()) fail("{}", kNoDevice);
   fail("there is no port {}/{}; `ibstat` lists the ports", device.empty() ? "*" : printable(device),
        number ? std::to_string(*number) : "*");
 }
@@ -52,7 +86,11 @@ LocalPort read_local_port(const PortId& port) {
                   .sm_sl = static_cast<uint8_t>(info->sm_sl),
                   .gids = {{Gid::from_halves(be64toh(info->gid_prefix), Guid{be64toh(info->port_guid)})}}};
   for (const uint16_t key : std::span(info->pkeys, info->pkeys_size)) local.pkeys.push_back(PKey{key});
-  if (local.is_roce) local.gids = VerbsPort(port).gids();
+  if (local.is_roce) {
+    local.gids = VerbsPort(port).gids();
+  } else {
+    local.requires_grh = requires_grh(port);
+  }
   return local;
 }
 

@@ -10,7 +10,10 @@
 
 namespace pmad {
 
-// As -C and -P of infiniband-diags: what is left open becomes the first active InfiniBand port.
+// The host's ports that have a QP1.
+std::vector<PortInfo> sending_ports();
+// As -C and -P of infiniband-diags: what is left open becomes the first active InfiniBand port
+// that has a QP1.
 PortId choose_port(const std::string& device, std::optional<uint8_t> number);
 LocalPort read_local_port(const PortId& port);
 

@@ -1,3 +1,7 @@
+#include <infiniband/umad.h>
+
+#include <set>
+
 #include "base/fail.hpp"
 #include "rdma/umad_port.hpp"
 #include "transport/transports.hpp"
@@ -14,6 +18,7 @@ class UmadTransport : public Transport {
       fail("{} needs Q_Key {}, and umad sends only {}; with CAP_NET_RAW a UD QP would be used", to_string(to),
            to.qkey, kGsiQKey);
     }
+    register_class_of(request);
     if (const int error = umad_.send(request, to, std::chrono::ceil<std::chrono::milliseconds>(timeout))) {
       fail("cannot send to {}: {}", port_name(to.path), error_text(error));
     }
@@ -33,7 +38,15 @@ class UmadTransport : public Transport {
   std::string_view name() const override { return "umad"; }
 
  private:
+  // The kernel hands a reply to the agent that sent the request, so a refusal here does no harm. ibsim
+  // hands it to the agent of its class, and crashes where there is none.
+  void register_class_of(const Mad& request) {
+    if (!registered_.insert(class_of(request)).second) return;
+    umad_register(umad_.fd(), raw(class_of(request)), get<int>(request, header::kClassVersion), 0, nullptr);
+  }
+
   UmadPort umad_;
+  std::set<MadClass> registered_{MadClass::perf_mgt};
 };
 
 }  // namespace

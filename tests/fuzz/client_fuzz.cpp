@@ -15,8 +15,8 @@ Mad reply_to(const Mad& request, FuzzedDataProvider& input) {
   write_reply_header(request, input.PickValueInArray({Status::ok, Status::redirect, Status::bad_field}),
                      reply);
   const Redirect redirect{.lid = Lid{input.ConsumeIntegral<uint8_t>()}, .pkey = PKey{0xffff}, .qpn = Qpn{7}};
-  encode({.capabilities = {input.ConsumeIntegral<uint16_t>(), input.ConsumeIntegral<uint8_t>()},
-          .redirect = redirect},
+  encode(ClassPortInfo{.capabilities = {input.ConsumeIntegral<uint16_t>(), input.ConsumeIntegral<uint8_t>()},
+                       .redirect = redirect},
          reply);
   for (int changes = input.ConsumeIntegralInRange(0, 6); changes > 0; --changes) {
     reply[input.ConsumeIntegral<uint8_t>()] = input.ConsumeIntegral<uint8_t>();

@@ -28,18 +28,19 @@ Script redirect_everything(const RedirectTo& to) {
   };
 }
 
-Qp1Agent::Qp1Agent(const std::string& device, int port, Script script)
+Qp1Agent::Qp1Agent(const std::string& device, int port, Script script, bool only_to_qp1)
     : fd_(umad_open_port(device.c_str(), port)) {
   umad_reg_attr wanted{
       .mgmt_class = 0x04, .mgmt_class_version = 1, .method_mask = {(1U << kGet) | (1U << kSet), 0}};
   uint32_t agent = 0;
   if (umad_register2(fd_, &wanted, &agent) != 0) throw std::runtime_error("cannot register the test agent");
 
-  thread_ = std::jthread([this, agent, script = std::move(script)](const std::stop_token& stop) {
+  thread_ = std::jthread([this, agent, only_to_qp1, script = std::move(script)](const std::stop_token& stop) {
     Packet message(umad_size() + 256);
     const std::span mad(static_cast<uint8_t*>(umad_get_mad(message.data())), 256);
     for (int length = 256; !stop.stop_requested(); length = 256) {
       if (umad_recv(fd_, message.data(), &length, 20) < 0) continue;
+      if (only_to_qp1 && ntohl(umad_get_mad_addr(message.data())->qpn) != 1) continue;
       for (const Packet& reply : script({mad.begin(), mad.end()})) {
         std::ranges::copy(reply, mad.begin());
         umad_send(fd_, static_cast<int>(agent), message.data(), 256, 0, 0);

@@ -29,7 +29,8 @@ Script redirect_everything(const RedirectTo& to);
 
 class Qp1Agent {
  public:
-  Qp1Agent(const std::string& device, int port, Script script);
+  // With `only_to_qp1`, it ignores requests from any other QP.
+  Qp1Agent(const std::string& device, int port, Script script, bool only_to_qp1 = false);
   ~Qp1Agent();
   Qp1Agent(const Qp1Agent&) = delete;
   Qp1Agent& operator=(const Qp1Agent&) = delete;

@@ -20,6 +20,12 @@ TEST(Ibsim, SweepAgreesWithIbqueryerrorsOnAFatTree) {
   EXPECT_EQ(discovered.size(), 7200);
   EXPECT_THAT(disagreements(before, discovered, after), testing::IsEmpty());
   EXPECT_THAT(disagreements(before, cached, after), testing::IsEmpty());
+
+  for (const char* command :
+       {"query 1", "query --agent standard 1", "reset 1", "watch -i 0.01 -c 2 1", "bench -c 50 1"}) {
+    const Result result = run_command(fabric.attach(fmt::format("pmactl {}", command)));
+    EXPECT_EQ(result.status, 0) << command << result.err;
+  }
 }
 
 }  // namespace

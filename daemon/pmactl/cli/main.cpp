@@ -8,6 +8,8 @@
 namespace pmad {
 namespace {
 
+constexpr int kExitNagiosUnknown = 3;
+
 void add_sending(CLI::App& app, Options& options) {
   add_local_port(app, options);
   add_number<uint32_t>(app, "-t,--timeout", options.timeout_ms, 1, 3'600'000,
@@ -84,7 +86,9 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kExitUsage;
+    if (app.exit(error) == 0) return 0;
+    // To Nagios, 2 means critical.
+    return std::count(argv, argv + argc, std::string_view("--nagios")) > 0 ? kExitNagiosUnknown : kExitUsage;
   }
   // A bad target is reported as such even where there is no port to send from.
   if (!options.target.empty()) parse_target(options.target, options.target_is_guid);

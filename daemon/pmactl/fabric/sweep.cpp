@@ -62,6 +62,8 @@ int sweep_command(const Options& options) {
   const auto round = [&] {
     const Time began = Clock::now();
     std::vector<PortResult> results = read_all(connection, ports);
+    for (size_t index = 0; index < previous.size(); ++index)
+      note_falls(previous[index].counters, results[index].counters);
     const SweepRound done{ports, results, previous, Clock::now() - began};
     fmt::print("{}", format_round(done, options));
     fmt::print(stderr, "{}", sweep_gaps(done));

@@ -39,7 +39,7 @@ int bench_command(const Options& options) {
   }
 
   const BenchResult result = run_bench(*connection.transport, plan);
-  if (result.latencies.empty())
+  if (result.latencies.count() == 0)
     fail("none of {} requests to {} was answered with counters", result.sent, to_string(plan.to));
   const double loss_percent = 100 * static_cast<double>(result.lost) / static_cast<double>(result.sent);
   json.update({{"attribute", describe(attribute_of(plan.request))},
@@ -49,9 +49,9 @@ int bench_command(const Options& options) {
                {"lost", result.lost},
                {"refused", result.refused},
                {"rate", result.rate()},
-               {"p50_us", microseconds(result.percentile(50))},
-               {"p99_us", microseconds(result.percentile(99))},
-               {"p999_us", microseconds(result.percentile(99.9))}});
+               {"p50_us", microseconds(result.latencies.percentile(50))},
+               {"p99_us", microseconds(result.latencies.percentile(99))},
+               {"p999_us", microseconds(result.latencies.percentile(99.9))}});
   if (options.json) {
     fmt::print("{}\n", to_text(json, 2));
     return 0;

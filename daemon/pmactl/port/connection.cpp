@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "os/fd.hpp"
+#include "transport/ip_route.hpp"
 
 namespace pmad {
 namespace {
@@ -17,19 +18,10 @@ NodeNames load_node_names(const std::string& file) {
   return file.empty() ? NodeNames{} : parse_node_names(read_file(file, kMaxNodeNameMapSize), file);
 }
 
-// An IP address can only mean RoCE, which libibumad never picks by itself.
 PortId port_for(const Options& options) {
   const auto gid = Gid::parse(options.target);
-  if (options.device.empty() && gid) {
-    const bool has_infiniband_form = !gid->is_ipv4() && gid->prefix() >> 56 == 0xfe;
-    for (const std::string& name : has_infiniband_form ? std::vector<std::string>() : list_devices()) {
-      const DeviceInfo device = describe_device(name);
-      for (const PortInfo& port : device.ports) {
-        if (device.has_qp1 && port.is_roce && read_local_port(port.id).is_active) return port.id;
-      }
-    }
-  }
-  return choose_port(options.device, options.device_port);
+  const auto roce = options.device.empty() && gid ? roce_port_towards(*gid) : std::nullopt;
+  return roce ? *roce : choose_port(options.device, options.device_port);
 }
 
 LocalPort read_active_port(const PortId& port) {
@@ -55,7 +47,9 @@ Connection::Connection(const Options& chosen)
       local(read_active_port(port)),
       transport(open_chosen(options.transport, port)),
       requester(*transport, options.timeout_ms * 1ms, std::random_device()()),
-      router(requester, local) {}
+      router(requester, local) {
+  if (const auto gid = Gid::parse(options.target); gid && local.is_roce) keep_routed_source(local, *gid);
+}
 
 Address Connection::target_address() {
   const Address address =
@@ -67,15 +61,57 @@ Address Connection::target_address() {
 }
 
 RemoteAgent Connection::find_agent(bool may_leave_port) {
-  RemoteAgent agent(router, target_address(), {options.agent, may_leave_port});
-  requester.run(agent.locate());
-  return agent;
+  const auto locate = [&](const Address& qp1) {
+    RemoteAgent agent(router, qp1, {options.agent, may_leave_port});
+    requester.run(agent.locate());
+    return agent;
+  };
+  const auto try_locate = [&](const Address& qp1) -> std::optional<RemoteAgent> {
+    try {
+      return locate(qp1);
+    } catch (const NoAnswer&) {
+      return std::nullopt;
+    }
+  };
+  Address qp1 = target_address();
+  try {
+    return locate(qp1);
+  } catch (const NoAnswer&) {
+    if (auto agent = add_grh(qp1) ? try_locate(qp1) : std::nullopt) return *agent;
+    // Some agents answer only QP1, and bnxt_re can garble a higher QP number.
+    if (auto agent = !qp1.path.grh.peer.is_ipv4() && fall_back_to_umad() ? try_locate(qp1) : std::nullopt)
+      return *agent;
+    throw;
+  }
+}
+
+// A port that requires a GRH is silent to a request by LID alone.
+bool Connection::add_grh(Address& address) {
+  if (!address.path.grh.peer.is_zero()) return false;
+  try {
+    const NodeInfo node = requester.run(router.node_at(address.path.lid));
+    address = router.address_of(address.path.lid, node.port_guid, options.route);
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+bool Connection::fall_back_to_umad() {
+  if (options.transport != TransportChoice::automatic || transport->name() != "ud") return false;
+  try {
+    transport = open_umad_transport(port);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+  requester.use(*transport);
+  return true;
 }
 
 std::string Connection::node_name_of(const RemoteAgent& agent) {
   if (node_names.empty() || local.is_roce) return {};
   try {
-    const auto named = node_names.find(requester.run(router.node_guid_of(agent.qp1().path.lid)));
+    const auto named = node_names.find(requester.run(router.node_at(agent.qp1().path.lid)).node_guid);
     return named == node_names.end() ? "" : named->second;
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "pmactl: the node is not named: {}\n", error.what());
@@ -91,8 +127,11 @@ std::string Connection::title_of(const RemoteAgent& agent) {
 }
 
 std::string describe(const RemoteAgent& agent) {
-  return fmt::format("answered by {} at {}{}", agent.is_pmad() ? "pmad" : "a standard agent",
-                     to_string(agent.address()), agent.is_on_another_port() ? ", which is another port" : "");
+  const auto& status = agent.status();
+  return fmt::format(
+      "answered by {} at {}{}{}", agent.is_pmad() ? "pmad" : "a standard agent", to_string(agent.address()),
+      agent.is_on_another_port() ? ", which is another port" : "",
+      status ? printable(fmt::format(", for {}/{} of {}", status->device, status->port, status->host)) : "");
 }
 
 Json Connection::identify(const RemoteAgent& agent) {
@@ -107,6 +146,16 @@ Json Connection::identify(const RemoteAgent& agent) {
             {"transport", transport->name()}};
   if (const std::string name = node_name_of(agent); !name.empty()) json["node"] = name;
   return json;
+}
+
+void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status) {
+  json["host"] = status ? Json(status->host) : Json();
+  json["device"] = status ? Json(status->device) : Json();
+  json["age_ms"] = status ? Json(status->age_ms) : Json();
+  json["absent"] = names_of(~reading.present);
+  json["unreadable"] = names_of(status ? status->unreadable : CounterSet());
+  json["saturated"] = names_of(reading.saturated);
+  json["counters"] = counters_json(reading.readings());
 }
 
 void repeat(const Options& options, Time due, const std::function<void()>& round) {

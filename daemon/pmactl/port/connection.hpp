@@ -19,21 +19,27 @@ struct Connection {
   std::string title_of(const RemoteAgent& agent);
 
   Json identify(const RemoteAgent& agent);
+  // Sends through umad from now on. False if it does already, may not, or cannot.
+  bool fall_back_to_umad();
 
   const Options& options;
   const NodeNames node_names;
   const PortId port;
-  const LocalPort local;
-  const std::unique_ptr<Transport> transport;
+  LocalPort local;
+  std::unique_ptr<Transport> transport;
   Requester requester;
   Router router;
 
  private:
+  bool add_grh(Address& address);
   std::string node_name_of(const RemoteAgent& agent);
 };
 
 // Who answered, and where.
 std::string describe(const RemoteAgent& agent);
+
+// Adds `counters`, and what is known of them. `status` is pmad's.
+void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status);
 
 inline Duration from_seconds(double seconds) {
   return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));

@@ -7,10 +7,10 @@ namespace pmad {
 int reset_command(const Options& options) {
   Connection connection(options);
   RemoteAgent agent = connection.find_agent(options.follow);
-  const Readings after = connection.requester.run(agent.reset(options.port));
+  const PortReading after = connection.requester.run(agent.reset(options.port));
   if (options.json) {
     Json json = connection.identify(agent);
-    json["counters"] = counters_json(after);
+    add_reading(json, after, agent.status());
     fmt::print("{}\n", to_text(json, 2));
   } else {
     fmt::print("reset {}, {}\n", connection.title_of(agent), describe(agent));

@@ -1,4 +1,3 @@
-#include <fmt/chrono.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
@@ -15,7 +14,14 @@ std::string highlighted(const std::string& text) {
   return colour && !text.empty() ? "\x1b[1;31m" + text + "\x1b[0m" : text;
 }
 
-std::string time_of_day() { return fmt::format("{:%T}", fmt::localtime(std::time(nullptr))); }
+std::string time_of_day() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  return fmt::format("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec);
+}
+
+using Origin = std::pair<bool, uint64_t>;
 
 class Watch {
  public:
@@ -45,19 +51,21 @@ class Watch {
   }
 
  private:
-  // Two agents have two sets of counters, so nothing is known to have changed between them.
+  // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
   Change read() {
-    const Readings before = std::exchange(last_, connection_.requester.run(agent_.read(options_.port)));
-    const Time then = std::exchange(last_read_at_, Clock::now());
-    agent_changed_ = std::exchange(last_was_pmad_, agent_.is_pmad()) != agent_.is_pmad();
+    const PortReading before = std::exchange(last_, connection_.requester.run(agent_.read(options_.port)));
+    const Origin origin{agent_.is_pmad(), agent_.status() ? agent_.status()->totals_id : 0};
+    agent_changed_ = std::exchange(last_origin_, origin) != origin;
     has_seen_pmad_ |= agent_.is_pmad();
-    return agent_changed_ ? Change{} : Change::between(before, last_, last_read_at_ - then);
+    if (agent_changed_) return {};
+    note_falls(before, last_);
+    return Change::between(before, last_);
   }
 
   void print(const Change& change) {
     if (options_.json) {
       Json json = connection_.identify(agent_);
-      json["counters"] = counters_json(last_);
+      add_reading(json, last_, agent_.status());
       json["rates"] = rates_json(change);
       fmt::print("{}\n", to_text(json));
     } else if (agent_changed_) {
@@ -72,9 +80,8 @@ class Watch {
   const Options& options_;
   Connection connection_;
   RemoteAgent agent_;
-  Readings last_;
-  Time last_read_at_;
-  bool last_was_pmad_ = false;
+  PortReading last_;
+  Origin last_origin_;
   bool has_seen_pmad_ = false;
   bool agent_changed_ = false;
   bool must_locate_ = false;

@@ -1,6 +1,8 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "client/latency_histogram.hpp"
 #include "fabric/sweep.hpp"
+#include "mad/discovery.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -30,7 +32,7 @@ TEST(Client, WaitsFiftyMillisecondsForSilentDiscoveryAndReadsTheWidestFields) {
   RemoteAgent agent(fabric.router, kTarget, {});
   fabric.requester.run(agent.locate());
   EXPECT_EQ(fabric.elapsed, 50ms);
-  const Readings readings = fabric.requester.run(agent.read(1));
+  const PortReading readings = fabric.requester.run(agent.read(1));
   EXPECT_EQ(readings[kXmitData], 300);
   EXPECT_EQ(readings[kSymbolErrors], 2);
   EXPECT_EQ(readings[kXmitWait], std::nullopt) << "it is not announced";
@@ -55,6 +57,100 @@ TEST(Client, RepeatsALostRequestWithinOneTimeout) {
   EXPECT_THROW(fabric.requester.run(agent.locate()), NoAnswer);
   EXPECT_EQ(fabric.sent, 3);
   EXPECT_EQ(fabric.elapsed, 1s);
+}
+
+// pmad on QP1, whose counters are all 7. Without a status it is version 0.1.
+FakeFabric::Script pmad_saying(const std::optional<PortStatus>& status) {
+  return [status](const Mad& request, const Address&) -> std::vector<Mad> {
+    const Attribute attribute = attribute_of(request);
+    Mad reply{};
+    const bool too_old = attribute == Attribute::port_status && !status;
+    write_reply_header(request, too_old ? Status::bad_attribute : Status::ok, reply);
+    if (attribute == Attribute::class_port_info) {
+      encode(ClassPortInfo{capabilities_for(kAllCounters)}, reply);
+      put(reply, discovery::kOuiField, discovery::kOui);
+      put(reply, discovery::kHearsPerfMgt, true);
+    } else if (attribute == Attribute::port_status) {
+      encode(status.value_or(PortStatus{}), reply);
+    } else if (status && status->no_counters != NoCounters::has_some) {
+      return {};
+    } else {
+      Counts counts{};
+      counts.fill(7);
+      encode_counters(kExtended, counts, reply);
+    }
+    return {reply};
+  };
+}
+
+PortReading read_from(FakeFabric& fabric) {
+  RemoteAgent agent(fabric.router, kTarget, {});
+  fabric.requester.run(agent.locate());
+  return fabric.requester.run(agent.read(std::nullopt));
+}
+
+TEST(Client, TakesAbsentAndSaturatedCountersFromPmad) {
+  FakeFabric fabric(pmad_saying(
+      PortStatus{.absent = CounterSet().set(kLinkDowns), .saturated = CounterSet().set(kSymbolErrors)}));
+  const PortReading reading = read_from(fabric);
+  EXPECT_EQ(reading[kLinkDowns], std::nullopt);
+  EXPECT_EQ(reading[kSymbolErrors], 7);
+  EXPECT_THAT(names_of(reading.saturated), testing::ElementsAre("SymbolErrorCounter"));
+}
+
+TEST(Client, ReadsAPmadThatHasNoStatus) {
+  FakeFabric fabric(pmad_saying(std::nullopt));
+  EXPECT_EQ(read_from(fabric)[kLinkDowns], 7);
+  EXPECT_EQ(fabric.elapsed, 0s);
+}
+
+TEST(Client, SaysAtOnceWhyAPortHasNoCounters) {
+  FakeFabric fabric(pmad_saying(PortStatus{.no_counters = NoCounters::refused}));
+  EXPECT_THAT([&] { read_from(fabric); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("the function refuses")));
+  EXPECT_EQ(fabric.elapsed, 0s);
+}
+
+TEST(Client, ResetFindsThePortWithGetsAndNeverGuesses) {
+  std::vector<uint64_t> served{2};
+  std::vector<uint64_t> cleared;
+  FakeFabric fabric([&](const Mad& request, const Address&) {
+    const auto port = get(request, kPortSelect);
+    if (method_of(request) == Method::set) cleared.push_back(port);
+    std::vector<Mad> replies = firmware(request);
+    if (attribute_of(request) != Attribute::class_port_info && std::ranges::count(served, port) == 0) {
+      put(replies.at(0), header::kStatus, Status::bad_field);
+    }
+    return replies;
+  });
+  const auto reset = [&] {
+    RemoteAgent agent(fabric.router, kTarget, {});
+    fabric.requester.run(agent.locate());
+    fabric.requester.run(agent.reset(std::nullopt));
+  };
+  reset();
+  served = {1, 2};
+  EXPECT_THAT(reset, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("name the port")));
+  EXPECT_THAT(cleared, testing::ElementsAre(2, 2)) << "once for each attribute";
+}
+
+TEST(Client, KeepsItsOwnServiceLevelOnRoce) {
+  FakeFabric fabric({});
+  const Gid peer = Gid::from_halves(0xfd00ULL << 48, Guid{2});
+  fabric.local.is_roce = true;
+  const Redirect redirect{.gid = peer, .sl = 3, .pkey = PKey{0xffff}, .qpn = Qpn{9}};
+  EXPECT_EQ(fabric.requester.run(fabric.router.follow(redirect, {.path = {.sl = 1}})).path.sl, 1);
+}
+
+TEST(LatencyHistogram, KeepsPercentilesToWithinHalfAPercent) {
+  LatencyHistogram histogram;
+  for (int sample = 1; sample <= 100'000; ++sample) histogram.add(sample * 1us);
+  histogram.add(3ns);
+  histogram.add(Duration::max());
+  EXPECT_EQ(histogram.percentile(0), 3ns);
+  EXPECT_NEAR(to_seconds(histogram.percentile(50)), 0.05, 0.00025);
+  EXPECT_NEAR(to_seconds(histogram.percentile(99.9)), 0.0999, 0.0005);
+  EXPECT_GT(histogram.percentile(100), 24h);
 }
 
 std::vector<FabricPort> subnet_of(uint16_t nodes, uint8_t ports_each) {
@@ -96,7 +192,8 @@ FakeFabric::Script switch_counting(Counter counter, Status for_sum = Status::ok)
     Mad reply{};
     write_reply_header(request, port == kAllPorts ? for_sum : Status::ok, reply);
     if (attribute_of(request) == Attribute::class_port_info) {
-      encode({{Capabilities::kExtendedWidth | Capabilities::kAllPortSelect | Capabilities::kXmitWait}},
+      encode(ClassPortInfo{{Capabilities::kExtendedWidth | Capabilities::kAllPortSelect |
+                            Capabilities::kXmitWait}},
              reply);
     } else {
       Counts counts{};

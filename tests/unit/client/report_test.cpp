@@ -22,16 +22,41 @@ TEST(Metrics, BytesOutgrowSixtyFourBitsAndLabelsStayText) {
 }
 
 TEST(Rates, AreInHumanUnitsAndSurviveAReset) {
-  Readings before;
-  Readings after;
-  before[kXmitData] = 1000;
-  after[kXmitData] = 1000 + 6'250'000'000;
-  before[kXmitPackets] = 1'000'000;
-  after[kXmitPackets] = 24'000;
-  const Change change = Change::between(before, after, 2s);
+  PortReading before;
+  PortReading after{.read_at = before.read_at + 2s};
+  before.set(kXmitData, 1000);
+  after.set(kXmitData, 1000 + 6'250'000'000);
+  before.set(kXmitPackets, 1'000'000);
+  after.set(kXmitPackets, 24'000);
+  const Change change = Change::between(before, after);
   EXPECT_EQ(change.rate_text(kXmitData), "100 Gb/s");
   EXPECT_EQ(change.rate_text(kXmitPackets), "12.0 kpkt/s");
   EXPECT_EQ(change.rate_text(kRcvData), "-");
+}
+
+// The sum of the changes between these values.
+uint64_t counted_over(Counter counter, const std::vector<uint64_t>& values, Duration interval) {
+  uint64_t sum = 0;
+  PortReading before;
+  for (const uint64_t value : values) {
+    PortReading after{.read_at = before.read_at + interval};
+    after.set(counter, value);
+    note_falls(before, after);
+    sum += Change::between(before, after).counted[counter].value_or(0);
+    before = after;
+  }
+  return sum;
+}
+
+TEST(Rates, NoCountIsInventedFromAFall) {
+  constexpr uint64_t kBig = uint64_t{1} << 40;
+  EXPECT_EQ(counted_over(kSymbolErrors, {1000, 0, 1001}, 10s), 1);
+  EXPECT_EQ(counted_over(kSymbolErrors, {1000, 0, 0, 0, 1001}, 100ms), 1);
+  EXPECT_EQ(counted_over(kSymbolErrors, {1000, 0, 0, 1001}, 10s), 1001) << "a fall that stays is a reset";
+  EXPECT_EQ(counted_over(kSymbolErrors, {1000, 3, 5}, 1s), 5);
+  EXPECT_EQ(counted_over(kXmitData, {kBig, kBig - 100, kBig + 50}, 1s), 50);
+  EXPECT_EQ(counted_over(kXmitData, {kBig, kBig - 100}, 1h), 0);
+  EXPECT_EQ(counted_over(kXmitData, {kBig, kBig / 4}, 1s), 0) << "no link is that fast";
 }
 
 TEST(NodeNames, ABadLineIsNamed) {

@@ -1,4 +1,5 @@
 // pmactl query, reset, watch and bench against pmad and the driver.
+#include "harness/test_agent.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -97,6 +98,39 @@ TEST_F(Client, BenchCountsWhatTheWireLoses) {
   EXPECT_EQ(result["lost"], 20);
   EXPECT_GT(result["p50_us"], 0);
   EXPECT_LE(result["p50_us"], result["p999_us"]);
+}
+
+TEST_F(Client, BenchNeedsNoMoreMemoryForALongerRun) {
+  const Daemon daemon;
+  const Process bench(fmt::format("pmactl bench -C hca0 -w 64 -d 600 {}", lid("hca1/1")));
+  const auto memory_after = [&](uint64_t requests) {
+    const uint64_t goal = seen("hca1/1", "ud_rx") + requests;
+    EXPECT_TRUE(eventually([&] { return seen("hca1/1", "ud_rx") >= goal; }, 120s));
+    return usage_of(bench.pid()).resident_kib;
+  };
+  const uint64_t early = memory_after(10'000);
+  EXPECT_LT(memory_after(100'000), early + 400) << "their latencies would take 780 KiB";
+}
+
+TEST_F(Client, MarksAFieldAtItsMaximumOnAnyAgent) {
+  wire("hca2/1", "link_downed", 300);
+  const Json result = pmactl_json("query", lid("hca2/1"));
+  EXPECT_EQ(result["saturated"], Json::array({"LinkDownedCounter"}));
+  EXPECT_EQ(result["absent"], Json::array({"QP1Dropped"}));
+  EXPECT_TRUE(result["age_ms"].is_null());
+}
+
+TEST_F(Client, WatchCountsNothingForAGlitch) {
+  std::vector<uint16_t> values{1001, 0, 1000};
+  const Qp1Agent agent("hca1", 1, [&](const Packet& asked) {
+    if (attribute_of(asked) != kPortCounters) return ordinary_pma(0)(asked);
+    const uint16_t value = values.back();
+    if (values.size() > 1) values.pop_back();
+    return ordinary_pma(value)(asked);
+  });
+  const std::string table = must("pmactl watch -C hca0 -t 5000 -i 0.05 -c 3 {}", lid("hca1/1"));
+  EXPECT_EQ(occurrences(table, "SymbolErrorCounter"), 1) << table;
+  EXPECT_THAT(table, HasSubstr("SymbolErrorCounter +1\n"));
 }
 
 }  // namespace
