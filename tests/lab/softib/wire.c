@@ -189,6 +189,8 @@ static void receive(struct sib_port *port)
 
 	if (packet.dest_qp && node->does.drop_every && ++node->drop_count % node->does.drop_every == 0)
 		return;
+	if (packet.dest_qp > 1 && node->does.drop_ud)
+		return;
 	if (!qp || qp->port != port || qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR ||
 	    (packet.dest_qp && node->shape.smi_only) || (packet.has_grh && !owns_gid(port, &packet.grh.dgid))) {
 		port->no_qp_drops++;
