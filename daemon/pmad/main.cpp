@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "config/keys.hpp"
+#include "supervisor/config_fallback.hpp"
 #include "supervisor/daemon.hpp"
 
 namespace pmad {
@@ -71,12 +72,19 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : kExitUsage;
   }
 
+  UmadFdStore registrations;
   Config config;
+  std::string config_error;
   try {
     config = options.config.load();
   } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return kExitBadConfig;
+    const std::vector<PortId> registered = registrations.registered_ports();
+    if (check_only || registered.empty()) {
+      fmt::print(stderr, "{}\n", error.what());
+      return kExitBadConfig;
+    }
+    config = last_good_config(options.state_dir, registered);
+    config_error = error.what();
   }
   if (check_only) {
     fmt::print("{}", format_config(config));
@@ -86,7 +94,7 @@ int run(int argc, char** argv) {
   keep_memory_flat();
   Daemon::block_signals();
   set_log_level(config.top.log_level);
-  Daemon(options, config).run();
+  Daemon(options, config, config_error, registrations).run();
   return 0;
 }
 

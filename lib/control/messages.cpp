@@ -33,8 +33,8 @@ Command decode_request(std::string_view line) {
   fail("\"command\" must be one of: {}", fmt::join(kCommandNames, ", "));
 }
 
-std::string encode_status(std::span<const PortReport> ports, const std::string& metrics_error, Time now) {
-  return encode_result(status_json(ports, metrics_error, now));
+std::string encode_status(const DaemonReport& daemon, Time now) {
+  return encode_result(status_json(daemon, now));
 }
 
 std::string encode_success() { return encode_result(Json::object()); }

@@ -16,7 +16,7 @@ std::string encode_request(Command command);
 // Throws with the reason.
 Command decode_request(std::string_view line);
 
-std::string encode_status(std::span<const PortReport> ports, const std::string& metrics_error, Time now);
+std::string encode_status(const DaemonReport& daemon, Time now);
 std::string encode_success();
 std::string encode_error(std::string_view message);
 // The result. Throws the daemon's error, or what is wrong with the line.

@@ -1,5 +1,7 @@
 #include "counters/ledger.hpp"
 
+#include <algorithm>
+
 namespace pmad {
 namespace {
 
@@ -10,58 +12,87 @@ uint64_t narrow_maximum(const CounterInfo& counter) {
 
 }  // namespace
 
-void Ledger::absorb(const Readings& readings, CounterSet wide) {
+CounterSet Ledger::absorb(const Sample& sample) {
+  // Two sources of one port count from different starts.
+  const bool same_source = contents_.source.empty() || contents_.source == sample.source;
+  CounterSet reset;
   for (const auto& counter : kCounters) {
-    const auto& reading = readings[counter.id];
+    const auto& reading = sample.readings[counter.id];
     if (!reading) continue;
-    Entry& entry = entries_[counter.id];
-    const uint64_t counted = *reading < entry.last_reading ? *reading : *reading - entry.last_reading;
-    entry.total = saturating_add(entry.total, counted);
-    entry.last_reading = *reading;
+    Entry& entry = contents_.entries[counter.id];
+    if (entry.known && !same_source) entry.total.restart_at(*reading);
+    reset[counter.id] = entry.total.absorb(*reading, sample.at, {most_per_second(counter.unit, sample.link)});
     entry.known = true;
-    entry.wide = entry.wide || wide[counter.id] || *reading > narrow_maximum(counter);
+    entry.wide = entry.wide || sample.wide[counter.id] || *reading > narrow_maximum(counter);
+    contents_.source = sample.source;
   }
+  for (const auto& [name, reading] : sample.driver) {
+    if (contents_.driver.size() < kMaxDriverCounters || contents_.driver.contains(name))
+      contents_.driver[name].absorb(reading, sample.at, {.wraps_at_32_bits = sample.driver_wraps});
+  }
+  return reset;
 }
 
 void Ledger::note_source_reset(CounterSet counters) {
   for (const auto& counter : kCounters) {
-    if (counters[counter.id]) entries_[counter.id].last_reading = 0;
+    if (counters[counter.id]) contents_.entries[counter.id].total.restart_at(0);
   }
+}
+
+void Ledger::note_gap() {
+  for (auto& [name, total] : contents_.driver) total.note_gap();
 }
 
 void Ledger::clear(CounterAttribute attribute, CounterSet counters) {
   for (const auto& counter : kCounters) {
-    Entry& entry = entries_[counter.id];
-    if (counters[counter.id]) entry.baseline[attribute] = entry.total;
+    Entry& entry = contents_.entries[counter.id];
+    if (counters[counter.id]) entry.baseline[attribute] = entry.total.count();
   }
 }
 
 Counts Ledger::totals() const {
   Counts counts{};
-  for (const auto& counter : kCounters) counts[counter.id] = entries_[counter.id].total;
+  for (const auto& counter : kCounters) counts[counter.id] = contents_.entries[counter.id].total.count();
   return counts;
 }
 
 Counts Ledger::since_clear(CounterAttribute attribute) const {
   Counts counts = totals();
-  for (const auto& counter : kCounters) counts[counter.id] -= entries_[counter.id].baseline[attribute];
+  for (const auto& counter : kCounters)
+    counts[counter.id] -= contents_.entries[counter.id].baseline[attribute];
   return counts;
 }
 
+template <typename Holds>
+CounterSet Ledger::counters_where(Holds holds) const {
+  CounterSet found;
+  for (const auto& counter : kCounters) found[counter.id] = holds(counter, contents_.entries[counter.id]);
+  return found;
+}
+
 CounterSet Ledger::known() const {
-  CounterSet known;
-  for (const auto& counter : kCounters) known[counter.id] = entries_[counter.id].known;
-  return known;
+  return counters_where([](const CounterInfo&, const Entry& entry) { return entry.known; });
+}
+
+CounterSet Ledger::fallen_in(const Readings& readings) const {
+  return counters_where([&](const CounterInfo& counter, const Entry& entry) {
+    return readings[counter.id].value_or(UINT64_MAX) < entry.total.last_reading();
+  });
+}
+
+Time Ledger::recheck_at(CounterSet counters) const {
+  Time earliest = kNever;
+  for (const auto& counter : kCounters) {
+    if (counters[counter.id]) earliest = std::min(earliest, contents_.entries[counter.id].total.recheck_at());
+  }
+  return earliest;
 }
 
 CounterSet Ledger::filled_to(unsigned percent) const {
-  CounterSet filled;
-  for (const auto& counter : kCounters) {
-    const Entry& entry = entries_[counter.id];
+  return counters_where([&](const CounterInfo& counter, const Entry& entry) {
     const __uint128_t maximum = entry.wide ? UINT64_MAX : narrow_maximum(counter);
-    filled[counter.id] = __uint128_t{entry.last_reading} * 100 >= maximum * percent;
-  }
-  return filled;
+    return __uint128_t{entry.total.last_reading()} * 100 >= maximum * percent;
+  });
 }
 
 }  // namespace pmad

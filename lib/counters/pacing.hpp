@@ -17,10 +17,12 @@ struct SampleTiming {
   Time grace_until = kLongAgo;
 };
 
+inline constexpr Duration kLongestRest = 5s;
+
 inline SampleTiming time_sample(Time began, Time ended, Duration max_age) {
   const Duration took = ended - began;
   const Time expires = began + max_age;
-  const Time rested_at = ended + 4 * took;
+  const Time rested_at = ended + std::min(4 * took, kLongestRest);
   const Duration head_start = std::max(max_age / 10, 2 * took);
   return {.began = began,
           .fresh_until = std::max(expires, rested_at),

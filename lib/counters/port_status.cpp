@@ -61,6 +61,15 @@ void encode(const PortStatus& status, Mad& mad) {
   put_name(mad, kDeviceAt, status.device);
 }
 
+void add_to_sum(const Mad& port_status, Mad& sum) {
+  put(sum, kPortNumber, kAllPorts);
+  put(sum, kNoCounters, std::min(get(sum, kNoCounters), get(port_status, kNoCounters)));
+  put(sum, kTotalsId, get(sum, kTotalsId) + get(port_status, kTotalsId));
+  put(sum, kAbsent, get(sum, kAbsent) & get(port_status, kAbsent));
+  for (const Field field : {kUnreadable, kSaturated})
+    put(sum, field, get(sum, field) | get(port_status, field));
+}
+
 // Later versions only add fields.
 std::optional<PortStatus> decode_port_status(const Mad& reply) {
   if (status_of(reply) != Status::ok || get(reply, kMagic) != kPmad || get(reply, kStatusVersion) == 0)

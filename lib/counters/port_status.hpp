@@ -32,6 +32,8 @@ struct PortStatus {
 // A pmad of version 0.1 refuses it with Status::bad_attribute.
 Mad port_status_request(uint8_t port_select);
 void encode(const PortStatus& status, Mad& mad);
+// Makes the encoded `sum` speak for another port of the switch, too.
+void add_to_sum(const Mad& port_status, Mad& sum);
 // Empty if the reply is no PmadPortStatus.
 std::optional<PortStatus> decode_port_status(const Mad& reply);
 

@@ -1,98 +1,113 @@
 #include "counters/state_format.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
+#include "base/checksum.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 
 namespace pmad {
 namespace {
 
-constexpr uint64_t kVersion = 1;
+constexpr uint64_t kStateVersion = 2;
+constexpr std::string_view kDriverPrefix = "hw/";
 
-// FNV-1a. A changed digit would otherwise pass for a count.
-uint64_t checksum(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text) hash = (hash ^ static_cast<uint8_t>(c)) * 0x100000001b3;
-  return hash;
-}
-
-class WordReader {
+// The lines of a file, by their first word.
+class NamedLines {
  public:
-  explicit WordReader(std::string_view text) : words_(std::string(text)) {}
+  using Line = std::vector<std::string>;
 
-  std::string word() {
-    std::string next;
-    if (!(words_ >> next)) fail("it is cut short");
-    return next;
+  explicit NamedLines(std::string_view text) {
+    std::istringstream rest{std::string(text)};
+    for (std::string line; std::getline(rest, line);) {
+      std::istringstream row(line);
+      const Line words(std::istream_iterator<std::string>(row), {});
+      if (words.empty()) continue;
+      if (words[0] != "checksum") body_ += fmt::format("{}\n", fmt::join(words, " "));
+      lines_[words[0]] = words;
+    }
   }
 
-  uint64_t number() {
-    const std::string text = word();
-    const auto value = parse_number(text);
-    if (!value) fail("\"{}\" is not a number", printable(text.substr(0, 32)));
+  const std::string& word(const std::string& name, size_t column = 1) const {
+    const auto line = lines_.find(name);
+    if (line == lines_.end() || column >= line->second.size())
+      fail("\"{}\" is missing or cut short", printable(name.substr(0, 80)));
+    return line->second[column];
+  }
+
+  uint64_t number(const std::string& name, size_t column = 1) const {
+    const auto value = parse_number(word(name, column));
+    if (!value) fail("\"{}\" is not a number", printable(word(name, column).substr(0, 32)));
     return *value;
   }
 
-  WordReader& after(std::string_view keyword) {
-    if (word() != keyword) fail("\"{}\" is missing", keyword);
-    return *this;
-  }
+  const std::map<std::string, Line>& all() const { return lines_; }
+  // However an editor has spaced it. A changed digit would otherwise pass for a count.
+  uint64_t body_checksum() const { return checksum(body_); }
 
  private:
-  std::istringstream words_;
+  std::map<std::string, Line> lines_;
+  std::string body_;
 };
 
-std::string format_body(const StateKey& key, const Ledger& ledger) {
-  fmt::memory_buffer text;
-  const auto out = std::back_inserter(text);
-  fmt::format_to(out, "pmad-state {}\nboot {}\nport {} {}\n", kVersion, key.boot_id, key.guid, key.port);
-  for (const auto& counter : kCounters) {
-    const Ledger::Entry& entry = ledger.entries()[counter.id];
-    fmt::format_to(out, "{} {:d} {:d} {} {} {} {}\n", counter.name, entry.known, entry.wide, entry.total,
-                   entry.last_reading, entry.baseline[kBasic], entry.baseline[kExtended]);
-  }
-  return fmt::to_string(text);
-}
-
-Ledger::Entry parse_entry(WordReader& reader, const CounterInfo& counter) {
-  Ledger::Entry entry;
-  entry.known = reader.after(counter.name).number() != 0;
-  entry.wide = reader.number() != 0;
-  entry.total = reader.number();
-  entry.last_reading = reader.number();
-  entry.baseline = {reader.number(), reader.number()};
-  if (std::max({entry.last_reading, entry.baseline[kBasic], entry.baseline[kExtended]}) > entry.total) {
-    fail("the total of {} is below its parts", counter.name);
-  }
+Ledger::Entry parse_entry(const NamedLines& lines, const std::string& name, uint64_t version, Time read_at) {
+  const auto column = [&](size_t index) { return lines.number(name, index); };
+  const Ledger::Entry entry{.total = {{column(3), column(4), version > 1 ? column(7) : 0}, read_at},
+                            .baseline = {column(5), column(6)},
+                            .known = column(1) != 0,
+                            .wide = column(2) != 0};
+  if (std::ranges::max(entry.baseline) > entry.total.count())
+    fail("the total of {} is below a baseline", name);
   return entry;
 }
 
 }  // namespace
 
-std::string format_state(const StateKey& key, const Ledger& ledger) {
-  const std::string body = format_body(key, ledger);
-  return fmt::format("{}checksum {:#018x}\n", body, checksum(body));
+std::string format_state(const StateKey& key, const Ledger& ledger, Time read_at) {
+  const Ledger::Contents& contents = ledger.contents();
+  std::string text =
+      fmt::format("pmad-state {}\nboot {}\nport {} {} {:#018x}\ntotals {:#018x} {} {}\n", kStateVersion,
+                  key.boot_id, key.guid, key.port, key.location, contents.totals_id,
+                  contents.source.empty() ? "-" : contents.source, read_at.time_since_epoch() / 1s);
+  const auto out = std::back_inserter(text);
+  for (const auto& counter : kCounters) {
+    const Ledger::Entry& entry = contents.entries[counter.id];
+    const Total::Stored& total = entry.total.stored();
+    fmt::format_to(out, "{} {:d} {:d} {} {} {} {} {}\n", counter.name, entry.known, entry.wide, total.count,
+                   total.last_reading, entry.baseline[kBasic], entry.baseline[kExtended], total.surplus);
+  }
+  for (const auto& [name, total] : contents.driver)
+    fmt::format_to(out, "{}{} {} {}\n", kDriverPrefix, name, total.count(), total.last_reading());
+  return text + fmt::format("checksum {:#018x}\n", checksum(text));
 }
 
-std::optional<Ledger> parse_state(const StateKey& key, std::string_view text) {
-  WordReader reader(without_bom(text));
-  if (const uint64_t version = reader.after("pmad-state").number(); version != kVersion) {
-    fail("it has format version {}, and this pmad reads version {}", version, kVersion);
-  }
-  const StateKey owner{.boot_id = reader.after("boot").word(),
-                       .guid = Guid{reader.after("port").number()},
-                       .port = static_cast<uint8_t>(reader.number())};
-  Ledger::Entries entries;
-  for (const auto& counter : kCounters) entries[counter.id] = parse_entry(reader, counter);
+PortTotals parse_state(std::string_view text) {
+  const NamedLines lines(without_bom(text));
+  const uint64_t version = lines.number("pmad-state");
+  if (version < 1 || version > kStateVersion)
+    fail("it has format version {}, and this pmad reads versions 1 to {}", version, kStateVersion);
+  if (lines.number("checksum") != lines.body_checksum()) fail("its checksum is wrong");
 
-  const Ledger ledger(entries);
-  if (reader.after("checksum").number() != checksum(format_body(owner, ledger)))
-    fail("its checksum is wrong");
-  if (owner.guid != key.guid || owner.port != key.port) fail("it belongs to another port");
-  if (owner.boot_id != key.boot_id) return std::nullopt;
-  return ledger;
+  StateKey key{lines.word("boot"), Guid{lines.number("port")}, static_cast<uint8_t>(lines.number("port", 2))};
+  Ledger::Contents contents{.totals_id = lines.body_checksum()};
+  Time read_at;
+  if (version > 1) {
+    key.location = lines.number("port", 3);
+    contents.totals_id = lines.number("totals");
+    contents.source = lines.word("totals", 2) == "-" ? "" : lines.word("totals", 2);
+    read_at += std::chrono::seconds(static_cast<uint32_t>(lines.number("totals", 3)));
+  }
+  for (const auto& [name, words] : lines.all()) {
+    if (const auto counter = find_counter(name)) {
+      contents.entries[*counter] = parse_entry(lines, name, version, read_at);
+    } else if (name.starts_with(kDriverPrefix)) {
+      contents.driver[name.substr(kDriverPrefix.size())] = {{lines.number(name), lines.number(name, 2)},
+                                                            read_at};
+    }
+  }
+  return {key, Ledger(contents)};
 }
 
 }  // namespace pmad

@@ -1,7 +1,6 @@
 // The text of a state file. docs/counters.md describes it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,16 +9,25 @@
 
 namespace pmad {
 
-inline constexpr size_t kMaxStateFileSize = size_t{16} * 1024;
+inline constexpr size_t kMaxStateFileSize = size_t{64} * 1024;
 
 struct StateKey {
   std::string boot_id;
   Guid guid{};
-  uint8_t port = 0;  // a switch's ports share one GUID
+  uint8_t port = 0;       // a switch's ports share one GUID
+  uint64_t location = 0;  // tells devices with one GUID apart; 0 in a file of version 1
+
+  auto operator<=>(const StateKey&) const = default;
 };
 
-std::string format_state(const StateKey& key, const Ledger& ledger);
-// Empty for the state of another boot. Throws if the text is damaged, or another port's.
-std::optional<Ledger> parse_state(const StateKey& key, std::string_view text);
+struct PortTotals {
+  StateKey key;
+  Ledger ledger;
+};
+
+// `read_at` is when the source was last read, on the clock of this boot.
+std::string format_state(const StateKey& key, const Ledger& ledger, Time read_at);
+// Throws if the text is damaged.
+PortTotals parse_state(std::string_view text);
 
 }  // namespace pmad

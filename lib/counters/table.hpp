@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mad/field.hpp"
+#include "mad/link.hpp"
 
 namespace pmad {
 
@@ -119,10 +120,11 @@ using Counts = std::array<uint64_t, kCounterCount>;
 // Absent is not zero.
 using Readings = std::array<std::optional<uint64_t>, kCounterCount>;
 
-constexpr CounterSet counters_in(Group group) {
+template <typename... Groups>
+constexpr CounterSet counters_in(Groups... groups) {
   uint64_t members = 0;
   for (const auto& counter : kCounters)
-    members |= static_cast<uint64_t>(counter.group == group) << counter.id;
+    members |= static_cast<uint64_t>(((counter.group == groups) || ...)) << counter.id;
   return {members};
 }
 inline constexpr CounterSet kAllCounters{all_ones(kCounterCount)};
@@ -150,6 +152,18 @@ enum class Words : uint64_t {};
 __extension__ enum class Bytes : unsigned __int128 {};
 constexpr Words to_words(Bytes bytes) { return static_cast<Words>(static_cast<__uint128_t>(bytes) / 4); }
 constexpr Bytes to_bytes(Words words) { return Bytes{static_cast<__uint128_t>(words) * 4}; }
+
+// The most that a link can add to a counter in a second; 0 where its speed says nothing of that.
+constexpr double most_per_second(Unit unit, LinkRate link) {
+  constexpr double kShortestPacket = 24;
+  const double octets = link.gbps() * 1e9 / 8;
+  switch (unit) {
+    case Unit::words: return octets / 4;
+    case Unit::packets: return octets / kShortestPacket;
+    case Unit::ticks: return octets;
+    default: return 0;
+  }
+}
 
 constexpr uint64_t saturating_add(uint64_t a, uint64_t b) { return a > UINT64_MAX - b ? UINT64_MAX : a + b; }
 

@@ -16,8 +16,13 @@ bool BlockingPool::submit(const Lane& lane, Job job) {
   entry->second.push_back(std::move(job));
   if (!is_new) return true;
 
+  try {
+    if (threads_.size() < std::min(lanes_.size(), limits_.threads)) threads_.emplace_back([this] { work(); });
+  } catch (const std::system_error&) {
+    lanes_.erase(entry);  // the limit on tasks is a limit like the others
+    return false;
+  }
   ready_.push_back(entry);
-  if (threads_.size() < std::min(lanes_.size(), limits_.threads)) threads_.emplace_back([this] { work(); });
   changed_.notify_one();
   return true;
 }

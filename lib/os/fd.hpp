@@ -31,6 +31,9 @@ class Fd {
 
 inline std::string error_text(int error = errno) { return std::generic_category().message(error); }
 
+// Such an error says nothing about the file, and passes.
+inline bool is_shortage(int error) { return error == EMFILE || error == ENFILE || error == ENOMEM; }
+
 // Passes on a system call's result, or throws "`what`: <errno as text>".
 template <typename Result>
 Result checked(Result result, const std::string& what) {

@@ -30,7 +30,8 @@ std::string read_file(const fs::path& path, size_t limit) {
 std::string read_attribute(const fs::path& path) {
   try {
     return std::string(trimmed(read_file(path, 4096)));
-  } catch (const std::system_error&) {
+  } catch (const std::system_error& error) {
+    if (is_shortage(error.code().value())) throw;
     return {};
   }
 }
@@ -47,12 +48,19 @@ void replace_file(const fs::path& path, std::string_view text) {
   checked(rename(draft.c_str(), path.c_str()), what);
 }
 
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
 std::vector<std::string> list_folder(const fs::path& path) {
   std::vector<std::string> names;
   std::error_code error;
   for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
     names.push_back(entry->path().filename());
   }
+  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
+    throw std::system_error(error, "cannot list " + path.string());
   std::ranges::sort(names);
   return names;
 }

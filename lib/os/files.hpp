@@ -11,11 +11,12 @@ namespace fs = std::filesystem;
 
 // Throws std::system_error, with EFBIG for a file larger than `limit`.
 std::string read_file(const fs::path& path, size_t limit);
-// A sysfs attribute without its newline; empty if it cannot be read.
+// A sysfs attribute without its newline; empty if it is missing or refused. Throws in a shortage.
 std::string read_attribute(const fs::path& path);
 // A reader sees the old text or the new, never a part. There is no fsync.
 void replace_file(const fs::path& path, std::string_view text);
-// Sorted; empty if the folder is missing.
+bool is_there(const fs::path& path);
+// Sorted; empty if the folder is missing. Throws if it cannot be listed.
 std::vector<std::string> list_folder(const fs::path& path);
 
 }  // namespace pmad

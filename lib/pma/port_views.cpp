@@ -22,6 +22,8 @@ PortViews::PortViews(const AgentLayout& layout, CounterFeed& feed)
     : feed_(feed), is_switch_(layout.own_port == 0), ports_(layout.ports.size()) {
   for (size_t index = 0; index < ports_.size(); ++index) {
     ports_[index].port = layout.ports[index];
+    encode({.port = layout.ports[index], .no_counters = NoCounters::not_sampled, .absent = kAllCounters},
+           ports_[index].snapshot.status);
     by_port_select_[layout.ports[index]] = &ports_[index];
   }
   by_port_select_[0] = by_port_select_[layout.own_port];
@@ -66,13 +68,16 @@ void PortViews::ask_for_successor(PortView& view, Time now) {
 
 // The sum is as old as its oldest part.
 void PortViews::sum_ports() {
-  Snapshot sum{.sample_number = UINT64_MAX, .timing = {.began = kNever}};
+  Snapshot sum{
+      .sample_number = UINT64_MAX, .timing = {.began = kNever}, .status = select(0)->snapshot.status};
   sum_.fresh_until = kNever;
   sum_.successor_wanted = true;
   for (const PortView& part : ports_) {
     sum.sample_number = std::min(sum.sample_number, part.snapshot.sample_number);
     sum.timing.began = std::min(sum.timing.began, part.snapshot.timing.began);
     sum.known |= part.snapshot.known;
+    sum.has_counters = sum.has_counters || part.snapshot.has_counters;
+    if (part.port != 0) add_to_sum(part.snapshot.status, sum.status);
     add_to(sum.totals, part.snapshot.totals);
     for (const CounterAttribute which : kCounterAttributes)
       add_to(sum.since_clear[which], part.snapshot.since_clear[which]);

@@ -2,27 +2,36 @@
 
 #include <algorithm>
 
+#include "mad/header.hpp"
+
 namespace pmad {
 
-std::optional<Redirect> build_redirect(const Address& requester, const Gid& own_gid,
-                                       const PortAddressing& port, std::span<const PartitionQp> qps) {
-  if (requester.pkey_index >= port.pkeys.size()) return std::nullopt;
-  const PKey pkey = port.pkeys[requester.pkey_index];
-  const auto qp = std::ranges::find(qps, partition_of(pkey), [](auto q) { return partition_of(q.pkey); });
-  if (qp == qps.end()) return std::nullopt;
-
+std::optional<Redirect> build_redirect(const Address& requester, const PortAddressing& port, Qpn qpn) {
   const Path& path = requester.path;
-  Redirect redirect{.gid = own_gid, .sl = path.sl, .pkey = pkey, .qpn = qp->qpn, .qkey = kGsiQKey};
+  Redirect redirect{.gid = port.first_gid,
+                    .sl = path.sl,
+                    .pkey = port.pkey_at(requester.pkey_index),
+                    .qpn = qpn,
+                    .qkey = kGsiQKey};
   if (!port.is_roce) {
     if (!is_unicast(port.base_lid)) return std::nullopt;
     redirect.lid = with_path_bits(port.base_lid, port.lmc, path.path_bits);
   }
   if (path.has_grh) {
-    if (own_gid.is_zero()) return std::nullopt;
     redirect.traffic_class = path.grh.traffic_class;
     redirect.flow_label = path.grh.flow_label;
   }
   return redirect;
+}
+
+void name_asked_gid(const Gid& gid, Mad& reply) {
+  ClassPortInfo info = decode_class_port_info(reply);
+  info.redirect.gid = gid;
+  if (gid.is_zero()) {
+    info.redirect = {};
+    put(reply, header::kStatus, Status::ok);
+  }
+  encode(info, reply);
 }
 
 std::vector<uint16_t> choose_partitions(std::span<const PKey> table,

@@ -15,6 +15,8 @@ inline constexpr size_t kMaxPartitions = 16;
 struct PartitionQp {
   PKey pkey{};
   Qpn qpn{};
+
+  bool operator==(const PartitionQp&) const = default;
 };
 
 // A port's addresses, as the subnet manager or the network set them.
@@ -22,13 +24,19 @@ struct PortAddressing {
   bool is_roce = false;
   Lid base_lid{};
   uint8_t lmc = 0;
+  Gid first_gid;
   std::vector<PKey> pkeys;
+
+  // An invalid one for an index past the table.
+  PKey pkey_at(size_t index) const { return index < pkeys.size() ? pkeys[index] : PKey{}; }
 };
 
-// Every field comes from the request's own address. `own_gid` is the GID that it was sent to, or without
-// a GRH the port's first. Empty if its partition has no QP, or the address that it asked is no longer ours.
-std::optional<Redirect> build_redirect(const Address& requester, const Gid& own_gid,
-                                       const PortAddressing& port, std::span<const PartitionQp> qps);
+// Every field comes from the request's own address. `qpn` is the QP of its partition. Empty if the port has
+// no LID.
+std::optional<Redirect> build_redirect(const Address& requester, const PortAddressing& port, Qpn qpn);
+// A redirect names the port's first GID until this puts in the one that a request with a GRH was sent to.
+// If that is zero, the address is no longer ours, and the reply ceases to be a redirect.
+void name_asked_gid(const Gid& gid, Mad& reply);
 
 // The P_Key indexes to bind a QP to, one for each partition that is `allowed` (by default, all).
 // Partitions that have a QP come first, so the limit never takes one away.

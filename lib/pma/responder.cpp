@@ -1,5 +1,7 @@
 #include "pma/responder.hpp"
 
+#include <algorithm>
+
 namespace pmad {
 namespace {
 
@@ -28,7 +30,8 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
   const bool has_extended = is_perf_mgt && views_.capabilities().has_extended();
   switch (attribute_of(request)) {
     case Attribute::port_counters_extended:
-      return serve_if(has_extended, [&] { return counters<kExtended>(request, progress, now, reply); });
+      return serve_if(has_extended || (is_perf_mgt && !views_.described().snapshot.has_counters),
+                      [&] { return counters<kExtended>(request, progress, now, reply); });
     case Attribute::port_counters:
       return serve_if(is_perf_mgt, [&] { return counters<kBasic>(request, progress, now, reply); });
     case Attribute::class_port_info:
@@ -39,6 +42,8 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
       return serve_if(is_perf_mgt && is_get, [&] { return samples_result(request, false, reply); });
     case Attribute::samples_result_extended:
       return serve_if(has_extended && is_get, [&] { return samples_result(request, true, reply); });
+    case Attribute::port_status:
+      return serve_if(is_perf_mgt && is_get, [&] { return port_status(request, progress, now, reply); });
     default: return begin_reply(request, Status::bad_attribute, reply);
   }
 }
@@ -50,6 +55,7 @@ inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time no
   if (!fresh || !progress.has_waited) views_.want_successor(view, now);
   if (fresh || now >= progress.arrived + kRefreshPatience) return false;
   progress.has_waited = true;
+  progress.retry_at = progress.arrived + kRefreshPatience;
   return true;
 }
 
@@ -61,11 +67,18 @@ inline Outcome Responder::counters(const Mad& request, Progress& progress, Time 
 
   if (progress.ticket == 0) {
     if (must_wait_for(*port, progress, now)) return Outcome::must_wait;
-    if (!port->was_sampled()) return Outcome::no_sample;
-    if (!views_.exists(*port)) return begin_reply(request, Status::bad_field, reply);
+    if (!port->snapshot.has_counters) [[unlikely]] {
+      return port->was_sampled() && !views_.exists(*port) ? begin_reply(request, Status::bad_field, reply)
+                                                          : Outcome::no_sample;
+    }
+    if (port->port == kAllPorts && !views_.exists(*port))
+      return begin_reply(request, Status::bad_field, reply);
     if (is_set) progress.ticket = views_.clear(*port, attribute, decode_selection(attribute, request));
   }
-  if (progress.ticket > cleared_) return Outcome::must_wait;
+  if (progress.ticket > cleared_) {
+    progress.retry_at = kNever;
+    return Outcome::must_wait;
+  }
 
   reply = port->reply[attribute];
   write_reply_header(request, Status::ok, reply);
@@ -79,6 +92,20 @@ inline Outcome Responder::counters(const Mad& request, Progress& progress, Time 
 Outcome Responder::class_port_info(const Mad& request, const Redirect* redirect, Mad& reply) {
   begin_reply(request, redirect != nullptr ? Status::redirect : Status::ok, reply);
   encode({views_.capabilities(), resp_time_value_, redirect != nullptr ? *redirect : Redirect{}}, reply);
+  return Outcome::replied;
+}
+
+Outcome Responder::port_status(const Mad& request, Progress& progress, Time now, Mad& reply) {
+  PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
+  if (port != nullptr && must_wait_for(*port, progress, now)) return Outcome::must_wait;
+  if (port == nullptr || (port->was_sampled() && !views_.exists(*port)))
+    return begin_reply(request, Status::bad_field, reply);
+
+  reply = port->snapshot.status;
+  write_reply_header(request, Status::ok, reply);
+  copy(request, reply, kPortSelect);
+  const auto age_ms = port->was_sampled() ? (now - port->snapshot.timing.began) / 1ms : UINT32_MAX;
+  put(reply, PortStatus::kAgeMs, std::clamp<int64_t>(age_ms, 0, UINT32_MAX));
   return Outcome::replied;
 }
 

@@ -18,13 +18,14 @@ struct Progress {
   Time arrived;
   bool has_waited = false;
   ClearTicket ticket = 0;
+  Time retry_at;  // set by whoever makes it wait
 };
 
 enum class Outcome : uint8_t {
   replied,
   applied,    // replied, to a Set that was accepted
-  must_wait,  // offer it again after the next snapshot, or when its patience ends
-  no_sample,  // there is nothing true to say yet
+  must_wait,  // offer it again after the next snapshot, or at Progress::retry_at
+  no_sample,  // there is nothing true to say, and OpenSM would read even a refusal as zeros
 };
 
 // Why a MAD deserves no reply at all, if so.
@@ -65,6 +66,7 @@ class Responder {
   [[gnu::always_inline]] inline Outcome counters(const Mad& request, Progress& progress, Time now,
                                                  Mad& reply);
   Outcome class_port_info(const Mad& request, const Redirect* redirect, Mad& reply);
+  Outcome port_status(const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome samples_control(const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome samples_result(const Mad& request, bool extended, Mad& reply);
   bool must_wait_for(PortView& view, Progress& progress, Time now);

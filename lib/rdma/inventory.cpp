@@ -9,12 +9,29 @@
 namespace pmad {
 namespace {
 
-template <typename Matches>
-fs::path find_node(const fs::path& class_folder, std::string_view prefix, Matches matches) {
+constexpr std::string_view kUmadClass = "/sys/class/infiniband_mad";
+constexpr std::string_view kUverbsClass = "/sys/class/infiniband_verbs";
+// The udev rule links the umad files of restricted functions here: their mark is in VPD, which only root can
+// read.
+constexpr std::string_view kRestrictedLinks = "/dev/infiniband/restricted";
+
+// By the port that each is for. A uverbs file is for a whole device, and stands under port 0.
+using DeviceFiles = std::map<PortId, fs::path>;
+
+DeviceFiles list_device_files(const fs::path& class_folder, std::string_view prefix) {
+  DeviceFiles files;
   for (const std::string& node : list_folder(class_folder)) {
-    if (node.starts_with(prefix) && matches(class_folder / node)) return fs::path("/dev/infiniband") / node;
+    if (!node.starts_with(prefix)) continue;
+    const auto number = parse_number(read_attribute(class_folder / node / "port")).value_or(0);
+    files[{read_attribute(class_folder / node / "ibdev"), static_cast<uint8_t>(number)}] =
+        fs::path("/dev/infiniband") / node;
   }
-  return {};
+  return files;
+}
+
+fs::path file_for(const DeviceFiles& files, const PortId& port) {
+  const auto found = files.find(port);
+  return found == files.end() ? fs::path() : found->second;
 }
 
 // A RoCE port has no GUID of its own, and its GIDs come and go with its addresses.
@@ -24,41 +41,98 @@ Guid port_guid(const fs::path& device_folder, const PortInfo& port) {
   return Gid::parse(text).value_or(Gid{}).guid();
 }
 
+// An rxe device is on no bus, but names its network interface, whose index outlasts a new name.
+std::string location_of(const fs::path& device_folder) {
+  std::error_code on_no_bus;
+  const std::string on_bus = fs::canonical(device_folder / "device", on_no_bus);
+  const std::string interface = read_attribute(device_folder / "parent");
+  return interface.empty()
+             ? on_bus
+             : on_bus + "#" + read_attribute(fs::path("/sys/class/net") / interface / "ifindex");
+}
+
+class Inventory {
+ public:
+  DeviceInfo describe(const std::string& name) const {
+    const fs::path folder = fs::path(kSysfsDevices) / name;
+    struct stat status{};
+    stat(folder.c_str(), &status);
+    const std::string node_type = read_attribute(folder / "node_type");
+    std::error_code no_driver;
+    DeviceInfo device{.name = name,
+                      .instance = status.st_ino,
+                      .location = location_of(folder),
+                      .driver = fs::read_symlink(folder / "device/driver", no_driver).filename(),
+                      .is_switch = node_type.starts_with("2:"),
+                      .is_virtual_function = is_there(folder / "device/physfn"),
+                      .has_qp1 = node_type.starts_with("1:") || node_type.starts_with("2:")};
+    for (const std::string& number : list_folder(folder / "ports")) {
+      PortInfo port{.id = {name, static_cast<uint8_t>(parse_number(number).value_or(0))}};
+      port.is_roce = read_attribute(port.id.folder() / "link_layer") == "Ethernet";
+      port.guid = port_guid(folder, port);
+      port.umad_file = file_for(umad_files_, port.id);
+      port.unservable = why_unservable(device, port);
+      device.ports.push_back(port);
+    }
+    std::ranges::sort(device.ports, {}, &PortInfo::id);
+    return device;
+  }
+
+ private:
+  // A missing file means something only once its module is loaded.
+  std::optional<Unservable> why_unservable(const DeviceInfo& device, const PortInfo& port) const {
+    if (device.driver == "hfi1") return Unservable::omni_path;
+    if (!device.has_qp1 || (port.umad_file.empty() && is_there(kUmadClass))) return Unservable::no_qp1;
+    if (!uverbs_files_.contains({device.name, 0}) && is_there(kUverbsClass)) return Unservable::smi_only;
+    if (!port.umad_file.empty() && is_there(kRestrictedLinks / port.umad_file.filename()))
+      return Unservable::restricted;
+    return std::nullopt;
+  }
+
+  DeviceFiles umad_files_ = list_device_files(kUmadClass, "umad");
+  DeviceFiles uverbs_files_ = list_device_files(kUverbsClass, "uverbs");
+};
+
 }  // namespace
+
+std::string_view describe(Unservable reason) {
+  switch (reason) {
+    case Unservable::no_qp1: return "it has no QP1, as representors and iWARP ports have none";
+    case Unservable::smi_only:
+      return "it has no verbs device file, as the SMI device of a multi-plane adapter has none";
+    case Unservable::omni_path:
+      return "it is an Omni-Path port, whose counters and agent are not InfiniBand's";
+    case Unservable::restricted:
+      return "udev has marked it as a restricted function, which refuses counter reads";
+  }
+  return {};
+}
 
 std::vector<std::string> list_devices() { return list_folder(kSysfsDevices); }
 
-DeviceInfo describe_device(const std::string& name) {
-  const fs::path folder = fs::path(kSysfsDevices) / name;
-  struct stat status{};
-  stat(folder.c_str(), &status);
-  const std::string node_type = read_attribute(folder / "node_type");
-  std::error_code ignored;
-  DeviceInfo device{.name = name,
-                    .instance = status.st_ino,
-                    .is_switch = node_type.starts_with("2:"),
-                    .is_virtual_function = fs::exists(folder / "device/physfn", ignored),
-                    .has_qp1 = node_type.starts_with("1:") || node_type.starts_with("2:")};
-  for (const std::string& number : list_folder(folder / "ports")) {
-    PortInfo port{.id = {name, static_cast<uint8_t>(parse_number(number).value_or(0))}};
-    port.is_roce = read_attribute(port.id.folder() / "link_layer") == "Ethernet";
-    port.guid = port_guid(folder, port);
-    device.ports.push_back(port);
-  }
-  std::ranges::sort(device.ports, {}, &PortInfo::id);
-  return device;
+DeviceInfo describe_device(const std::string& name) { return Inventory().describe(name); }
+
+std::vector<DeviceInfo> describe_devices() {
+  const Inventory inventory;
+  std::vector<DeviceInfo> devices;
+  for (const std::string& name : list_devices()) devices.push_back(inventory.describe(name));
+  return devices;
 }
 
-fs::path umad_node(const PortId& port) {
-  return find_node("/sys/class/infiniband_mad", "umad", [&](const fs::path& node) {
-    return read_attribute(node / "ibdev") == port.device &&
-           parse_number(read_attribute(node / "port")) == port.number;
-  });
-}
+fs::path umad_node(const PortId& port) { return file_for(list_device_files(kUmadClass, "umad"), port); }
 
 fs::path uverbs_node(const std::string& device) {
-  return find_node("/sys/class/infiniband_verbs", "uverbs",
-                   [&](const fs::path& node) { return read_attribute(node / "ibdev") == device; });
+  return file_for(list_device_files(kUverbsClass, "uverbs"), {device, 0});
+}
+
+Link read_link(const PortId& port) {
+  constexpr std::array kStates{"unknown", "down",   "init",
+                               "armed",   "active", "active"};  // the last is ACTIVE_DEFER
+  const std::string state = read_attribute(port.folder() / "state");
+  const uint64_t number = parse_number(state.substr(0, state.find(':'))).value_or(0);
+  return {.state = kStates[number < kStates.size() ? number : 0],
+          .rate = LinkRate::parse(read_attribute(port.folder() / "rate")),
+          .lid = static_cast<Lid>(parse_number(read_attribute(port.folder() / "lid")).value_or(0))};
 }
 
 }  // namespace pmad

@@ -1,10 +1,13 @@
-// What sysfs says about the host's RDMA devices. Nothing here opens a device or asks its firmware.
+// What sysfs says about the host's RDMA devices. Nothing here opens a device. It throws rather than take
+// what it cannot read for absent.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "mad/ids.hpp"
+#include "mad/link.hpp"
 #include "os/files.hpp"
 
 namespace pmad {
@@ -22,10 +25,17 @@ struct PortId {
   auto operator<=>(const PortId&) const = default;
 };
 
+// Why a port can never have an agent. While a device comes or goes, its ports pass for one of these.
+enum class Unservable : uint8_t { no_qp1, smi_only, omni_path, restricted };
+
+std::string_view describe(Unservable reason);
+
 struct PortInfo {
   PortId id;
-  Guid guid{};
+  Guid guid{};  // not unique, and 0 on many virtual functions
   bool is_roce = false;
+  std::optional<Unservable> unservable;
+  fs::path umad_file;  // empty if the kernel has none for it
 
   bool operator==(const PortInfo&) const = default;
 };
@@ -33,6 +43,8 @@ struct PortInfo {
 struct DeviceInfo {
   std::string name;
   uint64_t instance = 0;  // differs once the device was removed and added again
+  std::string location;   // on its bus; it outlasts that, and a new name too
+  std::string driver;
   bool is_switch = false;
   bool is_virtual_function = false;
   bool has_qp1 = true;  // iWARP, EFA and usNIC have none
@@ -41,9 +53,21 @@ struct DeviceInfo {
 
 std::vector<std::string> list_devices();
 DeviceInfo describe_device(const std::string& name);
+std::vector<DeviceInfo> describe_devices();
 
 // The device file, such as /dev/infiniband/umad3; empty if the kernel has none for it.
 fs::path umad_node(const PortId& port);
 fs::path uverbs_node(const std::string& device);
+
+struct Link {
+  std::string state;  // "down", "init", "armed" or "active"; "unknown" if it cannot be read
+  std::optional<LinkRate> rate;
+  Lid lid{};
+
+  bool operator==(const Link&) const = default;
+};
+
+// Unlike the calls above, this asks the driver, and so perhaps its firmware.
+Link read_link(const PortId& port);
 
 }  // namespace pmad

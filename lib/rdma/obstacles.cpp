@@ -2,10 +2,15 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "os/fd.hpp"
 
 namespace pmad {
 namespace {
+
+// What one QP can lock at the greatest receive_depth.
+constexpr uint64_t kLargestQpKib = 4096;
 
 std::optional<std::string> node_obstacle(const fs::path& node, std::string_view module) {
   if (node.empty()) {
@@ -14,20 +19,26 @@ std::optional<std::string> node_obstacle(const fs::path& node, std::string_view 
   if (eaccess(node.c_str(), R_OK | W_OK) == 0) return std::nullopt;
   if (errno == ENOENT) return fmt::format("{} is missing: run `udevadm trigger`", node.string());
   return fmt::format(
-      "no permission on {0}: run as root or in group pmad, which gets it from the udev rule or from "
-      "`chgrp pmad {0} && chmod g+rw {0}`",
+      "no permission on {}: run as root. pmad's own user gets it from the udev rule; add no person to its "
+      "group, which can send subnet management packets",
       node.string());
 }
 
 }  // namespace
 
-std::string memlock_too_low() {
+std::optional<std::string> memlock_obstacle() {
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
+  const uint64_t limit_kib = limit.rlim_cur / 1024;
+  const std::string status = read_attribute("/proc/self/status");
+  const size_t pinned_at = status.find("VmPin:");
+  const uint64_t pinned_kib = pinned_at == std::string::npos ? 0 : std::stoull(status.substr(pinned_at + 6));
+  if (pinned_kib + kLargestQpKib < limit_kib) return std::nullopt;
+  const uint64_t enough_mib = std::max<uint64_t>(64, 4 * limit_kib / 1024);
   return fmt::format(
-      "the memlock limit of {} KiB is too low for the UD QP's buffers: raise it with `ulimit -l 65536`, or "
-      "LimitMEMLOCK=64M in the unit",
-      limit.rlim_cur / 1024);
+      "the memlock limit of {} KiB is too low for the UD QP's buffers, with {} KiB in use: raise it with "
+      "`ulimit -l {}`, or LimitMEMLOCK={}M in the unit",
+      limit_kib, pinned_kib, enough_mib * 1024, enough_mib);
 }
 
 std::optional<std::string> umad_obstacle(const PortId& port) {

@@ -17,7 +17,8 @@ inline constexpr std::string_view kAgentTaken =
     "another PerfMgt agent is registered on this port: stop it (`fuser -v /dev/infiniband/umad*` finds it), "
     "or leave the port out with `exclude`";
 
-std::string memlock_too_low();
+// Empty if the limit is far off, and so is not why memory was refused.
+std::optional<std::string> memlock_obstacle();
 // A missing module, device file or permission.
 std::optional<std::string> umad_obstacle(const PortId& port);
 std::optional<std::string> uverbs_obstacle(const std::string& device);

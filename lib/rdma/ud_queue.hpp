@@ -21,6 +21,10 @@ class UdQueue {
   static constexpr size_t kBatch = 32;
   static constexpr size_t kSendDepth = 256;
   static constexpr size_t kSignalEvery = 32;
+  static constexpr size_t kStandbyDepth = 32;
+
+  // On standby a QP has a few receive buffers and cannot send, and so costs little memory.
+  enum class Start : uint8_t { active, on_standby };
 
   // The MAD begins a cache line, and the GRH ends the one before.
   struct alignas(64) ReceiveSlot {
@@ -29,9 +33,13 @@ class UdQueue {
     Mad mad;
   };
 
-  UdQueue(const VerbsPort& port, UdBinding binding, uint32_t receive_depth);
+  UdQueue(const VerbsPort& port, UdBinding binding, uint32_t receive_depth, Start start = Start::active);
   UdQueue(const UdQueue&) = delete;
   UdQueue& operator=(const UdQueue&) = delete;
+
+  bool is_active() const { return sends_ != nullptr; }
+  // Adds the other buffers. If it throws, the QP stays on standby.
+  void activate();
 
   // Up to a batch of completions. Their slots stay ours until repost().
   std::span<const ibv_wc> receive();
@@ -43,9 +51,9 @@ class UdQueue {
 
   // To send: make sure of room, write next_mad(), push(), and after any number of those, flush().
   bool has_room() const { return pushed_ - completed_ < kSendDepth; }
-  Mad& next_mad() { return send_slots_[pushed_ % kSendDepth].mad; }
+  Mad& next_mad() { return sends_->slots[pushed_ % kSendDepth]; }
   void push(AddressCache::Entry& to, Qpn qpn) {
-    ibv_send_wr& request = send_requests_[pushed_ % kSendDepth];
+    ibv_send_wr& request = sends_->requests[pushed_ % kSendDepth];
     request.wr_id = to.last_send = ++pushed_;
     request.wr.ud.ah = to.handle.get();
     request.wr.ud.remote_qpn = raw(qpn);
@@ -61,9 +69,9 @@ class UdQueue {
 
   // A completion or a post failed since the last recover().
   bool needs_recovery() const { return needs_recovery_; }
-  // Brings a QP that left RTS back, under the same number. False if it never left.
+  // Brings a QP that left RTS back. False if it never left.
   bool recover();
-  // Through RESET, which drops whatever was queued and keeps the number.
+  // Drops whatever was queued. The number stays, unless the device cannot take a QP through RESET.
   void rebind(UdBinding binding);
   uint64_t take_failed_sends() { return std::exchange(failed_sends_, 0); }
 
@@ -72,9 +80,6 @@ class UdQueue {
   AddressCache& addresses() { return addresses_; }
 
  private:
-  struct alignas(64) SendSlot {
-    Mad mad;
-  };
   struct ReceiveRequest {
     ibv_recv_wr request;
     std::array<ibv_sge, 2> parts;
@@ -82,12 +87,26 @@ class UdQueue {
   using Region = Owned<ibv_mr, ibv_dereg_mr>;
   using Cq = Owned<ibv_cq, ibv_destroy_cq>;
 
+  struct SendRing {
+    alignas(64) std::array<Mad, kSendDepth> slots{};
+    std::array<ibv_send_wr, kSendDepth> requests{};
+    std::array<ibv_sge, kSendDepth> parts{};
+    Region region;
+  };
+
   Region register_memory(std::span<std::byte> memory) const;
-  void prepare_work_requests();
-  void move_to(ibv_qp_state state, int also_set = 0);
+  void add_receive_buffers(size_t depth);
+  void post_receive_buffers(size_t first);
+  void prepare_sends();
+  void create_qp();
+  void discard_completions();
+  [[nodiscard]] int try_move_to(ibv_qp_state state);
+  void move_to(ibv_qp_state state);
+  void start_from_init();
 
   // Members are destroyed from the last up: the QP goes before all that it refers to.
   const VerbsPort& port_;
+  const uint32_t receive_depth_;
   UdBinding binding_;
   uint64_t pushed_ = 0;  // sends are numbered from 1
   uint64_t posted_ = 0;
@@ -97,17 +116,15 @@ class UdQueue {
   bool needs_recovery_ = false;
   bool receive_failed_ = false;  // a buffer is out of the ring
   std::array<ibv_wc, kBatch> completions_{};
+  // These two are reserved whole and never move. What is not in use is not resident.
   std::vector<ReceiveSlot> receive_slots_;
+  std::vector<ReceiveRequest> receive_requests_;
   // A datagram longer than its buffer would take the QP down. All slots spill into this one, unread.
   std::vector<uint8_t> overflow_;
-  std::vector<SendSlot> send_slots_;
-  std::vector<ReceiveRequest> receive_requests_;
-  std::array<ibv_send_wr, kSendDepth> send_requests_{};
-  std::array<ibv_sge, kSendDepth> send_parts_{};
+  std::unique_ptr<SendRing> sends_;
   AddressCache addresses_;
-  Region receive_region_;
   Region overflow_region_;
-  Region send_region_;
+  std::vector<Region> receive_regions_;
   Cq receive_cq_;
   Cq send_cq_;
   Owned<ibv_qp, ibv_destroy_qp> qp_;

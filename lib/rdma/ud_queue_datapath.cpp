@@ -28,9 +28,9 @@ void UdQueue::repost(std::span<const ibv_wc> completions) {
 void UdQueue::flush() {
   if (posted_ == pushed_) return;
   // The work requests form a ring; cut it after the last for the length of the call.
-  ibv_send_wr& last = send_requests_[(pushed_ - 1) % kSendDepth];
+  ibv_send_wr& last = sends_->requests[(pushed_ - 1) % kSendDepth];
   ibv_send_wr* const after_last = std::exchange(last.next, nullptr);
-  ibv_send_wr* const first = &send_requests_[posted_ % kSendDepth];
+  ibv_send_wr* const first = &sends_->requests[posted_ % kSendDepth];
   ibv_send_wr* refused = nullptr;
   if (ibv_post_send(qp_.get(), first, &refused) != 0) [[unlikely]] {
     const uint64_t accepted = (refused != nullptr ? refused : first)->wr_id - 1;

@@ -61,10 +61,17 @@ ib_mad_addr_t to_umad(const Address& to) {
 
 }  // namespace
 
-UmadPort::UmadPort(const PortId& port) : fd_(umad_open_port(port.device.c_str(), port.number)) {
-  if (!fd_) fail("{}", umad_obstacle(port).value_or("cannot open its umad device"));
-  sender_ = umad_register(fd(), raw(MadClass::perf_mgt), kMadVersion, 0, nullptr);
-  if (sender_ < 0) fail("cannot use QP1: {}", error_text());
+UmadPort::UmadPort(const PortId& port, MadClass sender)
+    : fd_(umad_open_port(port.device.c_str(), port.number)) {
+  if (!fd_) {
+    const std::string cause = error_text();
+    const fs::path file = umad_node(port);
+    fail("{}", umad_obstacle(port).value_or(fmt::format(
+                   "libibumad cannot open {}: {}; older versions see only the first 64 of those files",
+                   file.string(), cause)));
+  }
+  sender_ = umad_register(fd(), raw(sender), kMadVersion, 0, nullptr);
+  if (sender_ < 0) fail("cannot use QP{}: {}", (raw(sender) & 0x7f) == 1 ? 0 : 1, error_text());
 }
 
 void UmadPort::register_as_pma() {

@@ -19,8 +19,9 @@ struct UmadMessage {
 
 class UmadPort {
  public:
-  // With an agent that takes no requests, and so conflicts with nobody. It can send any class.
-  explicit UmadPort(const PortId& port);
+  // With an agent that takes no requests, and so conflicts with nobody. It can send any class that goes
+  // through the same QP as `sender`.
+  explicit UmadPort(const PortId& port, MadClass sender = MadClass::perf_mgt);
 
   // Takes Get and Set of PerfMgt, and Get of the discovery class, until the last copy of the
   // descriptor is closed.

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "base/fail.hpp"
 #include "os/fd.hpp"
@@ -24,7 +23,10 @@ ibv_context* open_device(const std::string& name) {
     if (ibv_context* context = ibv_open_device(device)) return context;
     fail("cannot open the device: {}", error_text());
   }
-  fail("libibverbs has no provider for the device: run `apt install ibverbs-providers`");
+  if (!list) fail("cannot list the verbs devices: {}", error_text());
+  fail(
+      "libibverbs has no provider for the device: install rdma-core's providers (ibverbs-providers, or "
+      "libibverbs)");
 }
 
 std::optional<LocalGid> query_gid(ibv_context* context, uint8_t port, uint32_t index) {
@@ -143,12 +145,6 @@ PortEvents VerbsPort::take_events() {
   }
   events.device_lost |= errno == EIO;
   return events;
-}
-
-double lane_gbaud(uint8_t active_speed) {
-  // One bit each: SDR, DDR, QDR, FDR10, FDR, EDR, HDR, NDR.
-  constexpr std::array kRates{2.5, 5.0, 10.0, 10.3125, 14.0625, 25.78125, 53.125, 106.25};
-  return kRates[active_speed == 0 ? 0 : static_cast<size_t>(std::countr_zero(active_speed))];
 }
 
 }  // namespace pmad

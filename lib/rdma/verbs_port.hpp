@@ -25,6 +25,7 @@ class VerbsPort {
  public:
   explicit VerbsPort(const PortId& id);
 
+  // On mlx5 these two are firmware commands, one for each P_Key.
   ibv_port_attr attributes() const;
   std::vector<PKey> pkeys() const;
   // Asked anew each time, as Linux 6.1 sends no event for an alias GUID. Zero for an empty entry.
@@ -55,8 +56,5 @@ class VerbsPort {
   bool is_roce_ = false;
   uint32_t gid_table_size_ = 0;
 };
-
-// The rate of one lane, from ibv_port_attr::active_speed.
-double lane_gbaud(uint8_t active_speed);
 
 }  // namespace pmad

@@ -20,8 +20,12 @@ void add_counters(Metrics& metrics, const Labels& port, const CounterReport& rep
                   static_cast<double>(report.unreadable[counter.id]));
   }
   for (const auto& [name, value] : report.driver_counters) {
-    metrics.counter("hw", "A value in the RoCE driver's hw_counters, as the driver gives it.",
-                    with(port, "name", name), value);
+    metrics.counter("hw", "The total of a counter in the driver's hw_counters.", with(port, "name", name),
+                    value);
+  }
+  for (const auto& [name, value] : report.driver_gauges) {
+    metrics.gauge("hw_value", "A value in the driver's hw_counters that is no counter.",
+                  with(port, "name", name), static_cast<double>(value));
   }
   if (report.sampled_at) {
     metrics.gauge("sample_age_seconds", "Age of the last good sample when this file was written.", port,
@@ -49,13 +53,17 @@ void add_agent(Metrics& metrics, const Labels& port, const PortReport& report) {
   }
   metrics.counter("sets", "Sets carried out.", port, report.sets);
   metrics.counter("qp_recoveries", "Times that a failed UD QP was restarted.", port, report.qp_recoveries);
+  metrics.counter("thread_failures", "Times that the packet thread ended while its device stayed.", port,
+                  report.thread_failures);
 }
 
 }  // namespace
 
-std::string daemon_metrics(std::span<const PortReport> ports, Time now) {
+std::string daemon_metrics(const DaemonReport& daemon, Time now) {
   Metrics metrics("pmad");
-  for (const PortReport& report : ports) {
+  metrics.gauge("config_error", "1 if the configuration file is bad, and the last good one is in use.", {},
+                static_cast<double>(!daemon.config_error.empty()));
+  for (const PortReport& report : daemon.ports) {
     add_agent(metrics, labels_of(report.device, report.port), report);
     add_counters(metrics, labels_of(report.device, report.port), report.counters, now);
     for (const auto& [number, external] : report.external_ports) {

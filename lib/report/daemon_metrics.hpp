@@ -1,12 +1,10 @@
 #pragma once
 
-#include <span>
-
 #include "report/port_report.hpp"
 
 namespace pmad {
 
 // The text of `metrics_file`.
-std::string daemon_metrics(std::span<const PortReport> ports, Time now);
+std::string daemon_metrics(const DaemonReport& daemon, Time now);
 
 }  // namespace pmad

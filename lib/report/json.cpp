@@ -20,6 +20,8 @@ void add_counters(Json& port, const CounterReport& report, Time now) {
   }
   port["source"] = text_or_null(report.source);
   port["sample_age_ms"] = report.sampled_at ? Json((now - *report.sampled_at) / 1ms) : Json();
+  port["no_counters"] =
+      report.no_counters == NoCounters::has_some ? Json() : Json(describe(report.no_counters));
   port["saturated"] = names_of(report.saturated);
   port["absent"] = names_of(~report.known);
   port["unreadable"] = names_of(report.unreadable);
@@ -39,6 +41,7 @@ Json port_json(const PortReport& report, Time now) {
   port["lmc"] = agent.lmc;
   port["gid"] = agent.gid.is_zero() ? Json() : Json(to_string(agent.gid));
   port["serving"] = agent.serving;
+  port["phase"] = report.phase;
   port["problem"] = text_or_null(agent.obstacle);
   port["answered_by"] = to_string(agent.finding.answerer);
   port["finding"] = explain(agent.finding, report.is_roce);
@@ -51,6 +54,7 @@ Json port_json(const PortReport& report, Time now) {
   port["drops"] = by_name(kDropNames, report.drops);
   port["sets"] = report.sets;
   port["qp_recoveries"] = report.qp_recoveries;
+  port["thread_failures"] = report.thread_failures;
   add_counters(port, report.counters, now);
   for (const auto& [number, counters] : report.external_ports) {
     Json external{{"port", number}};
@@ -82,10 +86,13 @@ Json rates_json(const Change& change) {
   return object;
 }
 
-Json status_json(std::span<const PortReport> ports, const std::string& metrics_error, Time now) {
-  Json status{
-      {"version", PMAD_VERSION}, {"metrics_error", text_or_null(metrics_error)}, {"ports", Json::array()}};
-  for (const PortReport& report : ports) status["ports"].push_back(port_json(report, now));
+Json status_json(const DaemonReport& daemon, Time now) {
+  Json status{{"version", PMAD_VERSION},
+              {"metrics_error", text_or_null(daemon.metrics_error)},
+              {"config_error", text_or_null(daemon.config_error)},
+              {"scan_error", text_or_null(daemon.scan_error)},
+              {"ports", Json::array()}};
+  for (const PortReport& report : daemon.ports) status["ports"].push_back(port_json(report, now));
   return status;
 }
 

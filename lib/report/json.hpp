@@ -18,6 +18,6 @@ Json counters_json(const Readings& readings);
 // In wire units a second.
 Json rates_json(const Change& change);
 // What `pmactl status --json` prints.
-Json status_json(std::span<const PortReport> ports, const std::string& metrics_error, Time now);
+Json status_json(const DaemonReport& daemon, Time now);
 
 }  // namespace pmad

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "client/probe.hpp"
-#include "counters/table.hpp"
+#include "counters/ledger.hpp"
+#include "counters/port_status.hpp"
 #include "pma/redirect.hpp"
 #include "pma/tallies.hpp"
 
@@ -15,11 +16,13 @@ namespace pmad {
 struct CounterReport {
   std::string source;  // the folder that is read; empty if there is none
   std::optional<Time> sampled_at;
+  NoCounters no_counters = NoCounters::not_sampled;
   CounterSet known;
   CounterSet saturated;
   CounterSet unreadable;  // known, but at their last good value
   Counts totals{};
-  std::map<std::string, uint64_t> driver_counters;
+  DriverCounts driver_counters;  // totals
+  DriverCounts driver_gauges;
   std::string state_error;
 };
 
@@ -39,6 +42,7 @@ struct PortReport {
   uint8_t port = 0;
   Guid guid{};
   bool is_roce = false;
+  std::string_view phase;  // its state in the supervisor
   AgentReport agent;
   CounterReport counters;
   std::map<uint8_t, CounterReport> external_ports;  // of a switch
@@ -46,6 +50,15 @@ struct PortReport {
   std::array<uint64_t, kDropNames.size()> drops{};
   uint64_t sets = 0;
   uint64_t qp_recoveries = 0;
+  uint64_t thread_failures = 0;
+};
+
+struct DaemonReport {
+  std::vector<PortReport> ports;
+  // Each is empty when all is well.
+  std::string metrics_error;
+  std::string config_error;  // the file is bad, and the last good configuration is in use
+  std::string scan_error;
 };
 
 }  // namespace pmad

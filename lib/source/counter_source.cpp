@@ -1,96 +1,119 @@
 #include "source/counter_source.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "base/text.hpp"
-
 namespace pmad {
 namespace {
 
-constexpr int kNotANumber = EBADMSG;
-constexpr Duration kFirstBackoff = 250ms;
-// Looking for a missing file costs nothing. A refused read can be a firmware command and a kernel log line.
-constexpr Duration kLongestBackoffIfMissing = 1s;
-constexpr Duration kLongestBackoff = 60s;
+constexpr size_t kLongestDriverName = 64;
 
-// On failure errno says why.
-std::optional<uint64_t> read_number(const Fd& file) {
-  std::array<char, 64> text{};
-  const ssize_t size = pread(file.get(), text.data(), text.size(), 0);
-  if (size < 0) return std::nullopt;
-  const auto number = parse_number(trimmed(without_bom({text.data(), static_cast<size_t>(size)})));
-  errno = kNotANumber;
-  return number;
+bool is_driver_value(const std::string& name) {
+  const bool is_plain = std::ranges::all_of(name, [](char c) { return c > ' ' && c <= '~'; });
+  return name != "lifespan" && is_plain && name.size() <= kLongestDriverName;
 }
+
+// ionic shows what it cannot decode as all ones.
+bool is_undecoded(std::optional<uint64_t> driver_value) { return driver_value == UINT64_MAX; }
 
 }  // namespace
 
-Readings CounterSource::read(Time now, const std::atomic<bool>& stopping) {
-  if (layout_.folder.empty()) layout_ = find_layout(port_folder_);
+Sample CounterSource::read(Time now, const std::atomic<bool>& stopping) {
+  if (layout_.folder.empty()) use(find_layout(port_folder_));
+  Readings readings = read_layout(now, stopping);
+
+  // Some drivers have counters/ for the sake of a hook that answers nothing.
+  if (layout_.folder.filename() == "counters" && !stopping &&
+      std::ranges::none_of(files_, [](const auto& entry) { return entry.second.was_ever_read(); })) {
+    if (SourceLayout instead = find_driver_layout(port_folder_); !instead.folder.empty()) {
+      use(std::move(instead));
+      readings = read_layout(now, stopping);
+    }
+  }
+  return {.at = now, .readings = readings, .wide = layout_.wide, .source = layout_.folder.filename()};
+}
+
+void CounterSource::use(SourceLayout layout) {
+  layout_ = std::move(layout);
+  files_.clear();
+  unreported_.clear();
+}
+
+Readings CounterSource::read_layout(Time now, const std::atomic<bool>& stopping) {
   Readings readings;
   for (const CounterFiles& counter : layout_.counters) {
-    if (stopping) break;
-    if (now >= health_[counter.counter].retry_at) readings[counter.counter] = read_counter(counter, now);
+    if (!stopping) readings[counter.counter] = read_counter(counter, now);
   }
   return readings;
 }
 
 std::optional<uint64_t> CounterSource::read_counter(const CounterFiles& counter, Time now) {
-  Health& health = health_[counter.counter];
-  health.files.resize(counter.names.size());
   uint64_t sum = 0;
-  for (size_t part = 0; part < counter.names.size(); ++part) {
-    Fd& file = health.files[part];
-    if (!file)
-      file = Fd(open((layout_.folder / counter.names[part]).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    const auto value = file ? read_number(file) : std::nullopt;
-    if (!value) {
-      note_failure(counter, counter.names[part], errno, now);
-      return std::nullopt;
-    }
+  for (const std::string& name : counter.names) {
+    if (!files_.contains(name)) files_.emplace(name, layout_.folder / name);
+    CounterFile& file = files_.at(name);
+    const auto value = file.read(now, keep_open_);
+    collect_complaint(file, layout_.folder, name, counter.optional);
+    if (!value || (is_undecoded(value) && layout_.folder.filename() == "hw_counters")) return std::nullopt;
     sum = saturating_add(sum, *value);
   }
-  if (!is_sysfs_) health.files.clear();
-  health.backoff = {};
   return counter.in_octets ? static_cast<uint64_t>(to_words(Bytes{sum})) : sum;
 }
 
-void CounterSource::note_failure(const CounterFiles& counter, const std::string& name, int error, Time now) {
-  Health& health = health_[counter.counter];
-  health.files.clear();
-  // The first retry is the next sample: the file may have been caught while it was being written.
-  health.retry_at = now + health.backoff;
-  health.backoff = std::clamp(2 * health.backoff, kFirstBackoff,
-                              error == ENOENT ? kLongestBackoffIfMissing : kLongestBackoff);
+DriverCounts CounterSource::read_driver_counters(Sample& sample, const std::atomic<bool>& stopping) {
+  const fs::path folder = port_folder_ / "hw_counters";
+  DriverCounts gauges;
+  for (const std::string& name : list_folder(folder)) {
+    if (stopping || sample.driver.size() + gauges.size() == kMaxDriverCounters) break;
+    if (!is_driver_value(name)) continue;
+    CounterFile& file = driver_files_.try_emplace(name, folder / name).first->second;
+    const auto value = file.read(sample.at, false);
+    collect_complaint(file, folder, name, true);
+    if (value && !is_undecoded(value)) (is_driver_gauge(name) ? gauges : sample.driver)[name] = *value;
+  }
+  sample.driver_wraps = driver_counters_wrap(port_folder_);
+  return gauges;
+}
 
-  if (health.complained || (counter.optional && error == ENOENT)) return;
-  health.complained = true;
-  unreported_[error].push_back(name);
+void CounterSource::try_refused_again() {
+  for (auto* files : {&files_, &driver_files_}) {
+    for (auto& [name, file] : *files) file.try_again();
+  }
+}
+
+Time CounterSource::recheck_at() const {
+  Time earliest = kNever;
+  for (const auto& [name, file] : files_) earliest = std::min(earliest, file.second_try_at());
+  return earliest;
+}
+
+NoCounters CounterSource::why_no_counters() const {
+  if (layout_.folder.empty()) return NoCounters::no_source;
+  const bool refused =
+      std::ranges::any_of(files_, [](const auto& entry) { return entry.second.is_refused(); });
+  return refused ? NoCounters::refused : NoCounters::unreadable;
+}
+
+void CounterSource::collect_complaint(CounterFile& file, const fs::path& folder, const std::string& name,
+                                      bool optional) {
+  const int error = file.take_complaint();
+  if (error != 0 && !(optional && error == ENOENT))
+    unreported_[{folder, error, file.is_refused()}].push_back(name);
 }
 
 // One for each cause: a device that goes away fails all its files at once.
 std::vector<std::string> CounterSource::take_complaints() {
   std::vector<std::string> complaints;
-  for (const auto& [error, names] : std::exchange(unreported_, {})) {
-    complaints.push_back(fmt::format("cannot read {} in {}: {}", fmt::join(names, ", "),
-                                     layout_.folder.string(),
-                                     error == kNotANumber ? "it holds no number" : error_text(error)));
+  for (const auto& [failure, names] : std::exchange(unreported_, {})) {
+    const auto& [folder, error, for_good] = failure;
+    complaints.push_back(
+        fmt::format("cannot read {} in {}: {}{}", fmt::join(names, ", "), folder.string(),
+                    error == CounterFile::kNotANumber ? "it holds no number" : error_text(error),
+                    for_good ? "; the function refuses them, so they are left alone until a reload" : ""));
   }
   return complaints;
-}
-
-std::map<std::string, uint64_t> CounterSource::read_driver_counters() const {
-  std::map<std::string, uint64_t> values;
-  const fs::path folder = port_folder_ / "hw_counters";
-  for (const std::string& name : list_folder(folder)) {
-    if (name == "lifespan") continue;  // a setting, not a counter
-    if (const auto value = parse_number(read_attribute(folder / name))) values[name] = *value;
-  }
-  return values;
 }
 
 }  // namespace pmad

@@ -4,43 +4,48 @@
 #include <atomic>
 #include <map>
 
-#include "base/time.hpp"
-#include "os/fd.hpp"
+#include "counters/ledger.hpp"
+#include "counters/port_status.hpp"
+#include "source/counter_file.hpp"
 #include "source/layouts.hpp"
 
 namespace pmad {
 
 class CounterSource {
  public:
-  // Sysfs files are kept open between samples. Other files may be replaced by rename, so they are not.
-  CounterSource(fs::path port_folder, bool is_sysfs)
-      : port_folder_(std::move(port_folder)), is_sysfs_(is_sysfs) {}
+  explicit CounterSource(fs::path port_folder) : port_folder_(std::move(port_folder)) {}
 
   // Stops between two files once `stopping` is set: each can take as long as a firmware command.
-  Readings read(Time now, const std::atomic<bool>& stopping);
-  // Every value in hw_counters/, under the driver's own names.
-  std::map<std::string, uint64_t> read_driver_counters() const;
+  Sample read(Time now, const std::atomic<bool>& stopping);
+  // Adds every counter in hw_counters/ to the sample, and returns the values there that are no counters.
+  DriverCounts read_driver_counters(Sample& sample, const std::atomic<bool>& stopping);
+
+  // Only for sysfs: other files may be replaced by rename.
+  void keep_files_open(bool keep) { keep_open_ = keep; }
+  void try_refused_again();
+  // When a sample would settle whether a counter is refused for good; kNever if none is in doubt.
+  Time recheck_at() const;
+  // For a sample that had no readings.
+  NoCounters why_no_counters() const;
 
   // Messages about files that failed for the first time since the last call.
   std::vector<std::string> take_complaints();
-  const SourceLayout& layout() const { return layout_; }
+  const fs::path& folder() const { return layout_.folder; }
 
  private:
-  struct Health {
-    std::vector<Fd> files;
-    Time retry_at = kLongAgo;
-    Duration backoff{};
-    bool complained = false;
-  };
+  using Failure = std::tuple<fs::path, int, bool>;  // the folder, errno, and whether it is refused for good
 
+  void use(SourceLayout layout);
+  Readings read_layout(Time now, const std::atomic<bool>& stopping);
   std::optional<uint64_t> read_counter(const CounterFiles& counter, Time now);
-  void note_failure(const CounterFiles& counter, const std::string& name, int error, Time now);
+  void collect_complaint(CounterFile& file, const fs::path& folder, const std::string& name, bool optional);
 
   fs::path port_folder_;
-  bool is_sysfs_;
+  bool keep_open_ = false;
   SourceLayout layout_;
-  std::array<Health, kCounterCount> health_;
-  std::map<int, std::vector<std::string>> unreported_;  // file names, by errno
+  std::map<std::string, CounterFile> files_;  // of the layout
+  std::map<std::string, CounterFile> driver_files_;
+  std::map<Failure, std::vector<std::string>> unreported_;
 };
 
 }  // namespace pmad

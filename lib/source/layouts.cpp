@@ -37,12 +37,25 @@ std::vector<std::vector<CounterFiles>> driver_tables() {
           {kRcvErrors, {"ip4InDiscards", "ip6InDiscards", "ip4InTruncatedPkts", "ip6InTruncatedPkts"}},
           {kXmitDiscards, {"ip4OutNoRoutes", "ip6OutNoRoutes"}},
       },
+      {
+          // hns, which counts no octets
+          {kXmitPackets, {"tx_pkt"}},
+          {kRcvPackets, {"rx_pkt"}},
+          {kRcvErrors, {"rx_err_pkt"}},
+          {kXmitDiscards, {"tx_err_pkt"}},
+      },
+      {
+          // ionic
+          {kXmitPackets, {"tx_rdma_ucast_pkts", "tx_rdma_mcast_pkts"}},
+          {kRcvPackets, {"rx_rdma_ucast_pkts", "rx_rdma_mcast_pkts"}},
+          {kXmitData, {"tx_rdma_ucast_bytes", "tx_rdma_mcast_bytes"}, kOctets},
+          {kRcvData, {"rx_rdma_ucast_bytes", "rx_rdma_mcast_bytes"}, kOctets},
+          {kUnicastXmitPackets, {"tx_rdma_ucast_pkts"}},
+          {kUnicastRcvPackets, {"rx_rdma_ucast_pkts"}},
+          {kMulticastXmitPackets, {"tx_rdma_mcast_pkts"}},
+          {kMulticastRcvPackets, {"rx_rdma_mcast_pkts"}},
+      },
   };
-}
-
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
 }
 
 SourceLayout standard_layout(const fs::path& folder) {
@@ -60,12 +73,25 @@ SourceLayout standard_layout(const fs::path& folder) {
 }  // namespace
 
 SourceLayout find_layout(const fs::path& port_folder) {
-  if (is_there(port_folder / "counters")) return standard_layout(port_folder / "counters");
+  return is_there(port_folder / "counters") ? standard_layout(port_folder / "counters")
+                                            : find_driver_layout(port_folder);
+}
+
+SourceLayout find_driver_layout(const fs::path& port_folder) {
   const fs::path folder = port_folder / "hw_counters";
   for (const auto& table : driver_tables()) {
     if (is_there(folder / table.front().names.front())) return {folder, table, kAllCounters};
   }
   return {};
+}
+
+bool is_driver_gauge(std::string_view name) {
+  // All are bnxt_re's.
+  return name.starts_with("active_") || name.starts_with("watermark_") || name == "db_fifo_register";
+}
+
+bool driver_counters_wrap(const fs::path& port_folder) {
+  return is_there(port_folder / "hw_counters/out_of_buffer");  // mlx5
 }
 
 }  // namespace pmad

@@ -22,7 +22,13 @@ struct SourceLayout {
   CounterSet wide;  // known to be 64 bits
 };
 
-// Prefers counters/, and else recognises the driver by the names in hw_counters/.
+// Prefers counters/ to hw_counters/.
 SourceLayout find_layout(const fs::path& port_folder);
+// Recognises the driver by the names in hw_counters/.
+SourceLayout find_driver_layout(const fs::path& port_folder);
+
+// A value in hw_counters/ that goes up and down.
+bool is_driver_gauge(std::string_view name);
+bool driver_counters_wrap(const fs::path& port_folder);
 
 }  // namespace pmad

@@ -23,8 +23,10 @@ class Rig : public CounterFeed {
   }
 
   void post_sample(Time fresh_until) {
-    exchange_.post(
-        1, {.sample_number = ++samples_, .timing = {.fresh_until = fresh_until}, .known = kAllCounters});
+    exchange_.post(1, {.sample_number = ++samples_,
+                       .timing = {.fresh_until = fresh_until},
+                       .known = kAllCounters,
+                       .has_counters = true});
   }
   void set_table(const std::vector<PKey>& table) { partitions_.reconcile(table, {}); }
   // One turn of the packet thread's loop.

@@ -56,6 +56,10 @@ TEST_F(BadInput, AHundredThousandDatagramsAtTheUdQp) {
   EXPECT_LE(occurrences(daemon.log(), "\n") - lines, 10);
 }
 
+bool is_registered_for(const Packet& mad) {
+  return mad[2] == 1 && (mad[3] == kGet || (mad[3] == kSet && mad[1] == 0x04));
+}
+
 TEST_F(BadInput, RandomMadsAtQp1InBothClasses) {
   const Daemon daemon;
   const Way way = daemon.way();
@@ -66,9 +70,12 @@ TEST_F(BadInput, RandomMadsAtQp1InBothClasses) {
     for (int burst = 0; burst < 50; ++burst)
       client.send(sent.emplace_back(garbage.mad(sent.size())), way.at(1));
     while (const auto arrival = client.receive(5ms)) {
-      // The kernel itself sends back what no agent takes, whole.
       const Packet& asked = sent.at(tid_of(arrival->packet));
-      if (std::equal(asked.begin() + 24, asked.end(), arrival->packet.begin() + 24)) continue;
+      // The kernel itself refuses what no agent takes, and sends it back whole.
+      if (!is_registered_for(asked)) {
+        ASSERT_EQ(status_of(arrival->packet), 0x000c) << to_hex(asked);
+        continue;
+      }
       ASSERT_EQ(fault_in_reply(asked, arrival->packet), "");
     }
   }

@@ -112,8 +112,7 @@ TEST_F(Counting, TotalsAndClearsSurviveKillAndResets) {
     return symbol_errors(client.ask(request(kGet, attribute), daemon.way()));
   };
   wire("hca1/1", "symbol_error", 30);  // someone else's reset
-  let_sample_expire();
-  EXPECT_EQ(shown(kPortCounters), 130);
+  EXPECT_TRUE(eventually([&] { return shown(kPortCounters) == 130; }));
   EXPECT_EQ(symbol_errors(client.ask(clear_request(kPortCounters, 1, 0), daemon.way())), 0);
 
   daemon.stop(SIGKILL);
@@ -125,7 +124,7 @@ TEST_F(Counting, TotalsAndClearsSurviveKillAndResets) {
   daemon.stop(SIGKILL);
   wire("hca1/1", "symbol_error", 2);
   daemon.start();
-  EXPECT_EQ(shown(kPortCounters), 7);
+  EXPECT_TRUE(eventually([&] { return shown(kPortCounters) == 7; }));
   EXPECT_EQ(shown(kPortCountersExt), 137);
 }
 

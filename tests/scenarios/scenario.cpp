@@ -3,6 +3,8 @@
 namespace lab {
 namespace {
 
+constexpr std::array kDevices{"hca0", "hca1", "hca2", "sw0"};
+
 struct Manager {
   std::unique_ptr<Subnet> subnet;
   bool is_standard = false;
@@ -32,17 +34,10 @@ fs::path CounterTree::path(std::string_view port, std::string_view file) const {
 
 void Scenario::SetUp() {
   Daemon::is_failing = [] { return HasFailure() || std::uncaught_exceptions() > 0; };
-  for (const std::string device : {"hca0", "hca1", "hca2", "sw0"}) {
-    for (const char* fault : {"pma_delay_us", "drop_every", "fail_sends"}) wire(device, fault, 0);
-    wire(device, "driver_pma", device == "hca1" ? 0 : 1);
-  }
+  for (const char* device : kDevices) wire(device, "defaults", 1);
   if (!manager().is_standard) {
     replace_subnet({});
     manager().is_standard = true;
-  }
-  for (const char* port :
-       {"hca0/1", "hca1/1", "hca1/2", "hca2/1", "sw0/0", "sw0/1", "sw0/2", "sw0/3", "sw0/4"}) {
-    for (const CounterName& counter : kCounterNames) wire(port, counter.file, 0);
   }
 }
 

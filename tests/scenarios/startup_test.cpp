@@ -54,7 +54,7 @@ TEST_F(Startup, NoPermissionIsSaidOnce) {
   EXPECT_EQ(daemon.times_logged("hca1/1: not served: no permission on /dev/infiniband/"), 1);
   const Result doctor = run("{} pmactl doctor -C hca1", kAsNobody);
   EXPECT_EQ(doctor.status, 1);
-  EXPECT_THAT(doctor.out, HasSubstr("chgrp pmad /dev/infiniband/umad"));
+  EXPECT_THAT(doctor.out, HasSubstr("run as root"));
 }
 
 TEST_F(Startup, AnotherAgentCostsOnlyItsOwnPort) {

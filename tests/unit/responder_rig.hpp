@@ -24,8 +24,9 @@ class ResponderRig : public CounterFeed {
   }
 
   void sample(uint8_t port, const Readings& readings, Duration takes = 1ms) {
-    ledgers[port].absorb(readings);
     now += takes;
+    ledgers[port].absorb({.at = now, .readings = readings});
+    readable_[port] = present_in(readings).any();
     latest_[port] = {latest_[port].first + 1, time_sample(now - takes, now, 100ms)};
     show(port);
   }
@@ -68,10 +69,15 @@ class ResponderRig : public CounterFeed {
 
  private:
   void show(uint8_t port) {
-    responder.adopt(port, Snapshot::of(ledgers[port], latest_[port].first, latest_[port].second));
+    responder.adopt(
+        port, Snapshot::of(ledgers[port], latest_[port].first, latest_[port].second,
+                           {.port = port,
+                            .no_counters = readable_[port] ? NoCounters::has_some : NoCounters::unreadable,
+                            .absent = ~ledgers[port].known()}));
   }
 
   std::map<uint8_t, std::pair<uint64_t, SampleTiming>> latest_;
+  std::map<uint8_t, bool> readable_;
 };
 
 }  // namespace pmad

@@ -57,6 +57,30 @@ TEST(Responder, TheRestOfASlowSourceOverridesMaxAge) {
   EXPECT_EQ(rig.offer(get_counters()), Outcome::replied);
 }
 
+TEST(Pacing, TheRestIsAtMostFiveSeconds) {
+  const Time ended{1h};
+  EXPECT_EQ(time_sample(ended - 60s, ended, 100ms).rested_at, ended + 5s);
+  EXPECT_EQ(time_sample(ended - 60s, ended, 100ms).next_due, ended + 5s);
+}
+
+TEST(Responder, APortWithNoReadableCounterGetsSilenceAndItsStatusSaysWhy) {
+  ResponderRig rig;
+  for (const bool had_counters : {false, true}) {
+    if (had_counters) rig.sample(1, all_at(1));
+    rig.sample(1, {});
+    for (const CounterAttribute attribute : kCounterAttributes) {
+      for (const Method method : {Method::get, Method::set})
+        EXPECT_EQ(rig.offer(counters_request(method, attribute, 0)), Outcome::no_sample);
+    }
+    rig.now += 7ms;
+    EXPECT_EQ(decode_port_status(rig.ask(port_status_request(0))),
+              (PortStatus{.port = 1,
+                          .no_counters = NoCounters::unreadable,
+                          .age_ms = 8,
+                          .absent = had_counters ? CounterSet() : kAllCounters}));
+  }
+}
+
 TEST(Responder, ASetIsAnsweredOnlyOnceItIsStored) {
   ResponderRig rig;
   rig.sample(1, all_at(5));

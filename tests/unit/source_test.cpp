@@ -12,14 +12,20 @@ class Source : public testing::Test {
     for (const auto& [name, text] : files) lab::write_text(port_.path() / folder / name, text + "\n");
   }
 
-  Readings read(Duration at = {}) { return source.read(Time{} + at, stopping_); }
+  Readings read(Duration at = {}) { return source.read(Time{} + at, stopping_).readings; }
+  // The counters, and the other values.
+  std::pair<DriverCounts, DriverCounts> read_driver() {
+    Sample sample;
+    const DriverCounts gauges = source.read_driver_counters(sample, stopping_);
+    return {sample.driver, gauges};
+  }
 
  private:
   lab::TempDir port_;
   std::atomic<bool> stopping_ = false;
 
  protected:
-  CounterSource source{port_.path(), false};
+  CounterSource source{port_.path()};
 };
 
 TEST_F(Source, BnxtOctetsBecomeWords) {
@@ -30,7 +36,51 @@ TEST_F(Source, BnxtOctetsBecomeWords) {
   EXPECT_EQ(readings[kXmitData], 1000);
   EXPECT_EQ(readings[kRcvData], 2000);
   EXPECT_EQ(readings[kSymbolErrors], std::nullopt);
-  EXPECT_EQ(source.read_driver_counters().size(), 4);
+  EXPECT_EQ(read_driver().first.size(), 4);
+}
+
+TEST_F(Source, GaugesAreNotCounters) {
+  write("hw_counters",
+        {{"tx_pkts", "1"}, {"active_qps", "2"}, {"watermark_mrs", "3"}, {"db_fifo_register", "4"}});
+  EXPECT_EQ(read_driver(),
+            std::pair(DriverCounts{{"tx_pkts", 1}},
+                      DriverCounts{{"active_qps", 2}, {"watermark_mrs", 3}, {"db_fifo_register", 4}}));
+}
+
+TEST_F(Source, HnsHasPacketsAndErrorsButNoOctets) {
+  write("hw_counters", {{"tx_pkt", "1"}, {"rx_pkt", "2"}, {"rx_err_pkt", "3"}, {"tx_err_pkt", "4"}});
+  const Readings readings = read();
+  EXPECT_EQ(std::tuple(readings[kXmitPackets], readings[kRcvPackets], readings[kRcvErrors],
+                       readings[kXmitDiscards]),
+            std::tuple(1U, 2U, 3U, 4U));
+  EXPECT_EQ(readings[kXmitData], std::nullopt);
+}
+
+TEST_F(Source, IonicAddsBothCastsAndAllOnesIsNoCount) {
+  write("hw_counters", {{"tx_rdma_ucast_pkts", "1"},
+                        {"tx_rdma_mcast_pkts", "20"},
+                        {"tx_rdma_ucast_bytes", "400"},
+                        {"tx_rdma_mcast_bytes", "40"},
+                        {"rx_rdma_ucast_pkts", "18446744073709551615"},
+                        {"rx_rdma_mcast_pkts", "5"}});
+  const Readings readings = read();
+  EXPECT_EQ(readings[kXmitPackets], 21);
+  EXPECT_EQ(readings[kXmitData], 110);
+  EXPECT_EQ(readings[kRcvPackets], std::nullopt);
+  EXPECT_EQ(readings[kMulticastRcvPackets], 5);
+  EXPECT_FALSE(read_driver().first.contains("rx_rdma_ucast_pkts"));
+}
+
+TEST_F(Source, StandardCountersThatAllFailGiveWayToTheDriversOwn) {
+  write("counters", {{"port_xmit_packets", "N/A (no PMA)"}});
+  write("hw_counters", {{"tx_pkts", "1"},
+                        {"rx_pkts", "0"},
+                        {"tx_bytes", "0"},
+                        {"rx_bytes", "0"},
+                        {"rx_roce_errors", "0"},
+                        {"rx_roce_discards", "0"}});
+  EXPECT_EQ(read()[kXmitPackets], 1);
+  EXPECT_THAT(source.take_complaints(), testing::IsEmpty());
 }
 
 TEST_F(Source, IrdmaAddsBothIpVersions) {

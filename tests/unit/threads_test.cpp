@@ -49,7 +49,9 @@ TEST(Threads, TwoPortsAskAndClearWhileTheSourceCounts) {
   count_to(0);
   LedgerStores stores(folder / "state");
   const Wakeup finished;
-  DeviceCounters counters({{{"a", 1}, Guid{1}}, {{"a", 2}, Guid{2}}}, folder.path(), stores, finished);
+  DeviceCounters counters({{{"a", 1}, stores.open({{"a", 1}, Guid{1}}, "", false)},
+                           {{"a", 2}, stores.open({{"a", 2}, Guid{2}}, "", false)}},
+                          folder.path(), finished);
   constexpr uint64_t kLast = 300;
   const auto ask = [&](uint8_t own, uint8_t sibling) {
     counters.sampler(own).configure({.max_age = 1ms, .idle_period = 5ms, .served = true});

@@ -32,9 +32,27 @@ class History {
     for (const auto& counter : kCounters) {
       uint64_t& value = model_.hardware[counter.id];
       if (!reset[counter.id] || value == 0) continue;
-      model_.count(counter.id, *rc::gen::inRange<uint64_t>(0, std::exchange(value, 0)));
+      model_.count(counter.id, *rc::gen::inRange<uint64_t>(
+                                   0, std::min<uint64_t>(std::exchange(value, 0), 1'000'000'000)));
     }
     while_stopped ? restart() : sample();
+    rig_->now += kFallMustLast;
+    sample();
+  }
+
+  // Some counters read low for a moment, and have not been reset.
+  void misread() {
+    sample();
+    const CounterSet wrong = *rc::gen::arbitrary<uint32_t>();
+    Readings readings;
+    for (const auto& counter : kCounters) {
+      const uint64_t value = model_.hardware[counter.id];
+      readings[counter.id] = wrong[counter.id] ? *rc::gen::inRange<uint64_t>(0, value + 1) : value;
+    }
+    rig_->sample(1, readings);
+    rig_->now += *rc::gen::inRange(0, 1000) * 1ms;
+    rig_->sample(1, readings);
+    sample();
   }
 
   void set() {
@@ -48,10 +66,11 @@ class History {
   }
 
   void restart() {
-    const StateKey key{"boot", Guid{1}, 1};
-    const std::string stored = format_state(key, rig_->ledgers[1]);
+    const Time now = rig_->now;
+    const std::string stored = format_state({"boot", Guid{1}, 1}, rig_->ledgers[1], now);
     rig_ = std::make_unique<ResponderRig>();
-    rig_->ledgers[1] = parse_state(key, stored).value_or(Ledger{});
+    rig_->now = now;
+    rig_->ledgers[1] = parse_state(stored).ledger;
     sample();
   }
 
@@ -92,6 +111,7 @@ RC_GTEST_PROP(Totals, FollowTheModel, ()) {
       case 2: history.set(); break;
       case 3: history.restart(); break;
       case 4: history.get(); break;
+      case 5: history.misread(); break;
       default: history.count();
     }
   }

@@ -58,8 +58,10 @@ void add_daemon_view(const Json& port, Diagnosis& diagnosis) {
   }
   if (const Json& error = port.at("state_error"); !error.is_null()) {
     diagnosis.to_mend.push_back("for the daemon, " + error.get<std::string>() +
-                                ": make its --state-dir writable");
+                                ": it must be able to read and write its --state-dir");
   }
+  if (const Json why = port.value("no_counters", Json()); why.is_string())
+    diagnosis.hint = "pmad gives no counters: " + why.get<std::string>();
 }
 
 Diagnosis diagnose(const DeviceInfo& device, const PortInfo& port, const std::optional<Json>& status) {
@@ -83,38 +85,79 @@ Diagnosis diagnose(const DeviceInfo& device, const PortInfo& port, const std::op
   return diagnosis;
 }
 
+class DoctorReport {
+ public:
+  explicit DoctorReport(const std::string& socket) : status_(daemon_status(socket)) {
+    text_ = status_ ? "pmad is running\n" : fmt::format("no pmad listens on {}\n", printable(socket));
+    add_daemon_fault("config_error", "it runs on its last good configuration; mend the file, and reload");
+    add_daemon_fault("scan_error", "it cannot look for devices");
+  }
+
+  void add_port(const DeviceInfo& device, const PortInfo& port) {
+    if (port.unservable) {
+      const std::string_view reason = describe(*port.unservable);
+      passed_over_.push_back({{"device", device.name}, {"port", port.id.number}, {"reason", reason}});
+      text_ += printable(fmt::format("{}: passed over: {}", port.id.name(), reason)) + '\n';
+      return;
+    }
+    const Diagnosis diagnosis = diagnose(device, port, status_);
+    ports_.push_back({{"device", device.name},
+                      {"port", port.id.number},
+                      {"answered_by", diagnosis.answered_by},
+                      {"finding", diagnosis.finding},
+                      {"to_mend", diagnosis.to_mend}});
+    text_ += printable(port.id.name() + ": " + diagnosis.finding) + '\n';
+    for (const std::string& fault : diagnosis.to_mend) add_fault(fault);
+    if (!diagnosis.hint.empty()) text_ += "  note: " + printable(diagnosis.hint) + '\n';
+  }
+
+  bool has_ports() const { return !ports_.empty() || !passed_over_.empty(); }
+  size_t faults() const { return faults_; }
+  std::string text() const {
+    return text_ + (faults_ == 0 ? "nothing to mend\n" : fmt::format("{} to mend\n", faults_));
+  }
+  Json json() const {
+    return {{"daemon", status_.has_value()},
+            {"to_mend", daemon_faults_},
+            {"ports", ports_},
+            {"passed_over", passed_over_}};
+  }
+
+ private:
+  void add_daemon_fault(const char* field, std::string_view advice) {
+    const Json error = status_ ? status_->value(field, Json()) : Json();
+    if (error.is_string())
+      add_fault(daemon_faults_.emplace_back(fmt::format("{}: {}", advice, error.get<std::string>())));
+  }
+
+  void add_fault(const std::string& fault) {
+    ++faults_;
+    text_ += "  to mend: " + printable(fault) + '\n';
+  }
+
+  const std::optional<Json> status_;
+  std::string text_;
+  std::vector<std::string> daemon_faults_;
+  Json ports_ = Json::array();
+  Json passed_over_ = Json::array();
+  size_t faults_ = 0;
+};
+
 }  // namespace
 
 int doctor_command(const Options& options) {
-  const std::optional<Json> status = daemon_status(options.socket);
-  Json ports = Json::array();
-  std::string text =
-      status ? "pmad is running\n" : fmt::format("no pmad listens on {}\n", printable(options.socket));
-  size_t faults = 0;
-  for (const std::string& name : list_devices()) {
-    if (!options.device.empty() && name != options.device) continue;
-    const DeviceInfo device = describe_device(name);
+  DoctorReport report(options.socket);
+  const std::vector<DeviceInfo> devices = describe_devices();
+  for (const DeviceInfo& device : devices) {
+    if (!options.device.empty() && device.name != options.device) continue;
     for (const PortInfo& port : device.ports) {
-      if (!device.has_qp1 || options.device_port.value_or(port.id.number) != port.id.number) continue;
-      const Diagnosis diagnosis = diagnose(device, port, status);
-      faults += diagnosis.to_mend.size();
-      ports.push_back({{"device", name},
-                       {"port", port.id.number},
-                       {"answered_by", diagnosis.answered_by},
-                       {"finding", diagnosis.finding},
-                       {"to_mend", diagnosis.to_mend}});
-      text += printable(port.id.name() + ": " + diagnosis.finding) + '\n';
-      for (const std::string& fault : diagnosis.to_mend) text += "  to mend: " + printable(fault) + '\n';
-      if (!diagnosis.hint.empty()) text += "  note: " + printable(diagnosis.hint) + '\n';
+      if (options.device_port.value_or(port.id.number) == port.id.number) report.add_port(device, port);
     }
   }
-  if (ports.empty())
-    fail("{}", list_devices().empty() ? kNoDevice : "no such port; `ibstat` lists the ports");
+  if (!report.has_ports()) fail("{}", devices.empty() ? kNoDevice : "no such port; `ibstat` lists the ports");
 
-  text += faults == 0 ? "nothing to mend\n" : fmt::format("{} to mend\n", faults);
-  const Json json{{"daemon", status.has_value()}, {"ports", ports}};
-  fmt::print("{}", options.json ? to_text(json, 2) + '\n' : text);
-  return faults == 0 ? 0 : kExitFailure;
+  fmt::print("{}", options.json ? to_text(report.json(), 2) + '\n' : report.text());
+  return report.faults() == 0 ? 0 : kExitFailure;
 }
 
 }  // namespace pmad

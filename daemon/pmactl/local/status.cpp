@@ -34,6 +34,8 @@ void add_trouble(Table& table, const Json& counters, const std::string& prefix) 
   for (const std::string kind : {"saturated", "unreadable"}) {
     if (!counters.at(kind).empty()) table.add({kind, prefix + names(counters.at(kind))});
   }
+  if (const Json why = counters.value("no_counters", Json()); !why.is_null())
+    table.add({"no counters", prefix + text_of(why)});
   if (const Json& error = counters.at("state_error"); !error.is_null()) {
     table.add({"state file", prefix + "not written: " + text_of(error)});
   }
@@ -44,7 +46,8 @@ void print_port(const Json& port) {
       port.at("lid").is_null()
           ? "GID " + text_of(port.at("gid"))
           : fmt::format("LID {}, LMC {}", text_of(port.at("lid")), text_of(port.at("lmc")));
-  const std::string state = port.at("serving") ? text_of(port.at("state")) + ", " + address : "not served";
+  const std::string state = port.at("serving") ? text_of(port.at("state")) + ", " + address
+                                               : "not served (" + port.value("phase", "failed") + ")";
   fmt::print("{}\n", printable(fmt::format("{}/{}: {}, GUID {}", text_of(port.at("device")),
                                            text_of(port.at("port")), state, text_of(port.at("guid")))));
   Table table("ll", "  ");
@@ -71,6 +74,8 @@ void print_port(const Json& port) {
                                      text_of(port.at("sets")))});
   table.add({"drops", tallies(port.at("drops"), false)});
   if (port.at("qp_recoveries") != 0) table.add({"QP recoveries", text_of(port.at("qp_recoveries"))});
+  if (const Json failures = port.value("thread_failures", Json(0)); failures != 0)
+    table.add({"thread failures", text_of(failures)});
   fmt::print("{}", table.text());
 }
 
@@ -84,8 +89,11 @@ int status_command(const Options& options) {
   }
   if (status.at("ports").empty()) fmt::print("pmad is running, and waiting for a port to serve\n");
   for (const Json& port : status.at("ports")) print_port(port);
-  if (const Json& error = status.at("metrics_error"); !error.is_null()) {
-    fmt::print("metrics_file: {}\n", printable(text_of(error)));
+  for (const auto& [field, subject] : {std::pair("metrics_error", "metrics_file"),
+                                       {"scan_error", "devices"},
+                                       {"config_error", "running on the last good configuration"}}) {
+    if (const Json error = status.value(field, Json()); !error.is_null())
+      fmt::print("{}: {}\n", subject, printable(text_of(error)));
   }
   return 0;
 }

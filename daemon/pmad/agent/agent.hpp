@@ -3,7 +3,7 @@
 
 #include "base/rate_limiter.hpp"
 #include "log/log.hpp"
-#include "mad/address.hpp"
+#include "pma/waiting_room.hpp"
 #include "sampling/snapshot_exchange.hpp"
 
 namespace pmad {
@@ -40,7 +40,12 @@ class Agent {
     return outcome == Outcome::replied ? Next::send : after_rare(outcome, request, from, now);
   }
 
+  void let_wait(WaitingRoom& room, const WaitingRequest& request) {
+    if (!room.admit(request)) tallies_.count(Drop::overloaded);
+  }
+
   Responder& responder() { return responder_; }
+  uint64_t generation() const { return snapshots_.generation(); }
   SnapshotExchange::Reader& snapshots() { return snapshots_; }
   Tallies& tallies() { return tallies_; }
   const Log& log() const { return log_; }

@@ -1,37 +1,25 @@
 #include "agent/packet_loop.hpp"
 
 namespace pmad {
-namespace {
 
-std::string name_of(ibv_port_state state) {
-  switch (state) {
-    case IBV_PORT_INIT: return "init";
-    case IBV_PORT_ARMED: return "armed";
-    case IBV_PORT_ACTIVE:
-    case IBV_PORT_ACTIVE_DEFER: return "active";
-    default: return "down";
-  }
-}
-
-}  // namespace
-
-PacketLoop::PacketLoop(PortLink& link, const Worker& worker)
-    : link_(link),
+PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, const Worker& worker)
+    : shared_(shared),
       worker_(worker),
-      log_(port_log(link.port)),
-      verbs_(link.port),
-      agent_({link.port.number, link.counters->port_numbers()}, *link.counters, link.counters->exchange(),
-             worker.wakeup(), *link.tallies, log_),
+      log_(port_log(shared.port.id)),
+      verbs_(shared.port.id),
+      agent_({shared.port.id.number, shared.counters->port_numbers()}, *shared.counters,
+             shared.counters->exchange(), worker.wakeup(), *shared.tallies, log_),
       partitions_(verbs_, agent_, worker.wakeup()),
-      self_check_(link.port, worker.wakeup()),
-      qp1_(link.port, verbs_, agent_) {
+      table_reader_(shared.port.id, verbs_, worker.wakeup()),
+      self_check_(shared.port.id, worker.wakeup()),
+      qp1_(shared.port.id, std::move(registered), verbs_, agent_, partitions_) {
   sched_getaffinity(0, sizeof(inherited_cpus_), &inherited_cpus_);
 }
 
 void PacketLoop::run() {
-  take_settings();
+  table_reader_.start();
   Time spin_until = kLongAgo;
-  Time look_around_at = kLongAgo;
+  Time poll_descriptors_at = kLongAgo;
   while (!worker_.stopping()) {
     const Time now = Clock::now();
     const bool busy = partitions_.serve(now);
@@ -39,75 +27,110 @@ void PacketLoop::run() {
     const Time deadline = serve_waiting(now);
 
     if (busy || now < spin_until || qp1_.has_backlog()) {
-      if (now < look_around_at && !qp1_.has_backlog()) continue;
-      attend_descriptors(kLongAgo);
-      look_around_at = now + kLookAroundEvery;
+      if (now < poll_descriptors_at && !qp1_.has_backlog()) continue;
+      poll_descriptors(kLongAgo);
+      poll_descriptors_at = now + kPollDescriptorsEvery;
     } else if (partitions_.arm()) {
       // Once more round the loop: a request that came before the arming will wake nobody.
     } else {
       sleep(deadline);
-      look_around_at = Clock::now() + kLookAroundEvery;
+      poll_descriptors_at = Clock::now() + kPollDescriptorsEvery;
     }
   }
 }
 
 // What waits for a snapshot rather than a packet, apart from the UD QPs. Returns when to come back.
 Time PacketLoop::serve_waiting(Time now) {
-  if (!report_.serving) [[unlikely]]
-    register_once_sampled();
-  if (qp1_.has_waiting()) [[unlikely]]
-    qp1_.retry_waiting(now);
-  if (!agent_.responder().is_sampling()) return kNever;
+  if (!awaits_snapshot()) [[likely]]
+    return kNever;
   agent_.catch_up();
+  // ClassPortInfo must announce what the source has, and OpenSM never asks twice.
+  if (!report_.serving && tables_ && agent_.responder().knows_capabilities()) begin_serving();
+  qp1_.retry_waiting(now);
   const Time due = agent_.responder().advance_sampling(now);
   return due > now ? due : kNever;
 }
 
+bool PacketLoop::awaits_snapshot() {
+  return !report_.serving || qp1_.has_waiting() || agent_.responder().is_sampling();
+}
+
 void PacketLoop::sleep(Time deadline) {
-  const uint64_t generation = agent_.snapshots().generation();
-  const bool needs_update =
-      !report_.serving || qp1_.has_waiting() || partitions_.has_waiting() || agent_.responder().is_sampling();
+  const bool needs_update = awaits_snapshot() || partitions_.has_waiting();
   agent_.snapshots().set_waiting(needs_update);
-  // Checked after set_waiting(), so news either shows here or wakes us. News that was adopted in this
-  // round counts too: it may not have reached every waiting request yet.
-  const bool has_update = needs_update && (agent_.snapshots().has_update() ||
-                                           std::exchange(slept_at_generation_, generation) != generation);
-  attend_descriptors(has_update ? kLongAgo
-                                : std::min({deadline, qp1_.next_deadline(), partitions_.next_deadline()}));
+  // Checked after set_waiting(), so an update either shows here or wakes us.
+  const bool has_update = needs_update && agent_.snapshots().has_update();
+  poll_descriptors(has_update ? kLongAgo
+                              : std::min({deadline, qp1_.next_deadline(), partitions_.next_deadline()}));
   agent_.snapshots().set_waiting(false);
 }
 
-void PacketLoop::attend_descriptors(Time deadline) {
+void PacketLoop::poll_descriptors(Time deadline) {
+  if (!partitions_.has_exactly(report_.partitions) || partitions_.obstacle() != report_.obstacle) publish();
+  // Until the port is served, requests to QP1 wait in the kernel.
   std::array<pollfd, 4> descriptors{{{worker_.wakeup().fd(), POLLIN, 0},
                                      {verbs_.event_fd(), POLLIN, 0},
                                      {verbs_.completion_fd(), POLLIN, 0},
-                                     {qp1_.fd(), POLLIN, 0}}};
+                                     {report_.serving ? qp1_.fd() : -1, POLLIN, 0}}};
   poll_until(descriptors, deadline);
-  const auto& [orders, events, completions, requests] = descriptors;
+  const auto& [wakeup, events, completions, requests] = descriptors;
   if (((events.revents | completions.revents | requests.revents) & (POLLERR | POLLHUP)) != 0)
     throw DeviceLost();
 
-  // Orders and events go first, so that a request is answered under what came before it.
-  if (orders.revents != 0) take_settings();
+  // Events and settings go first, so that a request is answered under what came before it.
   if (events.revents != 0) handle_events();
+  if (wakeup.revents != 0) take_from_other_threads();
   if (completions.revents != 0) UdQueue::disarm_fired(verbs_);
   if (requests.revents != 0 || qp1_.has_backlog()) qp1_.serve(Clock::now());
   if (self_check_.update(qp1_.last_heard())) publish();
 }
 
-void PacketLoop::take_settings() {
+void PacketLoop::take_from_other_threads() {
   worker_.wakeup().consume();
-  link_.pinged = false;
-  if (verbs_.is_roce()) partitions_.adopt_resolved_routes(Clock::now());
+  shared_.pinged = false;
+  partitions_.adopt_resolved_routes(Clock::now());
 
-  const uint64_t sent = link_.settings_sent;
-  if (sent == link_.settings_applied) return;
-  const Settings old = std::exchange(settings_, link_.settings.load());
+  std::optional<PortTables> tables = table_reader_.take();
+  if (tables) tables_ = tables;
+  if (!tables_) return;
+  const uint64_t sent = shared_.settings_sent;
+  const bool has_new_settings = sent != shared_.settings_applied;
+  if (!tables && !has_new_settings) return;
+
+  if (has_new_settings) apply_settings();
+  partitions_.reconcile(tables_->addressing.pkeys, settings_);
+  if (tables) apply_tables(*tables);
+  if (report_.serving) self_check_.port_changed(report_.state == "active", has_new_settings);
+  publish();
+  shared_.settings_applied = sent;
+  shared_.main_thread.signal();
+}
+
+void PacketLoop::handle_events() {
+  const PortEvents events = verbs_.take_events();
+  if (events.device_lost) throw DeviceLost();
+  if (events.qp_failed) partitions_.recover_failed();
+  if (events.tables_changed) {
+    partitions_.forget_routes();
+    qp1_.suspend_redirects();
+    table_reader_.start();
+  }
+}
+
+void PacketLoop::apply_tables(const PortTables& tables) {
+  const auto& [addressing, link] = tables;
+  qp1_.set_addressing(addressing);
+  agent_.responder().set_lane_gbaud(info_of(link.rate.value_or(LinkRate{}).speed).lane_gbaud);
+  report_.state = link.state;
+  report_.lid = addressing.base_lid;
+  report_.lmc = addressing.lmc;
+  report_.gid = addressing.first_gid;
+}
+
+void PacketLoop::apply_settings() {
+  const Settings old = std::exchange(settings_, shared_.settings.load());
   agent_.responder().set_resp_time_value(static_cast<uint8_t>(settings_.resp_time_value));
   if (settings_.cpu_affinity != old.cpu_affinity) set_affinity();
-  read_tables(true);
-  link_.settings_applied = sent;
-  link_.main_thread.signal();
 }
 
 void PacketLoop::set_affinity() {
@@ -119,36 +142,7 @@ void PacketLoop::set_affinity() {
   }
 }
 
-void PacketLoop::handle_events() {
-  const PortEvents events = verbs_.take_events();
-  if (events.device_lost) throw DeviceLost();
-  if (events.qp_failed) partitions_.recover_failed();
-  if (events.tables_changed) {
-    partitions_.forget_routes();
-    read_tables(false);
-  }
-}
-
-void PacketLoop::read_tables(bool probe_again) {
-  const ibv_port_attr port = verbs_.attributes();
-  PortAddressing addressing{verbs_.is_roce(), Lid{port.lid}, port.lmc, verbs_.pkeys()};
-  partitions_.reconcile(addressing.pkeys, settings_);
-  qp1_.redirect_to(std::move(addressing), settings_.redirect ? partitions_.qps() : std::span<PartitionQp>());
-  agent_.responder().set_lane_gbaud(lane_gbaud(port.active_speed));
-
-  report_.state = name_of(port.state);
-  report_.lid = Lid{port.lid};
-  report_.lmc = port.lmc;
-  report_.gid = verbs_.gid_at(0);
-  if (report_.serving) self_check_.port_changed(report_.state == "active", probe_again);
-  publish();
-}
-
-// ClassPortInfo must announce what the source has, and OpenSM never asks twice.
-void PacketLoop::register_once_sampled() {
-  agent_.catch_up();
-  if (!agent_.responder().knows_capabilities()) return;
-  qp1_.take_requests(link_.agents);
+void PacketLoop::begin_serving() {
   report_.serving = true;
   std::string qps;
   for (const auto& [pkey, qpn] : partitions_.qps()) qps += fmt::format(", QP {} for P_Key {}", qpn, pkey);
@@ -158,12 +152,16 @@ void PacketLoop::register_once_sampled() {
 }
 
 void PacketLoop::publish() {
-  report_.partitions.assign(partitions_.qps().begin(), partitions_.qps().end());
-  report_.obstacle = partitions_.obstacle();
+  report_.partitions = partitions_.qps();
+  const bool had_obstacle = !std::exchange(report_.obstacle, partitions_.obstacle()).empty();
+  if (!had_obstacle && !report_.obstacle.empty()) {
+    log_->warn("serving {}on QP1 without redirect: {}", report_.partitions.empty() ? "" : "some partitions ",
+               report_.obstacle);
+  }
   report_.finding = self_check_.finding();
   report_.finding.pmad_redirects = settings_.redirect && !report_.partitions.empty();
-  link_.report.store(report_);
-  link_.main_thread.signal();
+  shared_.report.store(report_);
+  shared_.main_thread.signal();
 
   const std::string finding = explain(report_.finding, verbs_.is_roce());
   if (report_.serving && !self_check_.is_probing() && std::exchange(logged_finding_, finding) != finding) {

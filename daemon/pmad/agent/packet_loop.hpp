@@ -3,51 +3,53 @@
 
 #include <sched.h>
 
-#include "agent/partitions.hpp"
-#include "agent/port_service.hpp"
+#include "agent/port_shared.hpp"
 #include "agent/qp1_server.hpp"
 #include "agent/self_check.hpp"
+#include "agent/table_reader.hpp"
 
 namespace pmad {
 
 struct DeviceLost : std::runtime_error {
-  DeviceLost() : runtime_error("the device was removed, or has failed") {}
+  DeviceLost() : runtime_error("the device has failed, or was removed") {}
 };
 
 class PacketLoop {
  public:
-  // While the UD QPs keep the thread busy, it looks at QP1, events and orders this often.
-  static constexpr Duration kLookAroundEvery = 5ms;
+  // While the UD QPs keep the thread busy, it looks at QP1, events and settings this often.
+  static constexpr Duration kPollDescriptorsEvery = 5ms;
 
-  PacketLoop(PortLink& link, const Worker& worker);
+  PacketLoop(PortShared& shared, UmadPort registered, const Worker& worker);
 
   // Returns when asked to stop. Throws when the port can no longer be served.
   void run();
 
  private:
   Time serve_waiting(Time now);
+  bool awaits_snapshot();
   void sleep(Time deadline);
-  void attend_descriptors(Time deadline);
-  void take_settings();
-  void set_affinity();
+  void poll_descriptors(Time deadline);
+  void take_from_other_threads();
   void handle_events();
-  void read_tables(bool probe_again);
-  void register_once_sampled();
+  void apply_tables(const PortTables& tables);
+  void apply_settings();
+  void set_affinity();
+  void begin_serving();
   void publish();
 
-  PortLink& link_;
+  PortShared& shared_;
   const Worker& worker_;
   const Log log_;
   Settings settings_;
+  std::optional<PortTables> tables_;
   cpu_set_t inherited_cpus_{};
   AgentReport report_;
-  uint64_t slept_at_generation_ = 0;
   std::string logged_finding_;
 
-  // Destroyed from the last up, so the agent leaves QP1 before the QPs that it redirects to close.
   VerbsPort verbs_;
   Agent agent_;
   Partitions partitions_;
+  TableReader table_reader_;
   SelfCheck self_check_;
   Qp1Server qp1_;
 };

@@ -3,24 +3,47 @@
 namespace pmad {
 
 void Partitions::reconcile(std::span<const PKey> table, const Settings& settings) {
-  const std::vector<uint16_t> wanted = choose_partitions(table, settings.partitions, qps_);
+  const std::vector<uint16_t> wanted = choose_partitions(table, settings.partitions, qps());
   drop_unwanted(table, wanted);
-  const std::string obstacle = settings.redirect ? add_missing(table, wanted, settings.receive_depth) : "";
-  if (obstacle != obstacle_ && !obstacle.empty()) {
-    agent_.log()->warn("serving {}on QP1 without redirect: {}", partitions_.empty() ? "" : "some partitions ",
-                       obstacle);
-  }
-  obstacle_ = obstacle;
+  redirects_ = settings.redirect;
+  why_missing_ = redirects_ ? add_missing(table, wanted, settings.receive_depth) : "";
+}
 
-  qps_.clear();
-  for (Partition& partition : partitions_) qps_.push_back({partition.pkey, partition.server.queue().qpn()});
+std::optional<Qpn> Partitions::offer_qp(PKey key) {
+  UdServer* server = server_of(key);
+  if (!redirects_ || server == nullptr || !server->activate()) return std::nullopt;
+  return server->qpn();
+}
+
+UdServer* Partitions::server_of(PKey key) {
+  const auto found = std::ranges::find(partitions_, partition_of(key), [](const Partition& partition) {
+    return partition_of(partition.pkey);
+  });
+  return found == partitions_.end() ? nullptr : &found->server;
+}
+
+std::vector<PartitionQp> Partitions::qps() const {
+  std::vector<PartitionQp> all(partitions_.size());
+  std::ranges::transform(partitions_, all.begin(), &Partition::qp);
+  return all;
+}
+
+bool Partitions::has_exactly(std::span<const PartitionQp> qps) const {
+  return std::ranges::equal(partitions_, qps, {}, &Partition::qp);
+}
+
+const std::string& Partitions::obstacle() const {
+  for (const Partition& partition : partitions_) {
+    if (!partition.server.obstacle().empty()) return partition.server.obstacle();
+  }
+  return why_missing_;
 }
 
 void Partitions::drop_unwanted(std::span<const PKey> table, std::span<const uint16_t> wanted) {
   partitions_.remove_if([&](Partition& partition) {
     const auto index = index_of_partition(table, partition.pkey);
     if (!index || std::ranges::find(wanted, *index) == wanted.end()) {
-      agent_.log()->debug("closing QP {} of partition {}", partition.server.queue().qpn(), partition.pkey);
+      agent_.log()->debug("closing QP {} of partition {}", partition.server.qpn(), partition.pkey);
       partition.server.drop_waiting();
       return true;
     }
@@ -34,10 +57,16 @@ std::string Partitions::add_missing(std::span<const PKey> table, std::span<const
                                     uint32_t receive_depth) {
   try {
     for (const uint16_t index : wanted) {
-      if (std::ranges::find(partitions_, table[index], &Partition::pkey) != partitions_.end()) continue;
+      if (server_of(table[index]) != nullptr) continue;
       Partition& added =
           partitions_.emplace_back(table[index], port_, index, receive_depth, agent_, resolver_);
-      agent_.log()->debug("QP {} serves partition {}", added.server.queue().qpn(), added.pkey);
+      agent_.log()->debug("QP {} serves partition {}", added.server.qpn(), added.pkey);
+      // Managers use the first partition. The others wait for a client.
+      if (partitions_.size() == 1 && !added.server.activate()) {
+        std::string why = added.server.obstacle();
+        partitions_.clear();
+        return why;
+      }
     }
     return {};
   } catch (const std::runtime_error& error) {
@@ -65,9 +94,7 @@ bool Partitions::has_waiting() const {
 
 void Partitions::adopt_resolved_routes(Time now) {
   for (RouteResolver::Route& route : resolver_.take_resolved()) {
-    const auto asker =
-        std::ranges::find(partitions_, route.asked_by, [](Partition& p) { return p.server.queue().qpn(); });
-    if (asker != partitions_.end()) asker->server.adopt_route(std::move(route), now);
+    if (UdServer* asker = server_of(route.partition)) asker->adopt_route(std::move(route), now);
   }
 }
 

@@ -16,9 +16,13 @@ class Partitions {
 
   // QPs that remain keep their numbers, even when redirecting is turned off: clients remember them.
   void reconcile(std::span<const PKey> table, const Settings& settings);
-  std::span<const PartitionQp> qps() const { return qps_; }
-  // Why a partition that should have a QP has none; empty if all have one.
-  const std::string& obstacle() const { return obstacle_; }
+  // The QP to redirect to, which leaves standby for that. Empty if the partition has none that can serve.
+  std::optional<Qpn> offer_qp(PKey key);
+
+  std::vector<PartitionQp> qps() const;
+  bool has_exactly(std::span<const PartitionQp> qps) const;
+  // Why a partition that should have a QP has none that can serve; empty if all have one.
+  const std::string& obstacle() const;
 
   bool serve(Time now) {
     bool busy = false;
@@ -40,9 +44,12 @@ class Partitions {
     UdServer server;
 
     template <typename... Args>
-    explicit Partition(PKey key, Args&&... args) : pkey(key), server(std::forward<Args>(args)...) {}
+    Partition(PKey key, const VerbsPort& port, Args&&... args)
+        : pkey(key), server(port, key, std::forward<Args>(args)...) {}
+    PartitionQp qp() const { return {pkey, server.qpn()}; }
   };
 
+  UdServer* server_of(PKey key);
   void drop_unwanted(std::span<const PKey> table, std::span<const uint16_t> wanted);
   std::string add_missing(std::span<const PKey> table, std::span<const uint16_t> wanted,
                           uint32_t receive_depth);
@@ -51,8 +58,8 @@ class Partitions {
   Agent& agent_;
   RouteResolver resolver_;
   std::list<Partition> partitions_;
-  std::vector<PartitionQp> qps_;
-  std::string obstacle_;
+  bool redirects_ = false;
+  std::string why_missing_;
 };
 
 }  // namespace pmad

@@ -2,9 +2,9 @@
 
 namespace pmad {
 
-bool RouteResolver::request(Qpn asked_by, const Path& path) {
-  return pool_.submit(path.grh.peer.bytes, [this, asked_by, path] {
-    Route route{asked_by, path, port_.create_handle(path)};
+bool RouteResolver::request(PKey partition, const Path& path) {
+  return pool_.submit(path.grh.peer.bytes, [this, partition, path] {
+    Route route{partition, path, port_.create_handle(path)};
     resolved_.with([&](std::vector<Route>& resolved) { resolved.push_back(std::move(route)); });
     when_resolved_.signal();
   });

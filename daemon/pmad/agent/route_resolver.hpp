@@ -1,4 +1,5 @@
-// Creates RoCE address handles off the packet thread, since finding a neighbour can take seconds.
+// Creates address handles with a GRH off the packet thread: that searches the GID table, and on RoCE finding
+// a neighbour can take seconds.
 #pragma once
 
 #include "os/blocking_pool.hpp"
@@ -11,7 +12,7 @@ namespace pmad {
 class RouteResolver {
  public:
   struct Route {
-    Qpn asked_by{};
+    PKey partition{};  // whose QP asked
     Path path;
     AddressHandle handle;  // null if there is none
   };
@@ -20,7 +21,7 @@ class RouteResolver {
       : port_(port), when_resolved_(when_resolved) {}
 
   // False if too much is pending.
-  [[nodiscard]] bool request(Qpn asked_by, const Path& path);
+  [[nodiscard]] bool request(PKey partition, const Path& path);
   std::vector<Route> take_resolved() { return resolved_.exchange({}); }
 
  private:

@@ -7,17 +7,30 @@ constexpr Duration kWaitForSendSlots = 200us;
 
 }  // namespace
 
-UdServer::UdServer(const VerbsPort& port, uint16_t pkey_index, uint32_t receive_depth, Agent& agent,
-                   RouteResolver& resolver)
+UdServer::UdServer(const VerbsPort& port, PKey partition, uint16_t pkey_index, uint32_t receive_depth,
+                   Agent& agent, RouteResolver& resolver)
     : port_(port),
       is_roce_(port.is_roce()),
+      partition_(partition),
       agent_(agent),
       resolver_(resolver),
-      queue_(port, {.pkey_index = pkey_index}, receive_depth) {}
+      queue_(port, {.pkey_index = pkey_index}, receive_depth, UdQueue::Start::on_standby) {}
+
+bool UdServer::activate() {
+  try {
+    if (!queue_.is_active()) queue_.activate();
+    obstacle_.clear();
+  } catch (const std::runtime_error& error) {
+    if (obstacle_.empty()) obstacle_ = error.what();
+  }
+  return queue_.is_active();
+}
 
 bool UdServer::serve(Time now) {
   const auto batch = queue_.receive();
   if (batch.empty() && waiting_.empty() && !queue_.needs_recovery()) return false;
+  if (!queue_.is_active() && !activate_for(batch)) [[unlikely]]
+    return !batch.empty();
 
   agent_.catch_up();
   queue_.reap_sends();
@@ -31,6 +44,15 @@ bool UdServer::serve(Time now) {
   return !batch.empty();
 }
 
+bool UdServer::activate_for(std::span<const ibv_wc> batch) {
+  const auto requests = std::ranges::count(batch, IBV_WC_SUCCESS, &ibv_wc::status);
+  if (requests > 0 && activate()) return true;
+  agent_.tallies().count(Drop::overloaded, requests);
+  queue_.repost(batch);
+  if (queue_.needs_recovery()) recover();
+  return false;
+}
+
 [[gnu::always_inline]] inline void UdServer::take(const ibv_wc& completion, Time now) {
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     return;
@@ -42,8 +64,8 @@ bool UdServer::serve(Time now) {
       .path = {.lid = Lid{completion.slid}, .sl = completion.sl, .path_bits = completion.dlid_path_bits},
       .qpn = Qpn{completion.src_qp}};
   if ((completion.wc_flags & IBV_WC_GRH) != 0) {
-    // RoCE has no LIDs, and its providers leave anything in those fields.
-    if (is_roce_) from.path = {.sl = completion.sl};
+    // RoCE has no LIDs or SLs, and its providers leave anything in those fields.
+    if (is_roce_) from.path = {};
     from.path.has_grh = true;
     from.path.grh = route_from_grh(slot.grh, is_roce_);
   }
@@ -51,13 +73,15 @@ bool UdServer::serve(Time now) {
 
   Progress progress{.arrived = now};
   if (!settle(slot.mad, from, progress, now)) [[unlikely]]
-    wait(slot.mad, from, progress, now);
+    agent_.let_wait(waiting_, {slot.mad, from, progress});
 }
 
 [[gnu::always_inline]] inline bool UdServer::settle(const Mad& request, const Address& from,
                                                     Progress& progress, Time now) {
-  if (!can_send()) [[unlikely]]
+  if (!can_send()) [[unlikely]] {
+    progress.retry_at = now + kWaitForSendSlots;
     return false;
+  }
   // The route comes first, so that a Set is not carried out when its answer cannot be sent.
   AddressCache::Entry& route = queue_.addresses().find_or_add(from.path);
   if (route.expires < now) [[unlikely]]
@@ -72,11 +96,11 @@ bool UdServer::serve(Time now) {
 }
 
 void UdServer::renew(AddressCache::Entry& route, Time now) {
-  if (!is_roce_) {
+  if (!route.path.has_grh) {
     AddressHandle handle = port_.create_handle(route.path);
-    const bool lasting = handle && !route.path.has_grh;
-    queue_.addresses().set_handle(route, std::move(handle), lasting ? kNever : now + kGlobalRouteLife);
-  } else if (resolver_.request(queue_.qpn(), route.path)) {
+    const Time expires = handle ? kNever : now + kGlobalRouteLife;
+    queue_.addresses().set_handle(route, std::move(handle), expires);
+  } else if (resolver_.request(partition_, route.path)) {
     // The old handle, if there is one, serves until the new one is there.
     route.resolving = true;
     route.expires = kNever;
@@ -96,11 +120,12 @@ void UdServer::adopt_route(RouteResolver::Route route, Time now) {
   const bool found = route.handle != nullptr;
   AddressCache& addresses = queue_.addresses();
   addresses.set_handle(addresses.find_or_add(route.path), std::move(route.handle), now + kGlobalRouteLife);
-  unrouted_.retry([&](const WaitingRequest& request) {
+  unrouted_.remove_if([&](const WaitingRequest& request) {
     if (request.from.path != route.path) return false;
     if (found) {
-      wait(request.mad, request.from, {.arrived = now, .ticket = request.progress.ticket}, now);
-      retry_at_ = now;
+      agent_.let_wait(
+          waiting_,
+          {request.mad, request.from, {.arrived = now, .ticket = request.progress.ticket, .retry_at = now}});
     } else {
       agent_.tallies().count(Drop::no_route);
     }
@@ -108,30 +133,22 @@ void UdServer::adopt_route(RouteResolver::Route route, Time now) {
   });
 }
 
-void UdServer::wait(const Mad& request, const Address& from, const Progress& progress, Time now) {
-  if (waiting_.empty()) {
-    retried_at_generation_ = agent_.snapshots().generation();
-    retry_at_ = kNever;
-  }
-  if (!waiting_.admit({request, from, progress})) return agent_.tallies().count(Drop::overloaded);
-  retry_at_ = std::min(retry_at_, can_send() ? progress.arrived + kRefreshPatience : now + kWaitForSendSlots);
-}
-
 void UdServer::retry_waiting(Time now) {
-  if (retried_at_generation_ == agent_.snapshots().generation() && now < retry_at_) return;
-  retried_at_generation_ = agent_.snapshots().generation();
-  waiting_.retry(
-      [&](WaitingRequest& request) { return settle(request.mad, request.from, request.progress, now); });
-  retry_at_ = can_send() ? waiting_.next_deadline() : now + kWaitForSendSlots;
+  waiting_.retry(now, agent_.generation(), [&](WaitingRequest& request) {
+    return settle(request.mad, request.from, request.progress, now);
+  });
 }
 
 void UdServer::recover() {
+  const Qpn failed = qpn();
   const bool had_failed = queue_.recover();
   agent_.tallies().count(Drop::send_failed, queue_.take_failed_sends());
   if (!had_failed) return;
   agent_.tallies().qp_recoveries.add(1);
   if (recovery_log_limit_.admit(Clock::now())) {
-    agent_.log()->warn("QP {} failed and was restarted under the same number", queue_.qpn());
+    agent_.log()->warn(
+        "QP {} failed and was {}", failed,
+        qpn() == failed ? "restarted under the same number" : fmt::format("replaced by QP {}", qpn()));
   }
 }
 

@@ -14,13 +14,18 @@ class UdServer {
   static constexpr Duration kGlobalRouteLife = 1s;
   static constexpr uint16_t kHeldPerPath = 64;
 
-  UdServer(const VerbsPort& port, uint16_t pkey_index, uint32_t receive_depth, Agent& agent,
+  // It starts on standby.
+  UdServer(const VerbsPort& port, PKey partition, uint16_t pkey_index, uint32_t receive_depth, Agent& agent,
            RouteResolver& resolver);
+
+  // Gives the QP all its buffers, if it is on standby. False if that fails, and obstacle() then says why.
+  bool activate();
+  const std::string& obstacle() const { return obstacle_; }
 
   // One batch of new requests, and those waiting ones whose time has come. False if none was new.
   bool serve(Time now);
-  // When serve() has work without any new request or snapshot.
-  Time next_deadline() const { return waiting_.empty() ? kNever : retry_at_; }
+  // When serve() has work without any new request.
+  Time next_deadline() const { return waiting_.due(agent_.generation()); }
   bool has_waiting() const { return !waiting_.empty(); }
 
   void adopt_route(RouteResolver::Route route, Time now);
@@ -30,6 +35,7 @@ class UdServer {
   void drop_waiting();
 
   UdQueue& queue() { return queue_; }
+  Qpn qpn() const { return queue_.qpn(); }
 
  private:
   void take(const ibv_wc& completion, Time now);
@@ -38,19 +44,20 @@ class UdServer {
   void renew(AddressCache::Entry& route, Time now);
   void hold_for_route(AddressCache::Entry& route, const Mad& request, const Address& from,
                       const Progress& progress);
-  void wait(const Mad& request, const Address& from, const Progress& progress, Time now);
   void retry_waiting(Time now);
+  // On standby, for a client that came without a redirect. If false, the batch has been disposed of.
+  bool activate_for(std::span<const ibv_wc> batch);
   bool can_send() const { return queue_.has_room() && !queue_.needs_recovery(); }
 
   const VerbsPort& port_;
   const bool is_roce_;
+  const PKey partition_;
   Agent& agent_;
   RouteResolver& resolver_;
   WaitingRoom waiting_;
-  uint64_t retried_at_generation_ = 0;
-  Time retry_at_ = kNever;
   WaitingRoom unrouted_;  // apart, so that unreachable peers take no room from others
   RateLimiter recovery_log_limit_{3, 60s};
+  std::string obstacle_;
   UdQueue queue_;
 };
 

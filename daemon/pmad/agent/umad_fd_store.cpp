@@ -1,16 +1,31 @@
 #include "agent/umad_fd_store.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <systemd/sd-daemon.h>
 
+#include <set>
+
+#include "base/text.hpp"
 #include "os/owned.hpp"
 #include "os/wakeup.hpp"
 
 namespace pmad {
 namespace {
 
-Fd duplicate(int fd) { return Fd(fcntl(fd, F_DUPFD_CLOEXEC, 0)); }
+Fd duplicate(int fd) {
+  return Fd(checked(fcntl(fd, F_DUPFD_CLOEXEC, 0), "cannot keep the QP1 registration"));
+}
 
+// 0 if there is no such file.
+dev_t device_number(int folder_or_file, const fs::path& path = {}) {
+  struct stat status{};
+  fstatat(folder_or_file, path.c_str(), &status, AT_EMPTY_PATH);
+  return status.st_rdev;
+}
+
+// The number of a removed device is soon given to another.
 bool is_alive(const Fd& fd) {
   pollfd descriptor{.fd = fd.get()};
   poll_until({&descriptor, 1}, kLongAgo);
@@ -30,34 +45,52 @@ UmadFdStore::UmadFdStore() {
   Descriptors inherited;
   for (int index = 0; index < count; ++index) {
     const Owned<char, free> name(list[index]);
-    inherited[name.get()] = Fd(SD_LISTEN_FDS_START + index);
+    const int fd = SD_LISTEN_FDS_START + index;
+    inherited[device_number(fd)] = {Fd(fd), name.get()};
   }
   descriptors_.store(std::move(inherited));
 }
 
-Fd UmadFdStore::find(const PortId& port) {
-  Fd copy = descriptors_.with([&](const Descriptors& kept) {
-    const auto found = kept.find(port.name());
-    return found == kept.end() ? Fd() : duplicate(found->second.get());
+UmadPort UmadFdStore::open_registered(const PortInfo& port) {
+  UmadPort umad(port.id);
+  const dev_t number = device_number(umad.fd());
+  // Under the lock, because the thread of a renamed port may still be here.
+  descriptors_.with([&](Descriptors& all) {
+    if (const auto kept = all.find(number); kept != all.end() && is_alive(kept->second.fd))
+      return umad.resume(duplicate(kept->second.fd.get()));
+
+    umad.register_as_pma();
+    const int fd = umad.fd();
+    const std::string name = port.umad_file.filename();
+    all[number] = {duplicate(fd), name};
+    remove_from_systemd(name);
+    sd_pid_notify_with_fds(0, 0, ("FDSTORE=1\nFDNAME=" + name).c_str(), &fd, 1);
   });
-  return copy && is_alive(copy) ? std::move(copy) : Fd();
+  return umad;
 }
 
-void UmadFdStore::keep(const PortId& port, int fd) {
-  descriptors_.with([&](Descriptors& kept) { kept[port.name()] = duplicate(fd); });
-  remove_from_systemd(port.name());
-  sd_pid_notify_with_fds(0, 0, ("FDSTORE=1\nFDNAME=" + port.name()).c_str(), &fd, 1);
+void UmadFdStore::release(std::span<const PortInfo> unwanted) {
+  std::set<dev_t> numbers;
+  for (const PortInfo& port : unwanted) numbers.insert(device_number(AT_FDCWD, port.umad_file));
+  descriptors_.with([&](Descriptors& all) {
+    std::erase_if(all, [&](const auto& entry) {
+      const bool goes = numbers.contains(entry.first) || !is_alive(entry.second.fd);
+      if (goes) remove_from_systemd(entry.second.name);
+      return goes;
+    });
+  });
 }
 
-void UmadFdStore::release_unless(const std::function<bool(const std::string&)>& wanted) {
-  Descriptors released;
-  descriptors_.with([&](Descriptors& kept) {
-    for (auto next = kept.begin(); next != kept.end();) {
-      const auto entry = next++;
-      if (!wanted(entry->first)) released.insert(kept.extract(entry));
+std::vector<PortId> UmadFdStore::registered_ports() {
+  std::vector<PortId> ports;
+  descriptors_.with([&](const Descriptors& all) {
+    for (const auto& [number, kept] : all) {
+      const fs::path node = fmt::format("/sys/dev/char/{}:{}", major(number), minor(number));
+      if (const auto port = parse_number(read_attribute(node / "port")))
+        ports.push_back({read_attribute(node / "ibdev"), static_cast<uint8_t>(*port)});
     }
   });
-  for (const auto& [name, fd] : released) remove_from_systemd(name);
+  return ports;
 }
 
 }  // namespace pmad

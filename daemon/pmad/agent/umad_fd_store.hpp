@@ -4,12 +4,11 @@
 // While a copy of the descriptor is open, requests queue up instead, for the next pmad to answer.
 #pragma once
 
-#include <functional>
 #include <map>
+#include <span>
 
-#include "os/fd.hpp"
 #include "os/guarded.hpp"
-#include "rdma/inventory.hpp"
+#include "rdma/umad_port.hpp"
 
 namespace pmad {
 
@@ -18,16 +17,19 @@ class UmadFdStore {
   // Takes over the descriptors that systemd passed in.
   UmadFdStore();
 
-  // A copy of the port's descriptor, unless there is none or its device is gone.
-  Fd find(const PortId& port);
-  void keep(const PortId& port, int fd);
-  // Gives up the registration of every port for which `wanted` is false.
-  void release_unless(const std::function<bool(const std::string& port_name)>& wanted);
-  // Closes this process's copies and leaves systemd's.
-  void close_all() { descriptors_.store({}); }
+  // The port's QP1, under the registration that is kept, or else under a new one. Any thread may call it.
+  UmadPort open_registered(const PortInfo& port);
+  // Gives up the registrations of these ports, and those of devices that are gone.
+  void release(std::span<const PortInfo> unwanted);
+  std::vector<PortId> registered_ports();
 
  private:
-  using Descriptors = std::map<std::string, Fd>;
+  struct Kept {
+    Fd fd;
+    std::string name;  // in systemd's store
+  };
+  // By the number of the device file, since a port's name can change.
+  using Descriptors = std::map<dev_t, Kept>;
 
   Guarded<Descriptors> descriptors_;
 };

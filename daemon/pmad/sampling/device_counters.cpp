@@ -2,13 +2,11 @@
 
 namespace pmad {
 
-DeviceCounters::DeviceCounters(const std::vector<PortInfo>& ports, const fs::path& counters_dir,
-                               LedgerStores& stores, const Wakeup& when_finished) {
-  for (const PortInfo& port : ports) {
-    ports_.try_emplace(port.id.number, port.id, counters_dir, stores.open(port.guid, port.id.number),
-                       exchange_, when_finished);
-  }
-  setter_.start("set " + ports.front().id.device, [this] { carry_out_clears(); }, when_finished);
+DeviceCounters::DeviceCounters(const std::map<PortId, std::shared_ptr<LedgerStore>>& stores,
+                               const fs::path& counters_dir, const Wakeup& when_finished) {
+  for (const auto& [port, store] : stores)
+    ports_.try_emplace(port.number, port, counters_dir, store, exchange_, when_finished);
+  setter_.start("set " + stores.begin()->first.device, [this] { carry_out_clears(); }, when_finished);
 }
 
 void DeviceCounters::want_sample(uint8_t port, uint64_t sample_number) {

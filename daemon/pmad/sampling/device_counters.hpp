@@ -9,8 +9,8 @@ namespace pmad {
 
 class DeviceCounters : public CounterFeed {
  public:
-  // `ports` are all that have counters, which on a switch are more than have an agent.
-  DeviceCounters(const std::vector<PortInfo>& ports, const fs::path& counters_dir, LedgerStores& stores,
+  // `stores` has every port that has counters, which on a switch are more than have an agent.
+  DeviceCounters(const std::map<PortId, std::shared_ptr<LedgerStore>>& stores, const fs::path& counters_dir,
                  const Wakeup& when_finished);
 
   void want_sample(uint8_t port, uint64_t sample_number) override;

@@ -15,7 +15,7 @@ ClearResult clear_hardware_errors(const PortId& port, const std::function<void()
     const auto transport = open_umad_transport(port);
     sample();
     // Once only: a repeat would erase counts that no sample has seen.
-    transport->send(counters_request(Method::set, kBasic, port.number, kErrorGroup), own.front(), 1s);
+    transport->send(counters_request(Method::set, kBasic, port.number, kClearedInHardware), own.front(), 1s);
     std::vector<Mad> replies;
     transport->receive(Clock::now() + 1s, replies);
     return ClearResult::sent;

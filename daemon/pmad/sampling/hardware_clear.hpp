@@ -3,9 +3,13 @@
 
 #include <functional>
 
+#include "counters/table.hpp"
 #include "rdma/inventory.hpp"
 
 namespace pmad {
+
+// PortXmitWait is never cleared alone: at any fall among these, OpenSM counts the others again.
+inline constexpr CounterSet kClearedInHardware{counters_in(Group::error, Group::congestion)};
 
 enum class ClearResult : uint8_t {
   sent,

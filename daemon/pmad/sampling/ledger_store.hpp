@@ -13,51 +13,59 @@ namespace pmad {
 
 class LedgerStore {
  public:
-  LedgerStore(const fs::path& state_dir, StateKey key);
+  // `guid_is_shared`: another device that is here has this GUID too.
+  LedgerStore(fs::path state_dir, StateKey key, bool guid_is_shared = false);
 
   // Lets `change` alter the ledger, stores the result, and only then lets `show` publish it: what was
-  // shown can then never be taken back. `show` is also told why storing failed, if it did.
+  // shown can then never be taken back. `show` is also told what is wrong with the file, if anything.
+  // While the file cannot be read, `change` is not called and `show` gets a null ledger.
   template <typename Change, typename Show>
   void update(const Log& log, Change change, Show show) {
     const std::scoped_lock lock(mutex_);
-    if (!lock_) take_over_file(log);
-    change(ledger_);
-    store(log);
-    show(std::as_const(ledger_), std::as_const(store_error_));
+    const bool is_loaded = take_over_file(log);
+    if (is_loaded) {
+      change(ledger_);
+      store(log);
+    }
+    show(is_loaded ? &std::as_const(ledger_) : nullptr, std::as_const(file_error_));
   }
 
+  const StateKey& key() const { return key_; }
   // Whether forgetting this object loses nothing. Only for a caller that shares it with nobody.
-  bool is_stored() const { return stored_ == ledger_; }
+  bool is_stored() const { return must_load_ || stored_ == ledger_; }
 
  private:
-  void take_over_file(const Log& log);
+  bool take_over_file(const Log& log);
+  fs::path choose_file() const;
+  bool lock_file();
   void load(const Log& log);
   void store(const Log& log);
 
+  const fs::path state_dir_;
   const StateKey key_;
-  const fs::path file_;
+  const bool guid_is_shared_;
   std::mutex mutex_;
+  fs::path file_;
   Ledger ledger_;
   std::optional<Ledger> stored_;
   Fd lock_;
   std::string why_not_locked_;
-  bool file_is_newer_ = true;
-  std::string store_error_;
+  bool must_load_ = true;
+  std::string file_error_;
 };
 
-// The stores of all ports, by GUID.
 class LedgerStores {
  public:
   explicit LedgerStores(fs::path state_dir);
 
-  std::shared_ptr<LedgerStore> open(Guid guid, uint8_t port);
+  std::shared_ptr<LedgerStore> open(const PortInfo& port, const std::string& location, bool guid_is_shared);
   // Forgets those that no device uses and whose file is up to date.
   void prune();
 
  private:
   fs::path state_dir_;
   std::string boot_id_;
-  std::map<std::pair<Guid, uint8_t>, std::shared_ptr<LedgerStore>> stores_;
+  std::map<StateKey, std::shared_ptr<LedgerStore>> stores_;
 };
 
 }  // namespace pmad

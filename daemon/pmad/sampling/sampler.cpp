@@ -1,5 +1,7 @@
 #include "sampling/sampler.hpp"
 
+#include <climits>
+
 #include "sampling/hardware_clear.hpp"
 
 namespace pmad {
@@ -8,12 +10,12 @@ namespace {
 constexpr unsigned kClearAtPercent = 90;
 constexpr Duration kBetweenClears = 60s;
 constexpr Duration kBetweenFailedProbes = 2s;
+constexpr Duration kBetweenFailedSamples = 500ms;
 
-bool any_went_down(const Ledger& ledger, const Readings& readings, CounterSet among) {
-  return std::ranges::any_of(kCounters, [&](const CounterInfo& counter) {
-    return among[counter.id] &&
-           readings[counter.id].value_or(UINT64_MAX) < ledger.entries()[counter.id].last_reading;
-  });
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size());
+  return name.data();
 }
 
 }  // namespace
@@ -25,7 +27,7 @@ Sampler::Sampler(const PortId& port, const fs::path& counters_dir, std::shared_p
       log_(port_log(port)),
       store_(std::move(store)),
       exchange_(exchange),
-      source_(reads_hardware_ ? port.folder() : port.folder(counters_dir), reads_hardware_) {
+      source_(reads_hardware_ ? port.folder() : port.folder(counters_dir)) {
   worker_.start("read " + port.name(), [this] { run(); }, when_finished);
 }
 
@@ -47,16 +49,22 @@ void Sampler::clear(const std::array<CounterSet, 2>& by_attribute) {
         for (const CounterAttribute attribute : kCounterAttributes)
           ledger.clear(attribute, by_attribute[attribute]);
       },
-      [&](const Ledger& ledger, const std::string& store_error) { publish(ledger, store_error); });
+      [&](const Ledger* ledger, const std::string& file_error) { publish(ledger, file_error); });
 }
 
 void Sampler::run() {
-  while (!worker_.stopping()) {
+  for (std::string logged_failure; !worker_.stopping();) {
     const SamplerSettings settings = settings_.load();
     if (const Time due = next_sample_at(settings); Clock::now() < due) {
       worker_.wakeup().wait_until(due);
-    } else {
+      continue;
+    }
+    try {
       take_sample(settings);
+    } catch (const std::exception& error) {
+      if (std::exchange(logged_failure, error.what()) != error.what())
+        log_->warn("no sample: {}", error.what());
+      worker_.wakeup().wait_until(Clock::now() + kBetweenFailedSamples);
     }
   }
 }
@@ -66,77 +74,115 @@ Time Sampler::next_sample_at(const SamplerSettings& settings) const {
   if (sample_number_ == 0) return settings.served || wanted ? kLongAgo : kNever;
   if (settings != sampled_with_) return timing_.rested_at;
 
-  Time due = settings.served ? timing_.began + settings.idle_period : kNever;
+  Time due = std::min(recheck_at_, settings.served ? timing_.began + settings.idle_period : kNever);
   if (wanted) due = std::min(due, timing_.next_due);
   if (nearly_full_) due = std::min(due, next_clear_at_);
   return std::max(due, timing_.rested_at);
 }
 
 void Sampler::take_sample(const SamplerSettings& settings) {
-  sampled_with_ = settings;
+  if (std::exchange(sampled_with_, settings).reloads != settings.reloads) source_.try_refused_again();
+  source_.keep_files_open(reads_hardware_ && settings.keep_files_open);
   if (nearly_full_ && settings.clear_saturated && Clock::now() >= next_clear_at_) clear_hardware();
+  record(read_source());
+}
 
-  const Time began = Clock::now();
-  const Readings readings = source_.read(began, worker_.stopping());
-  for (const std::string& complaint : source_.take_complaints()) log_->warn("{}", complaint);
-  if (settings.read_driver_counters && began >= next_driver_read_at_) {
-    next_driver_read_at_ = began + settings.idle_period / 2;
-    report_.with([values = source_.read_driver_counters()](CounterReport& report) {
-      report.driver_counters = values;
-    });
+Sample Sampler::read_source() {
+  Sample sample = source_.read(Clock::now(), worker_.stopping());
+  // The link's rate costs a firmware command, and only the judging of a fall needs it.
+  if (has_fall_) sample.link = read_link(port_).rate.value_or(kFastestLink);
+  if (sampled_with_.read_driver_counters && sample.at >= next_driver_read_at_) {
+    next_driver_read_at_ = sample.at + sampled_with_.idle_period / 2;
+    DriverCounts gauges = source_.read_driver_counters(sample, worker_.stopping());
+    report_.with([&](CounterReport& report) { report.driver_gauges.swap(gauges); });
   }
-  record(readings, began, settings);
+  for (const std::string& complaint : source_.take_complaints()) log_->warn("{}", complaint);
+  return sample;
 }
 
 void Sampler::clear_hardware() {
-  const ClearResult result = clear_hardware_errors(port_, [&] {
-    const Time began = Clock::now();
-    record(source_.read(began, worker_.stopping()), began, sampled_with_);
-  });
+  const ClearResult result = clear_hardware_errors(port_, [&] { record(read_source()); });
   clear_was_sent_ = result == ClearResult::sent;
   next_clear_at_ = Clock::now() + (result == ClearResult::unknown ? kBetweenFailedProbes : kBetweenClears);
 }
 
-void Sampler::record(const Readings& readings, Time began, const SamplerSettings& settings) {
-  const SampleTiming timing = time_sample(began, Clock::now(), settings.max_age);
-  const auto absorb = [&](Ledger& ledger) {
-    // The device may be back already, with a sampler whose readings are newer than these.
+void Sampler::record(const Sample& sample) {
+  const SampleTiming timing = time_sample(sample.at, Clock::now(), sampled_with_.max_age);
+  const auto show = [&](const Ledger* ledger, const std::string& file_error) {
     if (worker_.stopping()) return;
-    // One lower reading proves that our Set worked, even for counters that have since passed their old value.
-    if (std::exchange(clear_was_sent_, false) && any_went_down(ledger, readings, kErrorGroup)) {
-      ledger.note_source_reset(kErrorGroup & present_in(readings));
-      log_->info("cleared the hardware's error counters, which were nearly full; the totals carry on");
-    }
-    ledger.absorb(readings, source_.layout().wide);
     ++sample_number_;
     timing_ = timing;
-  };
-  const auto show = [&](const Ledger& ledger, const std::string& store_error) {
-    report_.with([&](CounterReport& report) {
-      report.source = source_.layout().folder;
-      report.unreadable = ledger.known() & ~present_in(readings);
-      if (present_in(readings).any()) report.sampled_at = began;
-    });
-    publish(ledger, store_error);
-    nearly_full_ = settings.clear_saturated && reads_hardware_ &&
-                   (ledger.filled_to(kClearAtPercent) & kErrorGroup & present_in(readings)).any();
-    for (const std::string_view name : names_of(ledger.saturated() & ~saturation_logged_)) {
-      log_->warn("{} is saturated at its source and counts no further; see clear_saturated in pmad.toml(5)",
-                 name);
+    readable_ = present_in(sample.readings);
+    why_none_readable_ = source_.why_no_counters();
+    recheck_at_ = Clock::now() + kBetweenFailedSamples;
+    if (ledger != nullptr) {
+      plan_next_sample(sample, *ledger);
+      report_sample(sample, *ledger);
     }
-    saturation_logged_ |= ledger.saturated();
+    publish(ledger, file_error);
   };
-  store_->update(log_, absorb, show);
+  store_->update(log_, [&](Ledger& ledger) { absorb(sample, ledger); }, show);
 }
 
-void Sampler::publish(const Ledger& ledger, const std::string& store_error) {
+void Sampler::absorb(const Sample& sample, Ledger& ledger) {
+  // The device may be back already, with a sampler whose readings are newer than these.
+  if (worker_.stopping()) return;
+  if (!std::exchange(has_absorbed_, true)) ledger.note_gap();
+  // One lower reading proves that our Set worked, even for counters that have since passed their old value.
+  if (std::exchange(clear_was_sent_, false) && (ledger.fallen_in(sample.readings) & kErrorGroup).any()) {
+    ledger.note_source_reset(kClearedInHardware & present_in(sample.readings));
+    log_->info("cleared the hardware's error counters, which were nearly full; the totals carry on");
+  }
+  ledger.absorb(sample);
+}
+
+void Sampler::plan_next_sample(const Sample& sample, const Ledger& ledger) {
+  const CounterSet readable = present_in(sample.readings);
+  has_fall_ = ledger.recheck_at(kAllCounters) != kNever;
+  recheck_at_ = std::min(ledger.recheck_at(readable), source_.recheck_at());
+  nearly_full_ =
+      sampled_with_.clear_saturated && reads_hardware_ &&
+      (ledger.filled_to(kClearAtPercent) & kErrorGroup & readable & ~ledger.fallen_in(sample.readings)).any();
+}
+
+void Sampler::report_sample(const Sample& sample, const Ledger& ledger) {
   report_.with([&](CounterReport& report) {
-    report.known = ledger.known();
-    report.saturated = ledger.saturated();
-    report.totals = ledger.totals();
-    report.state_error = store_error;
+    report.source = source_.folder();
+    if (readable_.any()) report.sampled_at = sample.at;
+    if (!sample.driver.empty()) report.driver_counters.clear();
+    for (const auto& [name, total] : ledger.contents().driver) {
+      if (sample.driver.contains(name)) report.driver_counters[name] = total.count();
+    }
   });
-  exchange_.post(port_.number, Snapshot::of(ledger, sample_number_, timing_));
+  // PortXmitWait fills in seconds on a busy link, and is no fault.
+  for (const std::string_view name : names_of(ledger.saturated() & ~saturation_logged_ & ~kCongestionGroup)) {
+    log_->warn("{} is saturated at its source and counts no further; see clear_saturated in pmad.toml(5)",
+               name);
+  }
+  saturation_logged_ |= ledger.saturated();
+}
+
+void Sampler::publish(const Ledger* loaded, const std::string& file_error) {
+  const Ledger none;
+  const Ledger& ledger = loaded != nullptr ? *loaded : none;
+  const NoCounters source_says = readable_.any() ? NoCounters::has_some : why_none_readable_;
+  const PortStatus status{.port = port_.number,
+                          .no_counters = loaded != nullptr ? source_says : NoCounters::state_unreadable,
+                          .totals_id = ledger.contents().totals_id,
+                          .absent = ~ledger.known(),
+                          .unreadable = ledger.known() & ~readable_,
+                          .saturated = ledger.saturated(),
+                          .host = host_name(),
+                          .device = port_.device};
+  report_.with([&](CounterReport& report) {
+    report.no_counters = status.no_counters;
+    report.known = ledger.known();
+    report.unreadable = status.unreadable;
+    report.saturated = status.saturated;
+    report.totals = ledger.totals();
+    report.state_error = file_error;
+  });
+  exchange_.post(port_.number, Snapshot::of(ledger, sample_number_, timing_, status));
 }
 
 }  // namespace pmad

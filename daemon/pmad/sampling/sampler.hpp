@@ -5,20 +5,11 @@
 #include "os/worker.hpp"
 #include "report/port_report.hpp"
 #include "sampling/ledger_store.hpp"
+#include "sampling/sampler_settings.hpp"
 #include "sampling/snapshot_exchange.hpp"
 #include "source/counter_source.hpp"
 
 namespace pmad {
-
-struct SamplerSettings {
-  Duration max_age{};
-  Duration idle_period{};
-  bool served = false;  // a port that is not is left alone until a sibling is asked about it
-  bool clear_saturated = false;
-  bool read_driver_counters = false;
-
-  bool operator==(const SamplerSettings&) const = default;
-};
 
 class Sampler {
  public:
@@ -38,9 +29,13 @@ class Sampler {
   void run();
   Time next_sample_at(const SamplerSettings& settings) const;
   void take_sample(const SamplerSettings& settings);
+  Sample read_source();
   void clear_hardware();
-  void record(const Readings& readings, Time began, const SamplerSettings& settings);
-  void publish(const Ledger& ledger, const std::string& store_error);
+  void record(const Sample& sample);
+  void absorb(const Sample& sample, Ledger& ledger);
+  void plan_next_sample(const Sample& sample, const Ledger& ledger);
+  void report_sample(const Sample& sample, const Ledger& ledger);
+  void publish(const Ledger* ledger, const std::string& file_error);
 
   const PortId port_;
   const bool reads_hardware_;
@@ -51,16 +46,21 @@ class Sampler {
   Guarded<CounterReport> report_;
   std::atomic<uint64_t> wanted_ = 0;
 
-  // Written by the sampler's thread under the store's lock.
+  // Of the last sample. Written by the sampler's thread under the store's lock.
   uint64_t sample_number_ = 0;
   SampleTiming timing_;
+  CounterSet readable_;
+  NoCounters why_none_readable_ = NoCounters::not_sampled;
 
   // The sampler's thread alone uses these.
   CounterSource source_;
   SamplerSettings sampled_with_;
+  bool has_absorbed_ = false;
   CounterSet saturation_logged_;
+  bool has_fall_ = false;
   bool nearly_full_ = false;
   bool clear_was_sent_ = false;
+  Time recheck_at_ = kNever;
   Time next_clear_at_ = kLongAgo;
   Time next_driver_read_at_ = kLongAgo;
 

@@ -23,18 +23,24 @@ ControlServer::ControlServer(EventLoop& loop, std::string path, Handler handler)
       path_(std::move(path)),
       handler_(std::move(handler)),
       listener_(listen_on(path_)),
-      connecting_(loop.on_readable(listener_.get(), [this] { accept_client(); })) {}
+      connecting_(loop.on_readable(listener_.get(), [this] { accept_client(); })),
+      resume_timer_(loop.timer(10ms, [this] { connecting_.watch_for(EPOLLIN); })) {}
 
 void ControlServer::accept_client() {
   Fd socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-  if (!socket) return;
+  if (!socket) {
+    // The connection stays queued, and so the listener stays readable.
+    if (!is_shortage(errno)) return;
+    connecting_.watch_for(0);
+    return resume_timer_.fire_at(Clock::now() + kPauseInShortage);
+  }
   // The oldest makes room, so clients that stall cannot lock others out. Root's go last.
   if (clients_.size() == kMaxClients) {
     clients_.erase(
         std::ranges::min_element(clients_, {}, [](const auto& entry) { return entry.second.is_root; }));
   }
   const uint64_t id = ++last_id_;
-  Client& client = clients_[id];
+  Client client;
   client.is_root = peer_is_root(socket);
   client.socket = std::move(socket);
   client.ready = loop_.on_readable(client.socket.get(), [this, id] {
@@ -42,6 +48,7 @@ void ControlServer::accept_client() {
   });
   client.expiry = loop_.timer(1s, [this, id] { clients_.erase(id); });
   client.expiry.fire_at(Clock::now() + kClientLifetime);
+  clients_[id] = std::move(client);
 }
 
 void ControlServer::read_request(uint64_t id) {

@@ -13,6 +13,7 @@ class ControlServer {
  public:
   static constexpr size_t kMaxClients = 64;
   static constexpr Duration kClientLifetime = 10s;
+  static constexpr Duration kPauseInShortage = 100ms;
 
   // Sends an encoded reply, now or later. Does nothing if the client has left by then.
   using Respond = std::function<void(std::string)>;
@@ -34,6 +35,7 @@ class ControlServer {
   };
 
   void accept_client();
+
   void read_request(uint64_t id);
   void respond(uint64_t id, std::string reply);
   void write_reply(uint64_t id);
@@ -43,6 +45,7 @@ class ControlServer {
   const Handler handler_;
   Fd listener_;
   EventLoop::Source connecting_;
+  EventLoop::Source resume_timer_;
   std::map<uint64_t, Client> clients_;  // oldest first
   uint64_t last_id_ = 0;
 };

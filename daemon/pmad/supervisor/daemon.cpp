@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "report/daemon_metrics.hpp"
+#include "supervisor/config_fallback.hpp"
 
 namespace pmad {
 namespace {
@@ -16,12 +17,21 @@ std::string state_of(const AgentReport& agent) {
                                  : agent.state;
 }
 
+void log_lines(const Log& log, spdlog::level::level_enum level, std::string_view prefix,
+               const std::string& text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) log->log(level, "{}: {}", prefix, line);
+}
+
 std::string status_line(std::span<const PortReport> ports) {
   if (ports.empty()) return "Waiting for a port to serve";
   std::vector<std::string> parts;
-  for (const PortReport& port : ports) {
+  // systemd ignores a message of over 4 KiB.
+  constexpr size_t kMostListed = 16;
+  for (const PortReport& port : ports.first(std::min(ports.size(), kMostListed))) {
     parts.push_back(fmt::format("{}/{} {}", port.device, port.port, state_of(port.agent)));
   }
+  if (ports.size() > kMostListed) parts.emplace_back("...");
   return fmt::format("Serving {} of {} ports: {}",
                      std::ranges::count_if(ports, [](const PortReport& port) { return port.agent.serving; }),
                      ports.size(), fmt::join(parts, ", "));
@@ -35,20 +45,27 @@ void Daemon::block_signals() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-Daemon::Daemon(DaemonOptions options, const Config& config)
+Daemon::Daemon(DaemonOptions options, const Config& config, std::string config_error,
+               UmadFdStore& registrations)
     : options_(std::move(options)),
-      device_watch_(loop_, [this] { supervisor_.rescan(); }),
-      supervisor_(config, options_.state_dir, wakeup_),
-      step_timer_(loop_.timer(10ms, [this] { step(); })),
+      loop_([this](const std::exception& error) { log_->error("{}", error.what()); }),
+      device_watch_(loop_,
+                    [this] {
+                      supervisor_.note_device_event();
+                      step();
+                    }),
+      host_(options_.state_dir, registrations, wakeup_),
+      supervisor_(config, host_),
+      config_error_(std::move(config_error)),
+      step_timer_(loop_.timer(1ms, [this] { step(); })),
+      listen_timer_(loop_.timer(250ms, [this] { listen(); })),
       // Timers that are this loose fire together, which saves wake-ups.
       metrics_timer_(loop_.timer(250ms, [this] { write_metrics(); })),
       watchdog_timer_(loop_.timer(250ms, [this] { feed_watchdog(); })) {
-  try {
-    control_.emplace(loop_, options_.socket,
-                     [this](Command command, const auto& respond) { handle(command, respond); });
-  } catch (const std::system_error& error) {
-    log_->error("pmactl cannot reach this daemon: {}; choose another path with --socket", error.what());
-  }
+  log_lines(log_, spdlog::level::critical, "running on the last good configuration, because the file is bad",
+            config_error_);
+  if (config_error_.empty()) keep_config();
+  listen();
   subscriptions_.push_back(loop_.on_readable(wakeup_.fd(), [this] { step(); }));
   subscriptions_.push_back(loop_.on_signal(SIGHUP, [this] { reload([](const std::string&) {}); }));
   for (const int signal : {SIGTERM, SIGINT}) {
@@ -67,13 +84,37 @@ Daemon::Daemon(DaemonOptions options, const Config& config)
   });
 }
 
+void Daemon::listen() {
+  try {
+    control_.emplace(loop_, options_.socket,
+                     [this](Command command, const auto& respond) { handle(command, respond); });
+    if (!listen_error_.empty()) log_->info("pmactl can reach this daemon now");
+  } catch (const std::system_error& error) {
+    if (std::exchange(listen_error_, error.what()) != error.what())
+      log_->error("pmactl cannot reach this daemon: {}; mend that, or choose another path with --socket",
+                  error.what());
+    listen_timer_.fire_at(Clock::now() + kBetweenTriesToListen);
+  }
+}
+
+void Daemon::keep_config() {
+  try {
+    keep_last_good_config(options_.state_dir, supervisor_.config());
+  } catch (const std::system_error& error) {
+    log_->warn("a restart with a bad configuration file would fall back to the defaults: {}", error.what());
+  }
+}
+
+DaemonReport Daemon::report() const {
+  return {supervisor_.reports(), metrics_error_, config_error_, supervisor_.scan_error()};
+}
+
 void Daemon::step() {
   wakeup_.consume();
   const Time next = supervisor_.step();
-  if (const std::string line = status_line(supervisor_.reports());
-      std::exchange(status_line_, line) != line) {
-    sd_notifyf(0, "STATUS=%s", line.c_str());
-  }
+  const std::string line = (config_error_.empty() ? "" : "BAD CONFIGURATION FILE, see the log. ") +
+                           status_line(supervisor_.reports());
+  if (std::exchange(status_line_, line) != line) sd_notifyf(0, "STATUS=%s", line.c_str());
   if (supervisor_.is_settled() || Clock::now() >= settle_deadline_) {
     settle_deadline_ = kNever;
     for (const auto& callback : std::exchange(awaiting_ports_, {})) callback();
@@ -90,8 +131,8 @@ void Daemon::once_settled(EventLoop::Callback callback) {
 void Daemon::handle(Command command, const ControlServer::Respond& respond) {
   switch (command) {
     case Command::status: {
-      const auto reports = supervisor_.reports();
-      return respond(encode_status(reports, metrics_error_, Clock::now()));
+      const DaemonReport daemon = report();
+      return respond(encode_status(daemon, Clock::now()));
     }
     case Command::reload: return reload(respond);
   }
@@ -101,10 +142,11 @@ void Daemon::reload(const ControlServer::Respond& respond) {
   try {
     supervisor_.reconfigure(options_.config.load());
   } catch (const std::runtime_error& error) {
-    std::istringstream reasons(error.what());
-    for (std::string reason; std::getline(reasons, reason);) log_->error("not reloaded: {}", reason);
+    log_lines(log_, spdlog::level::err, "not reloaded", error.what());
     return respond(encode_error(fmt::format("not reloaded, and nothing has changed: {}", error.what())));
   }
+  config_error_.clear();
+  keep_config();
   set_log_level(supervisor_.config().top.log_level);
   once_settled([this, respond] {
     write_metrics();
@@ -118,8 +160,8 @@ void Daemon::write_metrics() {
   const std::string earlier_error = std::exchange(metrics_error_, {});
   if (settings.metrics_file.empty()) return;
   try {
-    const auto reports = supervisor_.reports();
-    replace_file(settings.metrics_file, daemon_metrics(reports, Clock::now()));
+    const DaemonReport daemon = report();
+    replace_file(settings.metrics_file, daemon_metrics(daemon, Clock::now()));
   } catch (const std::system_error& error) {
     metrics_error_ = error.what();
     if (metrics_error_ != earlier_error) log_->error("metrics_file: {}", metrics_error_);

@@ -4,6 +4,7 @@
 #include "config/config_file.hpp"
 #include "supervisor/control_server.hpp"
 #include "supervisor/device_watch.hpp"
+#include "supervisor/linux_host.hpp"
 #include "supervisor/supervisor.hpp"
 
 namespace pmad {
@@ -18,15 +19,20 @@ class Daemon {
  public:
   // Readiness and the answer to a reload wait for the ports, but no longer than this.
   static constexpr Duration kSettleLimit = 5s;
+  static constexpr Duration kBetweenTriesToListen = 2s;
 
   // Before any thread starts, so that all inherit the mask.
   static void block_signals();
 
-  Daemon(DaemonOptions options, const Config& config);
+  // With a `config_error`, `config` is the last good one.
+  Daemon(DaemonOptions options, const Config& config, std::string config_error, UmadFdStore& registrations);
   void run() { loop_.run(); }
 
  private:
   void step();
+  void listen();
+  void keep_config();
+  DaemonReport report() const;
   void once_settled(EventLoop::Callback callback);
   void handle(Command command, const ControlServer::Respond& respond);
   void reload(const ControlServer::Respond& respond);
@@ -39,13 +45,17 @@ class Daemon {
   Wakeup wakeup_;
   DeviceWatch device_watch_;  // before the first look at the devices, so no change falls between
   std::optional<ControlServer> control_;
+  LinuxHost host_;
   Supervisor supervisor_;
   std::vector<EventLoop::Callback> awaiting_ports_;
   Time settle_deadline_ = kNever;
   std::string status_line_;
   std::string metrics_error_;
+  std::string config_error_;
+  std::string listen_error_;
   Duration watchdog_period_{};
   EventLoop::Source step_timer_;
+  EventLoop::Source listen_timer_;
   EventLoop::Source metrics_timer_;
   EventLoop::Source watchdog_timer_;
   std::vector<EventLoop::Source> subscriptions_;

@@ -3,63 +3,66 @@
 #include <algorithm>
 
 #include "rdma/obstacles.hpp"
-#include "rdma/verbs_port.hpp"
 
 namespace pmad {
 namespace {
 
-// Sysfs shows a switch's port 0 alone.
-void add_external_ports(std::vector<PortInfo>& ports) {
-  PortInfo port = ports.front();
-  try {
-    const uint8_t count = VerbsPort(port.id).device_port_count();
-    while (port.id.number < count) {
-      ++port.id.number;
-      ports.push_back(port);
+void tell_twins_apart(std::map<std::string, DevicePlan>& plans) {
+  for (auto& [name, plan] : plans) {
+    for (const auto& [other_name, other] : plans) {
+      if (other_name == name || other.counted.front().guid != plan.counted.front().guid) continue;
+      plan.guid_is_shared = true;
+      if (other_name < name && other.location == plan.location) plan.location += name;
     }
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the port's own thread reports it
   }
+}
+
+// Empty if the pattern names a port that is served.
+std::string why_not_served(const PortPattern& pattern, const Config& config,
+                           std::span<const DeviceInfo> devices) {
+  std::string why = fmt::format(
+      "{}; waiting for it",
+      devices.empty() ? kNoDevice
+                      : "no such RDMA device or port, or it is excluded: check the name with `ibstat`");
+  for (const DeviceInfo& device : devices) {
+    for (const PortInfo& port : device.ports) {
+      if (!pattern.matches(port)) continue;
+      if (!port.unservable && config.serves(device, port)) return {};
+      if (port.unservable) why = fmt::format("passed over: {}", describe(*port.unservable));
+    }
+  }
+  return why;
 }
 
 }  // namespace
 
-std::map<std::string, DevicePlan> plan_devices(const Config& config) {
-  std::map<std::string, DevicePlan> plans;
-  for (const std::string& name : list_devices()) {
-    if (!config.may_serve(name)) continue;
-    const DeviceInfo device = describe_device(name);
-    DevicePlan plan{
-        .instance = device.instance, .has_verbs = !uverbs_node(name).empty(), .counted = device.ports};
-    std::ranges::copy_if(device.ports, std::back_inserter(plan.served),
-                         [&](const PortInfo& port) { return config.serves(device, port); });
-    if (plan.served.empty()) continue;
-    if (device.is_switch && !config.top.counters_dir.empty()) add_external_ports(plan.counted);
-    plans[name] = plan;
+HostPlan plan_devices(const Config& config, std::span<const DeviceInfo> devices) {
+  HostPlan host;
+  for (const DeviceInfo& device : devices) {
+    DevicePlan plan{.instance = device.instance, .location = device.location};
+    for (const PortInfo& port : device.ports) {
+      const bool is_wanted = config.serves(device, port);
+      if (!is_wanted) host.left_out.push_back(port);
+      if (port.unservable) continue;
+      plan.counted.push_back(port);
+      if (is_wanted) plan.served.push_back(port);
+    }
+    if (!plan.served.empty()) host.devices[device.name] = plan;
   }
-  return plans;
-}
+  tell_twins_apart(host.devices);
 
-std::vector<std::string> shortfalls(const Config& config, const std::map<std::string, DevicePlan>& plans) {
-  const bool no_devices = list_devices().empty();
-  if (config.top.ports.empty() && plans.empty()) {
-    return {no_devices
-                ? fmt::format("{}; waiting for one", kNoDevice)
-                : "no port to serve: RoCE ports and virtual functions must be named, with --port or `ports`; "
-                  "waiting for one"};
+  if (config.top.ports.empty() && host.devices.empty()) {
+    host.shortfalls.push_back(fmt::format(
+        "{}; waiting for one",
+        devices.empty()
+            ? kNoDevice
+            : "no port to serve: RoCE ports and virtual functions must be named, with --port or `ports`"));
   }
-  std::vector<std::string> messages;
   for (const PortPattern& pattern : config.top.ports) {
-    const bool found = std::ranges::any_of(plans, [&](const auto& entry) {
-      return std::ranges::any_of(entry.second.served,
-                                 [&](const PortInfo& port) { return pattern.matches(port); });
-    });
-    if (found) continue;
-    messages.push_back(fmt::format(
-        "{}: {}; waiting for it", pattern.text(),
-        no_devices ? kNoDevice
-                   : "no such RDMA device or port, or it is excluded: check the name with `ibstat`"));
+    if (const std::string why = why_not_served(pattern, config, devices); !why.empty())
+      host.shortfalls.push_back(fmt::format("{}: {}", pattern.text(), why));
   }
-  return messages;
+  return host;
 }
 
 }  // namespace pmad

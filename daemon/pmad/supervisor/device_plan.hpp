@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "config/settings.hpp"
 
@@ -9,18 +10,23 @@ namespace pmad {
 
 struct DevicePlan {
   uint64_t instance = 0;
-  bool has_verbs = false;
+  std::string location;           // with a port's GUID and number, it says whose totals these are
+  bool guid_is_shared = false;    // with another device of the plan
   std::vector<PortInfo> counted;  // every port that has counters
   std::vector<PortInfo> served;   // those that get an agent
 
   // False once it has been removed and added again, or is no longer complete.
   bool is_same_device(const DevicePlan& other) const {
-    return instance == other.instance && has_verbs == other.has_verbs && counted == other.counted;
+    return instance == other.instance && counted == other.counted;
   }
 };
 
-std::map<std::string, DevicePlan> plan_devices(const Config& config);
-// One message for each thing that the configuration asks for in vain.
-std::vector<std::string> shortfalls(const Config& config, const std::map<std::string, DevicePlan>& plans);
+struct HostPlan {
+  std::map<std::string, DevicePlan> devices;
+  std::vector<PortInfo> left_out;       // by the configuration
+  std::vector<std::string> shortfalls;  // one message for each thing that it asks for in vain
+};
+
+HostPlan plan_devices(const Config& config, std::span<const DeviceInfo> devices);
 
 }  // namespace pmad

@@ -25,7 +25,7 @@ void EventLoop::Source::watch_for(uint32_t events) {
   check(sd_event_source_set_enabled(source_.get(), events == 0 ? SD_EVENT_OFF : SD_EVENT_ON));
 }
 
-EventLoop::EventLoop() {
+EventLoop::EventLoop(std::function<void(const std::exception&)> on_error) : on_error_(std::move(on_error)) {
   sd_event* loop = nullptr;
   check(sd_event_new(&loop));
   loop_.reset(loop);
@@ -68,17 +68,13 @@ int EventLoop::dispatch(void* binding) {
   const auto [callback, loop] = *static_cast<Source::Binding*>(binding);
   try {
     callback();
-  } catch (...) {
-    loop->failure_ = std::current_exception();
-    loop->exit();
+  } catch (const std::exception& error) {
+    loop->on_error_(error);
   }
   return 0;
 }
 
-void EventLoop::run() {
-  check(sd_event_loop(loop_.get()));
-  if (failure_) std::rethrow_exception(failure_);
-}
+void EventLoop::run() { check(sd_event_loop(loop_.get())); }
 
 void EventLoop::exit() { sd_event_exit(loop_.get(), 0); }
 

@@ -34,14 +34,15 @@ class EventLoop {
     Owned<sd_event_source, sd_event_source_disable_unref> source_;
   };
 
-  EventLoop();
+  // `on_error` is told what a callback has thrown, and the loop goes on.
+  explicit EventLoop(std::function<void(const std::exception&)> on_error);
 
   Source on_readable(int fd, Callback callback);
   // The signal must be blocked in every thread.
   Source on_signal(int signal, Callback callback);
   Source timer(Duration accuracy, Callback callback);
 
-  // Until exit(), or until a callback throws, which is thrown on from here.
+  // Until exit().
   void run();
   void exit();
 
@@ -51,7 +52,7 @@ class EventLoop {
   static int dispatch(void* binding);
 
   Owned<sd_event, sd_event_unref> loop_;
-  std::exception_ptr failure_;
+  std::function<void(const std::exception&)> on_error_;
 };
 
 }  // namespace pmad

@@ -5,16 +5,27 @@
 #include "base/fail.hpp"
 
 namespace pmad {
+namespace {
 
-Supervisor::Supervisor(Config config, const fs::path& state_dir, const Wakeup& main_thread)
-    : config_(std::move(config)), main_thread_(main_thread), stores_(state_dir) {
-  update_devices();
+DescriptorBudget budget_for(const HostPlan& plan) {
+  DescriptorBudget budget;
+  for (const auto& [name, device] : plan.devices) {
+    budget.samplers += device.counted.size();
+    budget.packet_threads += device.served.size();
+  }
+  return budget;
 }
 
+}  // namespace
+
+// All are told first, so that they stop side by side.
 Supervisor::~Supervisor() {
-  agents_.close_all();
-  for (auto& [id, port] : ports_) port.request_stop();
-  for (auto& [name, device] : devices_) retire(device);
+  for (auto& [id, port] : ports_) {
+    if (port.thread) port.thread->request_stop();
+  }
+  for (const auto& [name, device] : devices_) {
+    if (device->counters) device->counters->request_stop();
+  }
 }
 
 void Supervisor::reconfigure(Config config) {
@@ -23,117 +34,199 @@ void Supervisor::reconfigure(Config config) {
   };
   if (config.top.counters_dir != config_.top.counters_dir) needs_restart("counters_dir");
   for (const auto& [id, port] : ports_) {
-    if (config.for_port(port.info()).receive_depth != port.settings().receive_depth)
+    if (config.for_port(port.info).receive_depth != config_.for_port(port.info).receive_depth)
       needs_restart("receive_depth");
   }
+  HostPlan plan = plan_devices(config, host_.devices());
+
   config_ = std::move(config);
-  for (auto& [id, port] : ports_) port.configure(config_.for_port(port.info()));
-  just_appeared_ = false;
-  update_devices();
-}
-
-void Supervisor::rescan() {
-  just_appeared_ = true;
-  update_devices();
-}
-
-void Supervisor::update_devices() {
-  const auto plans = plan_devices(config_);
-  for (auto next = devices_.begin(); next != devices_.end();) {
-    auto& [name, device] = *next;
-    const auto plan = plans.find(name);
-    const bool present = plan != plans.end();
-    // Drivers such as rxe send no event, and their removal waits until we close the device.
-    const bool leaving = present && plan->second.instance == device.plan.instance && device.plan.has_verbs &&
-                         !plan->second.has_verbs;
-    const bool same = present && device.counters && plan->second.is_same_device(device.plan);
-    if (!same && device.counters) log_->info("{} is no longer served: it was removed or left out", name);
-    if (!same) retire(device);
-    next = same || leaving ? std::next(next) : devices_.erase(next);
-  }
-  for (const auto& [name, plan] : plans) {
-    const auto [entry, added] = devices_.try_emplace(name);
-    Device& device = entry->second;
-    if (added) {
-      device.counters =
-          std::make_shared<DeviceCounters>(plan.counted, config_.top.counters_dir, stores_, main_thread_);
-    }
-    if (!device.counters) continue;
-    device.plan = plan;
-    configure_samplers(device);
-  }
-
-  const auto messages = shortfalls(config_, plans);
-  for (const std::string& message : messages) {
-    if (!logged_shortfalls_.contains(message)) log_->warn("{}", message);
-  }
-  logged_shortfalls_ = {messages.begin(), messages.end()};
-  for (auto& [id, port] : ports_) port.retry_now();
-  main_thread_.signal();
-}
-
-void Supervisor::retire(Device& device) {
-  if (!device.counters) return;
-  device.counters->request_stop();
-  retiring_.push_back(std::move(device.counters));
-}
-
-void Supervisor::configure_samplers(const Device& device) const {
-  const auto& served = device.plan.served;
-  for (const PortInfo& port : device.plan.counted) {
-    // A switch's external ports go with its one agent.
-    const PortInfo& agent = served.front().id.number == 0 ? served.front() : port;
-    const Settings settings = config_.for_port(agent);
-    const bool is_served = std::ranges::find(served, agent) != served.end();
-    device.counters->sampler(port.id.number)
-        .configure({.max_age = settings.max_age_ms * 1ms,
-                    .idle_period = settings.sample_period_ms * 1ms,
-                    .served = is_served,
-                    .clear_saturated = is_served && settings.clear_saturated,
-                    .read_driver_counters = is_served && port.is_roce && !settings.metrics_file.empty()});
-  }
-}
-
-void Supervisor::update_ports() {
+  ++reloads_;
+  host_changed_ = true;
+  adopt(std::move(plan));
   for (auto& [id, port] : ports_) {
-    const auto device = devices_.find(id.device);
-    const bool wanted = device != devices_.end() && device->second.counters.get() == port.counters() &&
-                        std::ranges::count(device->second.plan.served, port.info()) != 0;
-    if (!wanted && !port.is_stopping()) port.request_stop();
+    if (port.thread) port.thread->configure(config_.for_port(port.info));
   }
-  std::erase_if(ports_, [](auto& entry) { return entry.second.has_stopped(); });
+}
 
-  // A port whose old thread is still stopping gets its new one in a later round.
-  for (const auto& [name, device] : devices_) {
-    if (!device.counters) continue;
-    for (const PortInfo& port : device.plan.served) {
-      ports_.try_emplace(port.id, port, device.counters, agents_, main_thread_, config_.for_port(port),
-                         just_appeared_);
-    }
-  }
+void Supervisor::note_device_event() {
+  scan_at_ = kLongAgo;
+  host_changed_ = true;
 }
 
 Time Supervisor::step() {
-  update_ports();
-  agents_.release_unless([&](const std::string& name) {
-    return std::ranges::any_of(ports_, [&](const auto& entry) { return entry.first.name() == name; });
-  });
-  std::erase_if(retiring_, [](const auto& counters) { return counters->finished(); });
-  stores_.prune();
+  // What a thread or udev has done is noted before the scan, so that the scan shows its cause and its
+  // effects: a thread may have ended because its device is leaving, and udev may have marked a port.
+  std::map<PortId, PortEvent> observed;
+  for (const auto& [id, port] : ports_) {
+    if (const auto event = observe(port)) observed[id] = *event;
+  }
+  const auto calls_for_scan = [](const auto& entry) { return entry.second != PortEvent::thread_ready; };
+  if (host_.now() >= scan_at_ || std::ranges::any_of(observed, calls_for_scan)) scan();
 
-  Time next = kNever;
-  for (auto& [id, port] : ports_) next = std::min(next, port.step(Clock::now()));
+  for (auto& [id, port] : ports_) {
+    if (!is_wanted(port)) dispatch(port, PortEvent::unwanted);
+    if (host_changed_) dispatch(port, PortEvent::host_changed);
+    if (observed.contains(id)) dispatch(port, observed[id]);
+    if (host_.now() >= port.timer) dispatch(port, PortEvent::timer_expired);
+  }
+  host_changed_ = false;
+
+  const size_t gone =
+      std::erase_if(ports_, [](const auto& entry) { return entry.second.life.state == PortState::absent; }) +
+      std::erase_if(retiring_, [](const auto& device) { return device->counters->has_ended(); });
+  if (gone > 0) host_.release(plan_.left_out);
+
+  Time next = add_new_ports() ? kLongAgo : scan_at_;
+  for (const auto& [id, port] : ports_) next = std::min(next, port.timer);
   return next;
 }
 
+std::optional<PortEvent> Supervisor::observe(const Port& port) const {
+  const PortState state = port.life.state;
+  if (state == PortState::waiting_for_udev && host_.udev_has_finished(port.info))
+    return PortEvent::udev_finished;
+  if (port.thread && port.thread->has_ended()) return PortEvent::thread_ended;
+  if (state == PortState::starting && port.thread->is_ready()) return PortEvent::thread_ready;
+  return std::nullopt;
+}
+
+void Supervisor::scan() {
+  try {
+    adopt(plan_devices(config_, host_.devices()));
+  } catch (const std::runtime_error& error) {
+    if (std::exchange(scan_error_, error.what()).empty())
+      log_->error("cannot look for devices, so the ports stay as they are for now: {}", scan_error_);
+    scan_at_ = host_.now() + kBetweenFailedScans;
+  }
+}
+
+void Supervisor::adopt(HostPlan plan) {
+  for (const std::string& message : plan.shortfalls) {
+    if (std::ranges::count(plan_.shortfalls, message) == 0) log_->warn("{}", message);
+  }
+  plan_ = std::move(plan);
+  scan_error_.clear();
+  scan_at_ = kNever;
+
+  std::erase_if(devices_, [&](const auto& entry) {
+    const auto& [name, device] = entry;
+    const auto planned = plan_.devices.find(name);
+    if (planned != plan_.devices.end() && planned->second.is_same_device(device->plan)) return false;
+    if (device->counters) {
+      log_->info("{} is no longer served: it was removed, renamed or left out", name);
+      device->counters->request_stop();
+      retiring_.push_back(device);
+    }
+    return true;
+  });
+  for (const auto& [name, planned] : plan_.devices) {
+    Device& device = *devices_.try_emplace(name, std::make_shared<Device>()).first->second;
+    device.plan = planned;
+    if (device.counters) configure_samplers(device);
+  }
+  host_.release(plan_.left_out);
+}
+
+void Supervisor::configure_samplers(const Device& device) const {
+  const bool has_descriptors = host_.descriptor_limit() >= budget_for(plan_).comfortable();
+  for (const uint8_t number : device.counters->port_numbers()) {
+    // A switch's external ports go with its one agent, on port 0.
+    const auto listed =
+        std::ranges::find(device.plan.counted, number, [](const PortInfo& port) { return port.id.number; });
+    const PortInfo& port = listed != device.plan.counted.end() ? *listed : device.plan.counted.front();
+    const Settings settings = config_.for_port(port);
+    const bool is_served = std::ranges::count(device.plan.served, port) != 0;
+    device.counters->configure(number, {.max_age = settings.max_age_ms * 1ms,
+                                        .idle_period = settings.sample_period_ms * 1ms,
+                                        .served = is_served,
+                                        .clear_saturated = is_served && settings.clear_saturated,
+                                        .read_driver_counters = is_served && !settings.metrics_file.empty(),
+                                        .keep_files_open = has_descriptors,
+                                        .reloads = reloads_});
+  }
+}
+
+bool Supervisor::is_wanted(const Port& port) const {
+  const auto device = devices_.find(port.info.id.device);
+  return device != devices_.end() && device->second == port.device &&
+         std::ranges::count(port.device->plan.served, port.info) != 0;
+}
+
+// A port whose old thread is still leaving is added in a later step.
+bool Supervisor::add_new_ports() {
+  const size_t before = ports_.size();
+  for (const auto& [name, device] : devices_) {
+    for (const PortInfo& info : device->plan.served) {
+      if (!ports_.contains(info.id)) dispatch(ports_[info.id] = {info, device}, PortEvent::wanted);
+    }
+  }
+  return ports_.size() != before;
+}
+
+void Supervisor::dispatch(Port& port, PortEvent event) {
+  const auto step = transition(port.life, event);
+  if (!step) return;
+  port.life = step->next;
+  port.timer = step->timer ? host_.now() + *step->timer : kNever;
+  if (port.life.state == PortState::serving) port.failure = port.logged_failure = "";
+
+  switch (step->action) {
+    case PortAction::none: break;
+    case PortAction::start_thread: start_thread(port); break;
+    case PortAction::stop_thread: port.thread->request_stop(); break;
+    case PortAction::report_failure: report_failure(port); break;
+  }
+}
+
+void Supervisor::start_thread(Port& port) {
+  Device& device = *port.device;
+  try {
+    check_descriptors(device);
+    if (!device.counters) {
+      device.counters = host_.start_counters(device.plan, config_.top.counters_dir);
+      configure_samplers(device);
+    }
+    port.thread = device.counters->start_packet_thread(port.info, config_.for_port(port.info), port.tallies);
+  } catch (const std::runtime_error& error) {
+    port.failure = error.what();
+    dispatch(port, PortEvent::thread_ended);
+  }
+}
+
+void Supervisor::check_descriptors(const Device& for_device) const {
+  DescriptorBudget budget{.packet_threads = 1};
+  for (const auto& [name, device] : devices_) {
+    if (device->counters || device.get() == &for_device) budget.samplers += device->plan.counted.size();
+  }
+  for (const auto& [id, port] : ports_) budget.packet_threads += static_cast<size_t>(port.thread != nullptr);
+  if (budget.needed() <= host_.descriptor_limit()) return;
+  fail(
+      "the limit of {0} open files has no room for it: raise it with `ulimit -n {1}`, or LimitNOFILE={1} in "
+      "the unit",
+      host_.descriptor_limit(), budget_for(plan_).comfortable());
+}
+
+void Supervisor::report_failure(Port& port) {
+  if (port.thread) {
+    port.failure = std::exchange(port.thread, nullptr)->failure();
+    ++port.thread_failures;
+  }
+  if (std::exchange(port.logged_failure, port.failure) != port.failure)
+    port_log(port.info.id)->error("not served: {}", port.failure);
+}
+
 bool Supervisor::is_settled() const {
-  return std::ranges::all_of(ports_, [](const auto& entry) { return entry.second.is_settled(); });
+  return scan_at_ != kLongAgo && std::ranges::all_of(ports_, [](const auto& entry) {
+           const Port& port = entry.second;
+           return port.life.state == PortState::backing_off ||
+                  (port.life.state == PortState::serving && port.thread->is_ready());
+         });
 }
 
 std::vector<PortId> Supervisor::stuck_ports() {
   std::vector<PortId> stuck;
   for (auto& [id, port] : ports_) {
-    if (!port.answered_last_ping()) stuck.push_back(id);
+    if (port.thread && !port.thread->answered_last_ping()) stuck.push_back(id);
   }
   return stuck;
 }
@@ -141,9 +234,34 @@ std::vector<PortId> Supervisor::stuck_ports() {
 std::vector<PortReport> Supervisor::reports() const {
   std::vector<PortReport> reports;
   for (const auto& [id, port] : ports_) {
-    if (!port.is_stopping()) reports.push_back(port.report());
+    if (port.life.state != PortState::leaving) reports.push_back(report_of(port));
   }
   return reports;
+}
+
+PortReport Supervisor::report_of(const Port& port) {
+  PortReport report{.device = port.info.id.device,
+                    .port = port.info.id.number,
+                    .guid = port.info.guid,
+                    .is_roce = port.info.is_roce,
+                    .phase = to_string(port.life.state),
+                    .agent = port.thread ? port.thread->report() : AgentReport{},
+                    .sets = port.tallies->sets.read(),
+                    .qp_recoveries = port.tallies->qp_recoveries.read(),
+                    .thread_failures = port.thread_failures};
+  if (!report.agent.serving) report.agent.obstacle = port.failure;
+  std::ranges::transform(port.tallies->requests, report.requests.begin(), &Tally::read);
+  std::ranges::transform(port.tallies->drops, report.drops.begin(), &Tally::read);
+  if (!port.device->counters) return report;
+
+  CounterThreads& counters = *port.device->counters;
+  report.counters = counters.report(report.port);
+  for (const uint8_t number : counters.port_numbers()) {
+    if (report.port != 0 || number == 0) continue;
+    if (CounterReport external = counters.report(number); external.known.any())
+      report.external_ports[number] = std::move(external);
+  }
+  return report;
 }
 
 }  // namespace pmad

@@ -1,0 +1,22 @@
+// All that a port's packet thread shares with other threads.
+#pragma once
+
+#include "config/settings.hpp"
+#include "sampling/device_counters.hpp"
+
+namespace pmad {
+
+struct PortShared {
+  PortInfo port;
+  std::shared_ptr<DeviceCounters> counters;
+  std::shared_ptr<Tallies> tallies;
+  const Wakeup& main_thread;
+
+  Guarded<Settings> settings;
+  std::atomic<uint64_t> settings_sent = 0;
+  std::atomic<uint64_t> settings_applied = 0;
+  std::atomic<bool> pinged = false;
+  Guarded<AgentReport> report;
+};
+
+}  // namespace pmad

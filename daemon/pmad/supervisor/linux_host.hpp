@@ -1,0 +1,31 @@
+// The real host behind the supervisor: sysfs, udev, threads and systemd's descriptor store.
+#pragma once
+
+#include "agent/umad_fd_store.hpp"
+#include "os/wakeup.hpp"
+#include "sampling/ledger_store.hpp"
+#include "supervisor/host.hpp"
+
+namespace pmad {
+
+class LinuxHost : public Host {
+ public:
+  // `main_thread` is signalled whenever a thread has ended, or has something new to report.
+  LinuxHost(const fs::path& state_dir, UmadFdStore& registrations, const Wakeup& main_thread)
+      : ledgers_(state_dir), registrations_(registrations), main_thread_(main_thread) {}
+
+  Time now() override { return Clock::now(); }
+  std::vector<DeviceInfo> devices() override { return describe_devices(); }
+  bool udev_has_finished(const PortInfo& port) override;
+  size_t descriptor_limit() override;
+  std::unique_ptr<CounterThreads> start_counters(const DevicePlan& plan,
+                                                 const fs::path& counters_dir) override;
+  void release(std::span<const PortInfo> left_out) override;
+
+ private:
+  LedgerStores ledgers_;
+  UmadFdStore& registrations_;
+  const Wakeup& main_thread_;
+};
+
+}  // namespace pmad

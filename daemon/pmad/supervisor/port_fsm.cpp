@@ -1,0 +1,51 @@
+#include "supervisor/port_fsm.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace pmad {
+
+std::optional<Transition> transition(PortLife life, PortEvent event) {
+  using enum PortState;
+  using enum PortEvent;
+  const Duration longer = std::clamp(2 * life.backoff, kFirstBackoff, kLongestBackoff);
+  const Transition start{{starting, life.backoff}, PortAction::start_thread};
+  const Transition back_off{{backing_off, longer}, PortAction::report_failure, longer};
+  const Transition leave{{leaving}, PortAction::stop_thread};
+  const Transition forget{{absent}};
+
+  switch (life.state) {
+    case absent:
+      if (event == wanted) return Transition{{waiting_for_udev}, PortAction::none, kUdevPatience};
+      break;
+    case waiting_for_udev:
+      if (event == udev_finished || event == timer_expired) return start;
+      if (event == unwanted) return forget;
+      break;
+    case starting:
+      if (event == thread_ready) return Transition{{serving, life.backoff}, PortAction::none, kStableAfter};
+      if (event == thread_ended) return back_off;
+      if (event == unwanted) return leave;
+      break;
+    case serving:
+      if (event == timer_expired) return Transition{{serving}};
+      if (event == thread_ended) return back_off;
+      if (event == unwanted) return leave;
+      break;
+    case backing_off:
+      if (event == timer_expired || event == host_changed) return start;
+      if (event == unwanted) return forget;
+      break;
+    case leaving:
+      if (event == thread_ended) return forget;
+      break;
+  }
+  return std::nullopt;
+}
+
+std::string_view to_string(PortState state) {
+  constexpr std::array kNames{"absent", "waiting for udev", "starting", "serving", "backing off", "leaving"};
+  return kNames[static_cast<size_t>(state)];
+}
+
+}  // namespace pmad

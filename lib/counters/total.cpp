@@ -1,0 +1,63 @@
+#include "counters/total.hpp"
+
+#include <algorithm>
+
+#include "counters/table.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr uint64_t kWrapsAt = uint64_t{1} << 32;
+constexpr uint64_t kLongestStepOverWrap = kWrapsAt / 4;
+
+}  // namespace
+
+bool Total::absorb(uint64_t reading, Time now, SourceLimits limits) {
+  bool was_reset = false;
+  if (reading >= stored_.last_reading) {
+    add(reading - stored_.last_reading);
+  } else if (now >= fall_lasted_at_) {
+    was_reset = settle_fall(reading, now, limits);
+  } else {
+    fall_lasted_at_ = std::min(fall_lasted_at_, now + kFallMustLast);
+    return false;
+  }
+  stored_.last_reading = reading;
+  read_at_ = now;
+  fall_lasted_at_ = kNever;
+  was_followed_ = true;
+  return was_reset;
+}
+
+bool Total::settle_fall(uint64_t reading, Time now, SourceLimits limits) {
+  const uint64_t fall = stored_.last_reading - reading;
+  if (limits.wraps_at_32_bits && was_followed_ && stored_.last_reading < kWrapsAt &&
+      kWrapsAt - fall < kLongestStepOverWrap) {
+    add(kWrapsAt - fall);
+    return false;
+  }
+  const double since_reset_at_most = limits.per_second * to_seconds(now - read_at_);
+  if (limits.per_second > 0 && static_cast<double>(reading) > since_reset_at_most) {
+    // A small step back will be made good. Waiting for that after a large one would hide real traffic.
+    const bool is_small = static_cast<double>(fall) <= limits.per_second;
+    stored_.surplus = is_small ? saturating_add(stored_.surplus, fall) : 0;
+    return false;
+  }
+  restart_at(0);
+  add(reading);
+  return true;
+}
+
+void Total::restart_at(uint64_t reading) {
+  stored_.last_reading = reading;
+  stored_.surplus = 0;
+  fall_lasted_at_ = kNever;
+}
+
+void Total::add(uint64_t counted) {
+  const uint64_t counted_before = std::min(counted, stored_.surplus);
+  stored_.surplus -= counted_before;
+  stored_.count = saturating_add(stored_.count, counted - counted_before);
+}
+
+}  // namespace pmad
