@@ -16,6 +16,10 @@ constexpr int kExitUsage = 2;
 constexpr int kExitBadConfig = 78;  // EX_CONFIG, after which systemd does not try again
 
 void add_flags(CLI::App& app, DaemonOptions& options) {
+  app.footer(
+      "Examples:\n"
+      "  pmad --check-config             Check /etc/pmad/pmad.toml\n"
+      "  pmad --port mlx5_0 --port rxe0  Serve these two devices only");
   app.set_version_flag("--version", "pmad " PMAD_VERSION);
   app.add_option("--config", options.config.file,
                  fmt::format("Read this file (default {})", kDefaultConfigFile))

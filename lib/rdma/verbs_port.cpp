@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "os/fd.hpp"
 #include "rdma/obstacles.hpp"
 
@@ -14,12 +15,14 @@ namespace {
 // An address names its source GID in eight bits.
 constexpr uint32_t kUsableGids = 256;
 
+// libibverbs remembers the name that a device had when it first listed it, so the device file is what counts.
 ibv_context* open_device(const std::string& name) {
   if (const auto obstacle = uverbs_obstacle(name)) fail("{}", *obstacle);
+  const fs::path file = uverbs_node(name).filename();
   int count = 0;
   const Owned<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
   for (ibv_device* device : std::span(list.get(), list ? static_cast<size_t>(count) : 0)) {
-    if (name != ibv_get_device_name(device)) continue;
+    if (file != std::begin(device->dev_name)) continue;
     if (ibv_context* context = ibv_open_device(device)) return context;
     fail("cannot open the device: {}", error_text());
   }
@@ -40,9 +43,9 @@ std::optional<LocalGid> query_gid(ibv_context* context, uint8_t port, uint32_t i
 
 }  // namespace
 
-VerbsPort::VerbsPort(const PortId& id)
-    : number_(id.number),
-      context_(open_device(id.device)),
+VerbsPort::VerbsPort(PortId id)
+    : id_(std::move(id)),
+      context_(open_device(id_.device)),
       pd_(ibv_alloc_pd(context())),
       channel_(ibv_create_comp_channel(context())) {
   if (!pd_ || !channel_) fail("cannot set up the device: {}", error_text());
@@ -54,32 +57,30 @@ VerbsPort::VerbsPort(const PortId& id)
 
 ibv_port_attr VerbsPort::attributes() const {
   ibv_port_attr port{};
-  if (const int error = ibv_query_port(context(), number_, &port)) {
+  if (const int error = ibv_query_port(context(), number(), &port)) {
     fail("cannot query the port: {}", error_text(error));
   }
   return port;
 }
 
+// Not through libibverbs, which would look under the device's old name after a rename.
 std::vector<PKey> VerbsPort::pkeys() const {
   std::vector<PKey> table(attributes().pkey_tbl_len);
   for (size_t index = 0; index < table.size(); ++index) {
-    __be16 key = 0;
-    if (ibv_query_pkey(context(), number_, static_cast<int>(index), &key) != 0) {
-      fail("cannot read the P_Key table: {}", error_text());
-    }
-    table[index] = PKey{be16toh(key)};
+    const auto key = parse_number(trimmed(read_file(id_.folder() / "pkeys" / std::to_string(index), 16)));
+    table[index] = static_cast<PKey>(key.value_or(0));
   }
   return table;
 }
 
 Gid VerbsPort::gid_at(uint8_t index) const {
-  return query_gid(context(), number_, index).value_or(LocalGid{}).gid;
+  return query_gid(context(), number(), index).value_or(LocalGid{}).gid;
 }
 
 std::vector<LocalGid> VerbsPort::gids() const {
   std::vector<LocalGid> table;
   for (uint32_t index = 0; index < gid_table_size_; ++index) {
-    if (const auto entry = query_gid(context(), number_, index)) table.push_back(*entry);
+    if (const auto entry = query_gid(context(), number(), index)) table.push_back(*entry);
   }
   return table;
 }
@@ -96,7 +97,7 @@ std::optional<uint8_t> VerbsPort::find_gid(const GlobalRoute& route) const {
   // An InfiniBand port also answers to its GUIDs under the link-local prefix.
   const bool by_guid = !is_roce_ && route.local.is_link_local();
   for (uint32_t index = 0; index < gid_table_size_; ++index) {
-    const auto entry = query_gid(context(), number_, index);
+    const auto entry = query_gid(context(), number(), index);
     if (!entry || entry->over_udp != route.over_udp) continue;
     if (by_guid ? entry->gid.guid() == route.local.guid() : entry->gid == route.local) return entry->index;
   }
@@ -105,7 +106,7 @@ std::optional<uint8_t> VerbsPort::find_gid(const GlobalRoute& route) const {
 
 AddressHandle VerbsPort::create_handle(const Path& path) const {
   ibv_ah_attr route{
-      .dlid = raw(path.lid), .sl = path.sl, .src_path_bits = path.path_bits, .port_num = number_};
+      .dlid = raw(path.lid), .sl = path.sl, .src_path_bits = path.path_bits, .port_num = number()};
   if (path.has_grh) {
     const auto gid_index = find_gid(path.grh);
     if (!gid_index) {
@@ -138,7 +139,7 @@ PortEvents VerbsPort::take_events() {
       case IBV_EVENT_PKEY_CHANGE:
       case IBV_EVENT_GID_CHANGE:
       case IBV_EVENT_SM_CHANGE:
-      case IBV_EVENT_CLIENT_REREGISTER: events.tables_changed |= event.element.port_num == number_; break;
+      case IBV_EVENT_CLIENT_REREGISTER: events.tables_changed |= event.element.port_num == number(); break;
       default: break;
     }
     ibv_ack_async_event(&event);

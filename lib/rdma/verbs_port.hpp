@@ -23,7 +23,7 @@ struct PortEvents {
 
 class VerbsPort {
  public:
-  explicit VerbsPort(const PortId& id);
+  explicit VerbsPort(PortId id);
 
   // On mlx5 these two are firmware commands, one for each P_Key.
   ibv_port_attr attributes() const;
@@ -41,7 +41,7 @@ class VerbsPort {
   int completion_fd() const { return channel_->fd; }
 
   bool is_roce() const { return is_roce_; }
-  uint8_t number() const { return number_; }
+  uint8_t number() const { return id_.number; }
   ibv_context* context() const { return context_.get(); }
   ibv_pd* pd() const { return pd_.get(); }
   ibv_comp_channel* channel() const { return channel_.get(); }
@@ -49,7 +49,7 @@ class VerbsPort {
  private:
   std::optional<uint8_t> find_gid(const GlobalRoute& route) const;
 
-  uint8_t number_;
+  PortId id_;
   Owned<ibv_context, ibv_close_device> context_;
   Owned<ibv_pd, ibv_dealloc_pd> pd_;
   Owned<ibv_comp_channel, ibv_destroy_comp_channel> channel_;

@@ -40,7 +40,7 @@ int destroy(T* object) {
 
 using provider::MemoryNic;
 
-pmad::VerbsPort::VerbsPort(const PortId& id) : number_(id.number) {}
+pmad::VerbsPort::VerbsPort(PortId id) : id_(std::move(id)) {}
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the real one is not
 pmad::AddressHandle pmad::VerbsPort::create_handle(const Path& path) const {

@@ -125,6 +125,28 @@ TEST_F(PerfMgr, ClearsOnceAndCountsRightThroughAResetAndARestart) {
     EXPECT_THAT(subnet().log(), Not(HasSubstr(code)));
 }
 
+TEST_F(PerfMgr, CountsRightThroughTwentyReplugsOfAPortThatWaitsForTheManager) {
+  const Daemon daemon;
+  wire("hca1/1", "symbol_error", 7);
+  manage();
+  ASSERT_TRUE(eventually([] { return symbol_errors_added() == 7; }));
+  for (int round = 0; round < 20; ++round) {
+    const uint32_t old_qp = daemon.qp();
+    wire("hca1/1", "link", 0);
+    wire("hca1", "present", 0);
+    wire("hca1", "present", 1);
+    // A real link takes seconds to train.
+    ASSERT_TRUE(eventually([&] { return daemon.qp() > old_qp; }));
+    wire("hca1/1", "link", 1);
+    subnet().signal(SIGHUP);
+    ASSERT_TRUE(eventually([] { return is_active("hca1/1"); }, 30s));
+  }
+  wire("hca1/1", "symbol_error", 8);
+  EXPECT_TRUE(eventually([] { return symbol_errors_added() >= 8; }, 30s));
+  await_sweeps(1);
+  EXPECT_EQ(symbol_errors_added(), 8);
+}
+
 TEST_F(PerfMgr, WorksWithoutAskingForClassPortInfo) {
   const Daemon daemon;
   manage("perfmgr_query_cpi FALSE\nperfmgr_max_outstanding_queries 3\n");

@@ -74,7 +74,7 @@ Time Supervisor::step() {
   const size_t gone =
       std::erase_if(ports_, [](const auto& entry) { return entry.second.life.state == PortState::absent; }) +
       std::erase_if(retiring_, [](const auto& device) { return device->counters->has_ended(); });
-  if (gone > 0) host_.release(plan_.left_out);
+  if (std::exchange(plan_is_new_, false) || gone > 0) host_.release(plan_.left_out);
 
   Time next = add_new_ports() ? kLongAgo : scan_at_;
   for (const auto& [id, port] : ports_) next = std::min(next, port.timer);
@@ -107,6 +107,7 @@ void Supervisor::adopt(HostPlan plan) {
   plan_ = std::move(plan);
   scan_error_.clear();
   scan_at_ = kNever;
+  plan_is_new_ = true;
 
   std::erase_if(devices_, [&](const auto& entry) {
     const auto& [name, device] = entry;
@@ -124,7 +125,6 @@ void Supervisor::adopt(HostPlan plan) {
     device.plan = planned;
     if (device.counters) configure_samplers(device);
   }
-  host_.release(plan_.left_out);
 }
 
 void Supervisor::configure_samplers(const Device& device) const {

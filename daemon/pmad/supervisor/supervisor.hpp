@@ -70,6 +70,7 @@ class Supervisor {
   uint64_t reloads_ = 0;
   Time scan_at_ = kLongAgo;
   bool host_changed_ = false;
+  bool plan_is_new_ = false;
   std::string scan_error_;
   std::vector<std::shared_ptr<Device>> retiring_;
   std::map<std::string, std::shared_ptr<Device>> devices_;
