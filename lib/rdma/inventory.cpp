@@ -125,7 +125,7 @@ fs::path uverbs_node(const std::string& device) {
   return file_for(list_device_files(kUverbsClass, "uverbs"), {device, 0});
 }
 
-Link read_link(const PortId& port) {
+LinkStatus read_link(const PortId& port) {
   constexpr std::array kStates{"unknown", "down",   "init",
                                "armed",   "active", "active"};  // the last is ACTIVE_DEFER
   const std::string state = read_attribute(port.folder() / "state");

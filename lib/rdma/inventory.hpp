@@ -59,15 +59,15 @@ std::vector<DeviceInfo> describe_devices();
 fs::path umad_node(const PortId& port);
 fs::path uverbs_node(const std::string& device);
 
-struct Link {
+struct LinkStatus {
   std::string state;  // "down", "init", "armed" or "active"; "unknown" if it cannot be read
   std::optional<LinkRate> rate;
   Lid lid{};
 
-  bool operator==(const Link&) const = default;
+  bool operator==(const LinkStatus&) const = default;
 };
 
 // Unlike the calls above, this asks the driver, and so perhaps its firmware.
-Link read_link(const PortId& port);
+LinkStatus read_link(const PortId& port);
 
 }  // namespace pmad

@@ -44,10 +44,9 @@ bool requires_grh(const PortId& port) {
 
 std::vector<PortInfo> sending_ports() {
   std::vector<PortInfo> ports;
-  for (const std::string& name : list_devices()) {
-    const DeviceInfo device = describe_device(name);
-    if (device.has_qp1) ports.insert(ports.end(), device.ports.begin(), device.ports.end());
-  }
+  for (const DeviceInfo& device : describe_devices())
+    std::ranges::copy_if(device.ports, std::back_inserter(ports),
+                         [](const PortInfo& port) { return !port.unservable; });
   return ports;
 }
 

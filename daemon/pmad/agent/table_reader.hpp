@@ -11,7 +11,7 @@ namespace pmad {
 
 struct PortTables {
   PortAddressing addressing;
-  Link link;
+  LinkStatus link;
 };
 
 class TableReader {

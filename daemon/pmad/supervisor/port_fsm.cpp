@@ -6,7 +6,7 @@
 namespace pmad {
 
 std::optional<Transition> transition(PortLife life, PortEvent event) {
-  using enum PortState;
+  using enum PortPhase;
   using enum PortEvent;
   const Duration longer = std::clamp(2 * life.backoff, kFirstBackoff, kLongestBackoff);
   const Transition start{{starting, life.backoff}, PortAction::start_thread};
@@ -14,7 +14,7 @@ std::optional<Transition> transition(PortLife life, PortEvent event) {
   const Transition leave{{leaving}, PortAction::stop_thread};
   const Transition forget{{absent}};
 
-  switch (life.state) {
+  switch (life.phase) {
     case absent:
       if (event == wanted) return Transition{{waiting_for_udev}, PortAction::none, kUdevPatience};
       break;
@@ -43,9 +43,9 @@ std::optional<Transition> transition(PortLife life, PortEvent event) {
   return std::nullopt;
 }
 
-std::string_view to_string(PortState state) {
+std::string_view to_string(PortPhase phase) {
   constexpr std::array kNames{"absent", "waiting for udev", "starting", "serving", "backing off", "leaving"};
-  return kNames[static_cast<size_t>(state)];
+  return kNames[static_cast<size_t>(phase)];
 }
 
 }  // namespace pmad

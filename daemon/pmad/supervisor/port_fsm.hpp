@@ -9,7 +9,7 @@
 
 namespace pmad {
 
-enum class PortState : uint8_t { absent, waiting_for_udev, starting, serving, backing_off, leaving };
+enum class PortPhase : uint8_t { absent, waiting_for_udev, starting, serving, backing_off, leaving };
 
 enum class PortEvent : uint8_t {
   wanted,         // the host has it, and the configuration asks for it
@@ -31,7 +31,7 @@ inline constexpr Duration kLongestBackoff = 30s;
 inline constexpr Duration kStableAfter = 60s;
 
 struct PortLife {
-  PortState state = PortState::absent;
+  PortPhase phase = PortPhase::absent;
   Duration backoff{};  // the last one
 
   bool operator==(const PortLife&) const = default;
@@ -46,6 +46,6 @@ struct Transition {
 // Empty if the event means nothing in that state.
 std::optional<Transition> transition(PortLife life, PortEvent event);
 
-std::string_view to_string(PortState state);
+std::string_view to_string(PortPhase phase);
 
 }  // namespace pmad

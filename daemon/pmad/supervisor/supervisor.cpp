@@ -72,7 +72,7 @@ Time Supervisor::step() {
   host_changed_ = false;
 
   const size_t gone =
-      std::erase_if(ports_, [](const auto& entry) { return entry.second.life.state == PortState::absent; }) +
+      std::erase_if(ports_, [](const auto& entry) { return entry.second.life.phase == PortPhase::absent; }) +
       std::erase_if(retiring_, [](const auto& device) { return device->counters->has_ended(); });
   if (std::exchange(plan_is_new_, false) || gone > 0) host_.release(plan_.left_out);
 
@@ -82,11 +82,11 @@ Time Supervisor::step() {
 }
 
 std::optional<PortEvent> Supervisor::observe(const Port& port) const {
-  const PortState state = port.life.state;
-  if (state == PortState::waiting_for_udev && host_.udev_has_finished(port.info))
+  const PortPhase phase = port.life.phase;
+  if (phase == PortPhase::waiting_for_udev && host_.udev_has_finished(port.info))
     return PortEvent::udev_finished;
   if (port.thread && port.thread->has_ended()) return PortEvent::thread_ended;
-  if (state == PortState::starting && port.thread->is_ready()) return PortEvent::thread_ready;
+  if (phase == PortPhase::starting && port.thread->is_ready()) return PortEvent::thread_ready;
   return std::nullopt;
 }
 
@@ -168,7 +168,7 @@ void Supervisor::dispatch(Port& port, PortEvent event) {
   if (!step) return;
   port.life = step->next;
   port.timer = step->timer ? host_.now() + *step->timer : kNever;
-  if (port.life.state == PortState::serving) port.failure = port.logged_failure = "";
+  if (port.life.phase == PortPhase::serving) port.failure = port.logged_failure = "";
 
   switch (step->action) {
     case PortAction::none: break;
@@ -218,8 +218,8 @@ void Supervisor::report_failure(Port& port) {
 bool Supervisor::is_settled() const {
   return scan_at_ != kLongAgo && std::ranges::all_of(ports_, [](const auto& entry) {
            const Port& port = entry.second;
-           return port.life.state == PortState::backing_off ||
-                  (port.life.state == PortState::serving && port.thread->is_ready());
+           return port.life.phase == PortPhase::backing_off ||
+                  (port.life.phase == PortPhase::serving && port.thread->is_ready());
          });
 }
 
@@ -234,7 +234,7 @@ std::vector<PortId> Supervisor::stuck_ports() {
 std::vector<PortReport> Supervisor::reports() const {
   std::vector<PortReport> reports;
   for (const auto& [id, port] : ports_) {
-    if (port.life.state != PortState::leaving) reports.push_back(report_of(port));
+    if (port.life.phase != PortPhase::leaving) reports.push_back(report_of(port));
   }
   return reports;
 }
@@ -244,7 +244,7 @@ PortReport Supervisor::report_of(const Port& port) {
                     .port = port.info.id.number,
                     .guid = port.info.guid,
                     .is_roce = port.info.is_roce,
-                    .phase = to_string(port.life.state),
+                    .phase = to_string(port.life.phase),
                     .agent = port.thread ? port.thread->report() : AgentReport{},
                     .sets = port.tallies->sets.read(),
                     .qp_recoveries = port.tallies->qp_recoveries.read(),
