@@ -25,6 +25,7 @@ endfunction()
 
 add_gtest_program(unit_tests unit pmad_supervisor pmad_fabric harness rapidcheck)
 add_gtest_program(datapath_tests datapath memory_nic)
+add_gtest_program(thread_tests threads pmad_sampling harness)
 add_gtest_program(host_tests host harness)
 add_gtest_program(scenarios scenarios harness)
 
@@ -35,6 +36,7 @@ endfunction()
 
 add_check(unit 300 unit_tests)
 add_check(datapath 60 datapath_tests)
+add_check(threads 120 thread_tests)
 add_check(host 600 sh -c "PATH=$0:$PATH exec $1" ${PROJECT_BINARY_DIR} $<TARGET_FILE:host_tests>)
 file(GLOB rule_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*_test.yml)
 add_check(alerts 60 promtool test rules ${rule_tests})

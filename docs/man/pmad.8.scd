@@ -49,7 +49,8 @@ cannot be served gets one message and is tried again; the others go on.
 
 # EXIT STATUS
 
-0 after a signal to stop, 1 on a fatal error, 2 for a wrong flag, 78 for a bad configuration.
+0 after a signal to stop, 1 on a fatal error, 2 for a wrong flag, 78 for a bad configuration. When systemd
+restarts it with a bad one, it reports that and runs on the last good one, which it keeps in the state folder.
 
 # PRIVILEGES
 

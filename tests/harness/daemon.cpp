@@ -77,7 +77,7 @@ Daemon::~Daemon() {
 
 void Daemon::start() {
   const std::string notify = files_ / "notify";
-  const int listener = unix_socket(SOCK_DGRAM, bind, notify, 20);
+  const int listener = unix_socket(SOCK_DGRAM, bind, notify, 60);
   fs::permissions(notify, fs::perms::all);
   if (process_) earlier_logs_ = log();
   process_ = std::make_unique<Process>(
