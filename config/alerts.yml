@@ -9,6 +9,23 @@ groups:
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} went down more than twice in 15 minutes"
 
+      - alert: InfinibandLinkDown
+        # An empty second port has never been active.
+        expr: pmad_link_state != 4 and pmad_link_has_been_active == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} is no longer active; see pmactl events"
+
+      - alert: InfinibandLinkDegraded
+        expr: pmad_link_rate_bytes_per_second < pmad_link_best_rate_bytes_per_second
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} is slower than it has been; check its cable"
+
       - alert: InfinibandSymbolErrors
         expr: rate(pmad_symbol_error_total[10m]) * 3600 > 120
         for: 10m
@@ -33,6 +50,14 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.counter }} of {{ $labels.device }}/{{ $labels.port }} is stuck at its maximum"
+
+      - alert: PmadMetricsStale
+        # node_exporter keeps serving the file of a dead daemon. Allow several times sample_period_ms.
+        expr: time() - pmad_metrics_timestamp_seconds > 300
+        labels:
+          severity: warning
+        annotations:
+          summary: "pmad on {{ $labels.instance }} has not written its metrics for 5 minutes; run pmactl doctor"
 
       - alert: PmadPortNotServed
         expr: pmad_port_serving == 0

@@ -20,7 +20,34 @@ tests:
       - { series: 'pmad_thread_failures_total{device="b",port="1"}', values: "0x5 3x25" }
       - { series: 'pmad_port_serving{device="a",port="1"}', values: "0x30" }
       - { series: 'pmad_port_serving{device="b",port="1"}', values: "1x30" }
+      - { series: 'pmad_link_state{device="a",port="1"}', values: "4x20 1x10" }
+      - { series: 'pmad_link_has_been_active{device="a",port="1"}', values: "1x30" }
+      - { series: 'pmad_link_state{device="a",port="2"}', values: "1x30" }
+      - { series: 'pmad_link_has_been_active{device="a",port="2"}', values: "0x30" }
+      - { series: 'pmad_link_state{device="b",port="1"}', values: "4x30" }
+      - { series: 'pmad_link_has_been_active{device="b",port="1"}', values: "1x30" }
+      - { series: 'pmad_link_rate_bytes_per_second{device="a",port="1"}', values: "50e9x20 25e9x10" }
+      - { series: 'pmad_link_best_rate_bytes_per_second{device="a",port="1"}', values: "50e9x30" }
+      - { series: 'pmad_link_rate_bytes_per_second{device="b",port="1"}', values: "25e9x30" }
+      - { series: 'pmad_link_best_rate_bytes_per_second{device="b",port="1"}', values: "25e9x30" }
+      - { series: 'pmad_metrics_timestamp_seconds{instance="a"}', values: "0+60x20 1200x10" }
+      - { series: 'pmad_metrics_timestamp_seconds{instance="b"}', values: "0+60x30" }
     alert_rule_test:
+      - eval_time: 30m
+        alertname: InfinibandLinkDown
+        exp_alerts:
+          - exp_labels: { device: a, port: "1", severity: critical }
+            exp_annotations: { summary: a/1 is no longer active; see pmactl events }
+      - eval_time: 30m
+        alertname: InfinibandLinkDegraded
+        exp_alerts:
+          - exp_labels: { device: a, port: "1", severity: warning }
+            exp_annotations: { summary: a/1 is slower than it has been; check its cable }
+      - eval_time: 30m
+        alertname: PmadMetricsStale
+        exp_alerts:
+          - exp_labels: { instance: a, severity: warning }
+            exp_annotations: { summary: pmad on a has not written its metrics for 5 minutes; run pmactl doctor }
       - eval_time: 30m
         alertname: InfinibandLinkFlapping
         exp_alerts:

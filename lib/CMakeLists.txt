@@ -13,6 +13,7 @@ add_layer(control pmad_health)
 add_layer(os pmad_base Threads::Threads)
 add_layer(source pmad_counters pmad_os)
 add_layer(rdma pmad_mad pmad_os PkgConfig::rdma)
+add_layer(witness pmad_health pmad_rdma)
 add_layer(transport pmad_client pmad_rdma)
 
 # The data path's tests replace it when they are linked.

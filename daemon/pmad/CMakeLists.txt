@@ -1,7 +1,8 @@
 add_layer(log pmad_rdma spdlog::spdlog PkgConfig::systemd)
-add_layer(config pmad_health pmad_rdma PkgConfig::toml)
-add_layer(sampling pmad_log pmad_report pmad_source pmad_transport)
-add_layer(agent pmad_config pmad_sampling)
+add_layer(config pmad_witness PkgConfig::toml)
+add_layer(history pmad_config pmad_log)
+add_layer(sampling pmad_history pmad_source pmad_transport)
+add_layer(agent pmad_sampling)
 add_layer(supervisor pmad_agent pmad_control)
 
 add_executable(pmad main.cpp)

@@ -3,34 +3,44 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "control/inquiry_json.hpp"
+#include "health/json_fields.hpp"
 
 namespace pmad {
 namespace {
 
-constexpr std::array<std::string_view, 2> kCommandNames{"status", "reload"};
+constexpr std::array<std::string_view, 4> kCommandNames{"status", "reload", "check", "events"};
 
-Json parse_object(std::string_view line) {
-  // Copying and printing JSON recurse, so depth has a limit.
-  const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < 16; };
-  Json message = Json::parse(line, shallow, false);
-  if (!message.is_object()) fail("the message is not a JSON object");
-  return message;
-}
+bool is_inquiry(Command command) { return command == Command::check || command == Command::events; }
 
 std::string encode_result(const Json& result) { return to_text({{"result", result}}) + '\n'; }
 
 }  // namespace
 
-std::string encode_request(Command command) {
-  return to_text({{"command", kCommandNames[raw(command)]}}) + '\n';
+std::string encode_request(const Request& request) {
+  Json message{{"command", kCommandNames[raw(request.command)]}};
+  if (is_inquiry(request.command)) message.update(health::inquiry_json(request.inquiry));
+  return to_text(message) + '\n';
 }
 
-Command decode_request(std::string_view line) {
-  Json message = parse_object(line);
+Request decode_request(std::string_view line) {
+  Json message = health::parse_shallow(line);
   for (size_t index = 0; index < kCommandNames.size(); ++index) {
-    if (message["command"] == kCommandNames[index]) return static_cast<Command>(index);
+    if (message["command"] != kCommandNames[index]) continue;
+    const auto command = static_cast<Command>(index);
+    return {command, is_inquiry(command) ? health::read_inquiry(message) : health::Inquiry{}};
   }
   fail("\"command\" must be one of: {}", fmt::join(kCommandNames, ", "));
+}
+
+std::string encode_answer(const Request& request, const health::Evidence& evidence) {
+  try {
+    return encode_result(request.command == Command::check
+                             ? verdict_json(give_verdict(request.inquiry, evidence))
+                             : event_list_json(list_events(request.inquiry, evidence)));
+  } catch (const std::runtime_error& error) {
+    return encode_error(error.what());
+  }
 }
 
 std::string encode_status(const DaemonReport& daemon, Time now) {
@@ -41,7 +51,9 @@ std::string encode_success() { return encode_result(Json::object()); }
 std::string encode_error(std::string_view message) { return to_text({{"error", message}}) + '\n'; }
 
 Json decode_reply(std::string_view line) {
-  Json message = parse_object(line);
+  Json message = health::parse_shallow(line);
+  if (message["error"] == R"("command" must be one of: status, reload)")
+    fail("the running pmad is too old to keep a history");
   if (message["error"].is_string()) fail("{}", message["error"].get<std::string>());
   if (!message["result"].is_object()) fail("the reply has no result");
   return message["result"];

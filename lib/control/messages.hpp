@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "health/inquiry.hpp"
 #include "report/json.hpp"
 
 namespace pmad {
@@ -10,13 +11,20 @@ namespace pmad {
 inline constexpr std::string_view kDefaultSocket = "/run/pmad/control";
 inline constexpr size_t kMaxRequestSize = 4096;
 
-enum class Command : uint8_t { status, reload };
+enum class Command : uint8_t { status, reload, check, events };
 
-std::string encode_request(Command command);
+struct Request {
+  Command command = Command::status;
+  health::Inquiry inquiry;  // for check and events
+};
+
+std::string encode_request(const Request& request);
 // Throws with the reason.
-Command decode_request(std::string_view line);
+Request decode_request(std::string_view line);
 
 std::string encode_status(const DaemonReport& daemon, Time now);
+// The answer to check or events, or the error that stands in for it.
+std::string encode_answer(const Request& request, const health::Evidence& evidence);
 std::string encode_success();
 std::string encode_error(std::string_view message);
 // The result. Throws the daemon's error, or what is wrong with the line.

@@ -20,8 +20,8 @@ std::string_view headline_of(EventKind kind) {
     case EventKind::rate_changed: return "rate changed";
     case EventKind::lid_changed: return "LID changed";
     case EventKind::reset: return "someone else reset the hardware's counters";
-    case EventKind::saturated: return "counter saturated";
-    case EventKind::set: return "Set";
+    case EventKind::saturated:
+    case EventKind::set:
     case EventKind::errors: break;
   }
   return {};
@@ -43,13 +43,21 @@ bool happened_before(const Event& a, const Event& b) {
 
 std::string event_text(const Event& event) {
   const auto& [topic, occurrence] = event;
+  const auto span = std::chrono::floor<Millis>(occurrence.last - occurrence.first);
+  if (topic.kind == EventKind::saturated) {
+    return topic.counter +
+           " is saturated at its source and counts no further; see clear_saturated in pmad.toml(5)";
+  }
+  if (topic.kind == EventKind::set) {
+    if (occurrence.count == 1) return occurrence.detail;
+    return fmt::format("{} (one of {} in {})", occurrence.detail, occurrence.count, span_text(span));
+  }
   std::string text(headline_of(topic.kind));
   if (topic.kind == EventKind::errors) {
     text = fmt::format("{} +{}", topic.counter, occurrence.count);
   } else if (occurrence.count > 1) {
     text += fmt::format(" {} times", occurrence.count);
   }
-  const auto span = std::chrono::floor<Millis>(occurrence.last - occurrence.first);
   if (occurrence.unwatched) {
     text += " while not watched";
   } else if (topic.kind == EventKind::unwatched && occurrence.count == 1) {

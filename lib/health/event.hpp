@@ -62,7 +62,7 @@ struct Occurrence {
 // What is kept, merged and rate-limited together.
 struct Topic {
   EventKind kind = EventKind::first_seen;
-  std::string counter;  // for errors
+  std::string counter;  // that has errors, or is saturated
 
   auto operator<=>(const Topic&) const = default;
 };

@@ -43,8 +43,8 @@ class Comparison {
   // What a sample finds is dated by that sample. After a gap, it is dated from the sample that was missed.
   void date_events() {
     dated_ = {now_, now_};
-    if (!history_.observed_at || (!history_.interrupted && now_ - kLateBy <= history_.next_due)) return;
-    events_.push_back({{EventKind::unwatched}, {*history_.observed_at, now_}});
+    if (!history_.observed_at || !history_.is_overdue(now_)) return;
+    events_.push_back({{EventKind::unwatched}, {std::min(*history_.observed_at + 1ns, now_), now_}});
     dated_ = {.first = std::min(history_.next_due, now_), .last = now_, .unwatched = true};
   }
 
@@ -72,11 +72,14 @@ class Comparison {
     if (losses_before && seen_.carrier_losses)
       downs = std::max(*seen_.carrier_losses, *losses_before) - *losses_before;
 
-    if (!seen_.reset.empty()) add({EventKind::reset}, fmt::to_string(fmt::join(seen_.reset, ", ")));
+    const bool is_new_device =
+        !ending_after(history_.series_of({EventKind::device_added}), now_ - kLateBy).empty();
+    if (!seen_.reset.empty() && !is_new_device)
+      add({EventKind::reset}, fmt::to_string(fmt::join(seen_.reset, ", ")));
     const NameSet saturated_before = std::exchange(history_.saturated, seen_.saturated);
     std::erase_if(history_.saturated, is_routine);
     for (const std::string& name : history_.saturated) {
-      if (!saturated_before.contains(name)) add({EventKind::saturated}, name);
+      if (!saturated_before.contains(name)) add({EventKind::saturated, name});
     }
     return downs;
   }
@@ -150,6 +153,8 @@ std::vector<Event> History::observe_removal(Instant now) {
 void History::stop_watching(Time now) {
   if (next_due != kNever) next_due = std::min(next_due, now);
 }
+
+bool History::is_overdue(Time now) const { return interrupted || now - kLateBy > next_due; }
 
 const Series& History::series_of(const Topic& topic) const {
   static const Series none;

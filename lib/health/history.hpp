@@ -42,6 +42,7 @@ struct History {
   // No sample follows for the time being.
   void stop_watching(Time now);
 
+  bool is_overdue(Time now) const;
   const Series& series_of(const Topic& topic) const;
   bool operator==(const History&) const = default;
 

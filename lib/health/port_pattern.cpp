@@ -49,15 +49,7 @@ std::optional<PortPattern> PortPattern::parse(const std::string& text) {
 
 bool PortPattern::matches(const std::string& device, uint8_t number, Guid guid) const {
   if (guid_) return *guid_ == guid;
-  return may_match_on(device) && (number_.empty() || glob_matches(number_, std::to_string(number)));
-}
-
-bool PortPattern::may_match_on(const std::string& device) const {
-  return guid_ || glob_matches(device_, device);
-}
-
-bool PortPattern::matches_all_of(const std::string& device) const {
-  return !guid_ && (number_.empty() || number_ == "*") && glob_matches(device_, device);
+  return glob_matches(device_, device) && (number_.empty() || glob_matches(number_, std::to_string(number)));
 }
 
 std::string PortPattern::text() const {

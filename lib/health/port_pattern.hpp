@@ -17,9 +17,6 @@ class PortPattern {
   bool matches(const std::string& device, uint8_t number, Guid guid) const;
   // For a PortInfo, which this layer does not know.
   bool matches(const auto& port) const { return matches(port.id.device, port.id.number, port.guid); }
-  // These two go by name alone, so that a device can be left out without being read.
-  bool may_match_on(const std::string& device) const;
-  bool matches_all_of(const std::string& device) const;
 
   std::string text() const;
   bool operator==(const PortPattern&) const = default;

@@ -54,8 +54,11 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
     }
     if (verdict.findings.size() > 1) tail += fmt::format(" (+{} more)", verdict.findings.size() - 1);
   }
-  if (!verdict.has_history)
-    tail += verdict.findings.empty() ? " (no daemon: state and rate only)" : " (no daemon)";
+  if (!verdict.has_history && verdict.findings.empty()) {
+    tail += " (no daemon: state and rate only)";
+  } else if (!verdict.has_history && verdict.findings.front().kind != "no_history") {
+    tail += " (no daemon)";
+  }
   return cut_to(printable(fmt::format("{}: {}", word, body)), kMaxVerdictLine - 1 - tail.size()) + tail;
 }
 

@@ -12,8 +12,8 @@ namespace pmad::health {
 class Throttle {
  public:
   // For each topic, so that no storm silences another.
-  static constexpr int kBurst = 10;
-  static constexpr Duration kPeriod = 1min;
+  static constexpr int kBurst = 5;
+  static constexpr Duration kPeriod = 30s;
 
   // What to tell now, in order.
   std::vector<Event> pass(const std::vector<Event>& events, Time now);

@@ -20,7 +20,10 @@ Millis offset_at(Instant now) {
 void WallClock::note(Instant now) {
   if (settings.empty()) settings.push_back({Time{}, now.time, offset_at(now)});
   const Time last_noted = std::exchange(settings.back().until, now.time);
-  if (std::chrono::abs(offset_at(now) - settings.back().offset) < kSmallestStep) return;
+  if (std::chrono::abs(offset_at(now) - settings.back().offset) < kSmallestStep) {
+    settings.back().offset = offset_at(now);
+    return;
+  }
   settings.push_back({last_noted, now.time, offset_at(now)});
   if (settings.size() > kMaxSettings) settings.erase(settings.begin());
 }

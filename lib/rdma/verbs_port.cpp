@@ -133,8 +133,10 @@ PortEvents VerbsPort::take_events() {
       case IBV_EVENT_QP_FATAL:
       case IBV_EVENT_QP_REQ_ERR:
       case IBV_EVENT_QP_ACCESS_ERR: events.qp_failed = true; break;
-      case IBV_EVENT_PORT_ACTIVE:
       case IBV_EVENT_PORT_ERR:
+        events.port_errors += event.element.port_num == number() ? 1 : 0;
+        [[fallthrough]];
+      case IBV_EVENT_PORT_ACTIVE:
       case IBV_EVENT_LID_CHANGE:
       case IBV_EVENT_PKEY_CHANGE:
       case IBV_EVENT_GID_CHANGE:

@@ -17,6 +17,7 @@ using AddressHandle = Owned<ibv_ah, ibv_destroy_ah>;
 // What the asynchronous events since the last look ask for.
 struct PortEvents {
   bool tables_changed = false;
+  uint64_t port_errors = 0;  // times that the link left the active state
   bool qp_failed = false;
   bool device_lost = false;
 };

@@ -88,6 +88,7 @@ Json rates_json(const Change& change) {
 
 Json status_json(const DaemonReport& daemon, Time now) {
   Json status{{"version", PMAD_VERSION},
+              {"metrics_file", text_or_null(daemon.metrics_file)},
               {"metrics_error", text_or_null(daemon.metrics_error)},
               {"config_error", text_or_null(daemon.config_error)},
               {"scan_error", text_or_null(daemon.scan_error)},

@@ -59,6 +59,7 @@ struct DaemonReport {
   std::string metrics_error;
   std::string config_error;  // the file is bad, and the last good configuration is in use
   std::string scan_error;
+  std::string metrics_file;
 };
 
 }  // namespace pmad

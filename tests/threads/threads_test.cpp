@@ -54,7 +54,7 @@ TEST(Threads, TwoPortsAskAndClearWhileTheSourceCounts) {
                           folder.path(), finished);
   constexpr uint64_t kLast = 300;
   const auto ask = [&](uint8_t own, uint8_t sibling) {
-    counters.sampler(own).configure({.max_age = 1ms, .idle_period = 5ms, .served = true});
+    counters.sampler(own).configure({.max_age = 1ms, .idle_period = 5ms, .watched = true});
     Asker asker(counters, own);
     asker.symbol_errors(Method::get, kBasic, own);
     for (uint64_t shown = 0; shown < kLast;) {

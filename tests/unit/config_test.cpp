@@ -71,9 +71,11 @@ TEST(Config, VirtualFunctionsAreServedOnlyWhenNamed) {
   const DeviceInfo device{.name = "mlx5_4", .is_virtual_function = true};
   const PortInfo port{{"mlx5_4", 1}};
   EXPECT_FALSE(parse("").serves(device, port));
+  EXPECT_FALSE(parse("").watches(device, port));
+  EXPECT_TRUE(parse("ports = ['mlx5_4']").watches(device, port));
+  EXPECT_TRUE(parse("ports = ['mlx5_0']").watches({}, port));
+  EXPECT_FALSE(parse("exclude = ['mlx5_4']").watches({}, port));
   EXPECT_TRUE(parse("ports = ['mlx5_4']").serves(device, port));
-  EXPECT_FALSE(parse("ports = ['mlx5_0']").may_serve(device.name));
-  EXPECT_FALSE(parse("exclude = ['mlx5_*']").may_serve(device.name));
 }
 
 }  // namespace

@@ -1,8 +1,57 @@
 #include "cli/flags.hpp"
+#include "health/health_commands.hpp"
 
 namespace pmad {
+namespace {
+
+void add_text(CLI::App& app, const std::string& name, std::optional<std::string>& into,
+              const std::string& type, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&into](const std::string& text) { into = text; }, help)
+      ->type_name(type);
+}
+
+void add_inquiry(CLI::App& app, HealthFlags& flags, std::string_view default_ports,
+                 std::string_view default_since) {
+  app.add_option("-C,--Ca", flags.ports,
+                 fmt::format("These ports; repeatable, with globs (default: {})", default_ports))
+      ->type_name("DEVICE[/PORT]")
+      ->allow_extra_args(false);
+  add_text(app, "--since", flags.since, "WHEN",
+           fmt::format("A span such as 90s, 15m or 7d, @EPOCH, or ISO 8601 (default: {})", default_since));
+}
+
+void add_health_commands(CLI::App& app, Options& options, Run& chosen) {
+  const auto flags = std::make_shared<HealthFlags>();
+  CLI::App& check =
+      add_command(app, chosen, "check", "Say whether this host's links are good, and were in a window",
+                  [&options, flags] { return check_command(options, *flags); });
+  add_inquiry(check, *flags, "those that have been active", "15m");
+  add_text(check, "--expect-rate", flags->expect_rate, "GBPS", "A slower link is unhealthy");
+  add_text(check, "--threshold-file", flags->threshold_file, "FILE", "Thresholds, as for ibqueryerrors");
+  check.add_flag("-v,--verbose", flags->verbose, "List every port and finding");
+  CLI::Option* json = add_json(check, options);
+  check.add_flag("--nagios", flags->nagios, "Exit statuses and performance data for Nagios")->excludes(json);
+  check.footer(
+      "Exits 0 if healthy or with warnings, 1 if unhealthy, and 2 if unknown.\n\nExamples:\n"
+      "  pmactl check\n"
+      "  pmactl check -v -C 'mlx5_[0-7]' --expect-rate 400 --since 2h");
+
+  CLI::App& events = add_command(app, chosen, "events", "Show what has happened to this host's links",
+                                 [&options, flags] { return events_command(options, *flags); });
+  add_inquiry(events, *flags, "all", "this boot");
+  events.add_flag("-f,--follow", flags->follow, "Keep printing new events");
+  add_json(events, options);
+  events.footer(
+      "Examples:\n"
+      "  pmactl events -C mlx5_0/1 --since 1d\n"
+      "  pmactl events --follow --json");
+}
+
+}  // namespace
 
 void add_local_commands(CLI::App& app, Options& options, Run& chosen) {
+  add_health_commands(app, options, chosen);
   add_json(add_command(app, chosen, "status", "Show what the daemon is doing",
                        [&] { return status_command(options); }),
            options);

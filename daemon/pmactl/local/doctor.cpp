@@ -19,7 +19,7 @@ struct Diagnosis {
 
 std::optional<Json> daemon_status(const std::string& socket) {
   try {
-    return ask_daemon(socket, Command::status);
+    return ask_daemon(socket, {Command::status});
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
@@ -91,6 +91,10 @@ class DoctorReport {
     text_ = status_ ? "pmad is running\n" : fmt::format("no pmad listens on {}\n", printable(socket));
     add_daemon_fault("config_error", "it runs on its last good configuration; mend the file, and reload");
     add_daemon_fault("scan_error", "it cannot look for devices");
+    add_daemon_fault("metrics_error",
+                     "its metrics_file is not written; the unit may write only to /run/pmad, so put it there "
+                     "and link to it");
+    look_for_metrics_file();
   }
 
   void add_port(const DeviceInfo& device, const PortInfo& port) {
@@ -128,6 +132,18 @@ class DoctorReport {
     const Json error = status_ ? status_->value(field, Json()) : Json();
     if (error.is_string())
       add_fault(daemon_faults_.emplace_back(fmt::format("{}: {}", advice, error.get<std::string>())));
+  }
+
+  // The unit has a /tmp of its own, where writing succeeds and helps nobody.
+  void look_for_metrics_file() {
+    if (!status_ || !status_->value("metrics_error", Json()).is_null()) return;
+    const Json path = status_->value("metrics_file", Json());
+    if (!path.is_string() || !path.get<std::string>().starts_with('/')) return;
+    std::error_code not_allowed;
+    if (fs::status(path.get<std::string>(), not_allowed).type() != fs::file_type::not_found) return;
+    add_fault(daemon_faults_.emplace_back(
+        fmt::format("its metrics_file {} is not seen outside the unit; put it in /run/pmad and link to it",
+                    path.get<std::string>())));
   }
 
   void add_fault(const std::string& fault) {

@@ -6,7 +6,7 @@
 namespace pmad {
 
 int reload_command(const Options& options) {
-  ask_daemon(options.socket, Command::reload);
+  ask_daemon(options.socket, {Command::reload});
   fmt::print("configuration reloaded\n");
   return 0;
 }

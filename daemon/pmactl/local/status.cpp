@@ -82,7 +82,7 @@ void print_port(const Json& port) {
 }  // namespace
 
 int status_command(const Options& options) {
-  const Json status = ask_daemon(options.socket, Command::status);
+  const Json status = ask_daemon(options.socket, {Command::status});
   if (options.json) {
     fmt::print("{}\n", to_text(status, 2));
     return 0;

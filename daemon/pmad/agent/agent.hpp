@@ -1,7 +1,7 @@
 // What the QPs of one port share: the responder, the snapshots that feed it, the tallies and the log.
 #pragma once
 
-#include "base/rate_limiter.hpp"
+#include "history/port_watch.hpp"
 #include "log/log.hpp"
 #include "pma/waiting_room.hpp"
 #include "sampling/snapshot_exchange.hpp"
@@ -13,8 +13,12 @@ enum class Next : uint8_t { send, wait, forget };
 class Agent {
  public:
   Agent(const AgentLayout& layout, CounterFeed& feed, SnapshotExchange& exchange, const Wakeup& wakeup,
-        Tallies& tallies, Log log)
-      : responder_(layout, feed), snapshots_(exchange, wakeup), tallies_(tallies), log_(std::move(log)) {}
+        Tallies& tallies, Log log, PortWatch* watch = nullptr)
+      : responder_(layout, feed),
+        snapshots_(exchange, wakeup),
+        tallies_(tallies),
+        log_(std::move(log)),
+        watch_(watch) {}
 
   // Adopts new snapshots, if there are any.
   void catch_up() {
@@ -37,7 +41,7 @@ class Agent {
   Next answer(const Mad& request, const Address& from, Progress& progress, Time now, Mad& reply,
               const Redirect* redirect = nullptr) {
     const Outcome outcome = responder_.respond(request, progress, now, reply, redirect);
-    return outcome == Outcome::replied ? Next::send : after_rare(outcome, request, from, now);
+    return outcome == Outcome::replied ? Next::send : after_rare(outcome, request, from);
   }
 
   void let_wait(WaitingRoom& room, const WaitingRequest& request) {
@@ -49,20 +53,20 @@ class Agent {
   SnapshotExchange::Reader& snapshots() { return snapshots_; }
   Tallies& tallies() { return tallies_; }
   const Log& log() const { return log_; }
+  PortWatch* watch() const { return watch_; }
 
  private:
   bool refuse(Drop reason) {
     tallies_.count(reason);
     return false;
   }
-  Next after_rare(Outcome outcome, const Mad& request, const Address& from, Time now);
+  Next after_rare(Outcome outcome, const Mad& request, const Address& from);
 
   Responder responder_;
   SnapshotExchange::Reader snapshots_;
   Tallies& tallies_;
   Log log_;
-  // One for the port, not one for each source, so no peer can make it grow.
-  RateLimiter set_log_limit_{5, 10s};
+  PortWatch* watch_;
 };
 
 }  // namespace pmad

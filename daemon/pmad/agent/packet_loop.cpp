@@ -8,7 +8,8 @@ PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, const Worker& wo
       log_(port_log(shared.port.id)),
       verbs_(shared.port.id),
       agent_({shared.port.id.number, shared.counters->port_numbers()}, *shared.counters,
-             shared.counters->exchange(), worker.wakeup(), *shared.tallies, log_),
+             shared.counters->exchange(), worker.wakeup(), *shared.tallies, log_,
+             shared.counters->sampler(shared.port.id.number).watch()),
       partitions_(verbs_, agent_, worker.wakeup()),
       table_reader_(shared.port.id, verbs_, worker.wakeup()),
       self_check_(shared.port.id, worker.wakeup()),
@@ -111,6 +112,7 @@ void PacketLoop::handle_events() {
   if (events.device_lost) throw DeviceLost();
   if (events.qp_failed) partitions_.recover_failed();
   if (events.tables_changed) {
+    if (PortWatch* watch = agent_.watch()) watch->note_link_event(events.port_errors);
     partitions_.forget_routes();
     qp1_.suspend_redirects();
     table_reader_.start();

@@ -47,9 +47,9 @@ struct Config {
   std::vector<PortSection> sections;  // in file order; later ones win
 
   Settings for_port(const PortInfo& port) const;
-  // By name alone: false means that the device need not even be looked at.
-  bool may_serve(const std::string& device) const;
   bool serves(const DeviceInfo& device, const PortInfo& port) const;
+  // Whether it has a history and a verdict. That opens nothing to the network.
+  bool watches(const DeviceInfo& device, const PortInfo& port) const;
 };
 
 }  // namespace pmad

@@ -7,6 +7,7 @@
 #include <systemd/sd-journal.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "base/text.hpp"
 
@@ -22,14 +23,17 @@ bool stderr_is_journal() {
          fmt::format("{}:{}", status.st_dev, status.st_ino) == stream;
 }
 
-// spdlog's own journal sink has no custom fields. A logger's name is its port, or empty.
+// spdlog's own journal sink has no custom fields. A logger's name is its port, or empty, and then a
+// line for each further field.
 class Sink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
-    const std::string port(message.logger_name.begin(), message.logger_name.end());
+    std::istringstream name(std::string(message.logger_name.begin(), message.logger_name.end()));
+    std::string port;
+    std::getline(name, port);
     const std::string text =
         printable(fmt::format("{}{}{}", port, port.empty() ? "" : ": ", message.payload));
     if (to_journal_) {
-      send_to_journal(message.level, port, text);
+      send_to_journal(message.level, port, text, name);
     } else {
       fmt::print(stderr, "pmad: {}: {}\n", spdlog::level::to_string_view(message.level), text);
     }
@@ -38,7 +42,7 @@ class Sink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
   void flush_() override {}
 
   static void send_to_journal(spdlog::level::level_enum level, const std::string& port,
-                              const std::string& text) {
+                              const std::string& text, std::istream& more_fields) {
     constexpr std::array kPriorities{LOG_DEBUG, LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERR, LOG_CRIT};
     std::vector<std::string> fields{"MESSAGE=" + text, fmt::format("PRIORITY={}", kPriorities.at(level)),
                                     "SYSLOG_IDENTIFIER=pmad"};
@@ -46,6 +50,7 @@ class Sink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
       fields.push_back("RDMA_DEVICE=" + port.substr(0, slash));
       fields.push_back("RDMA_PORT=" + port.substr(slash + 1));
     }
+    for (std::string field; std::getline(more_fields, field);) fields.push_back(field);
     std::vector<iovec> parts;
     parts.reserve(fields.size());
     for (std::string& field : fields) parts.push_back({field.data(), field.size()});
@@ -72,7 +77,13 @@ Log make_log(const std::string& name) {
 }  // namespace
 
 Log daemon_log() { return make_log(""); }
-Log port_log(const PortId& port) { return make_log(port.name()); }
+
+Log port_log(const PortId& port, const std::vector<std::string>& fields) {
+  std::string name = printable(port.name());
+  for (const std::string& field : fields) name += '\n' + printable(field);
+  return make_log(name);
+}
+
 void set_log_level(const std::string& level) { sink()->set_level(spdlog::level::from_str(level)); }
 
 }  // namespace pmad

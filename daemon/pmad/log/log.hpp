@@ -14,7 +14,8 @@ using Log = std::shared_ptr<spdlog::logger>;
 
 Log daemon_log();
 // Its lines begin with the port's name, and carry RDMA_DEVICE and RDMA_PORT in the journal.
-Log port_log(const PortId& port);
+// Each of `fields`, as NAME=VALUE, goes with them there.
+Log port_log(const PortId& port, const std::vector<std::string>& fields = {});
 void set_log_level(const std::string& level);
 
 }  // namespace pmad

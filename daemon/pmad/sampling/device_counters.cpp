@@ -3,9 +3,10 @@
 namespace pmad {
 
 DeviceCounters::DeviceCounters(const std::map<PortId, std::shared_ptr<LedgerStore>>& stores,
-                               const fs::path& counters_dir, const Wakeup& when_finished) {
+                               const fs::path& counters_dir, const Wakeup& when_finished,
+                               std::map<PortId, std::shared_ptr<Recorder>> recorders) {
   for (const auto& [port, store] : stores)
-    ports_.try_emplace(port.number, port, counters_dir, store, exchange_, when_finished);
+    ports_.try_emplace(port.number, port, counters_dir, store, exchange_, when_finished, recorders[port]);
   setter_.start("set " + stores.begin()->first.device, [this] { carry_out_clears(); }, when_finished);
 }
 

@@ -11,7 +11,7 @@ class DeviceCounters : public CounterFeed {
  public:
   // `stores` has every port that has counters, which on a switch are more than have an agent.
   DeviceCounters(const std::map<PortId, std::shared_ptr<LedgerStore>>& stores, const fs::path& counters_dir,
-                 const Wakeup& when_finished);
+                 const Wakeup& when_finished, std::map<PortId, std::shared_ptr<Recorder>> recorders = {});
 
   void want_sample(uint8_t port, uint64_t sample_number) override;
   ClearTicket clear(uint8_t port, CounterAttribute attribute, CounterSet counters) override;

@@ -21,13 +21,14 @@ std::string host_name() {
 }  // namespace
 
 Sampler::Sampler(const PortId& port, const fs::path& counters_dir, std::shared_ptr<LedgerStore> store,
-                 SnapshotExchange& exchange, const Wakeup& when_finished)
+                 SnapshotExchange& exchange, const Wakeup& when_finished, std::shared_ptr<Recorder> recorder)
     : port_(port),
       reads_hardware_(counters_dir.empty()),
       log_(port_log(port)),
       store_(std::move(store)),
       exchange_(exchange),
       source_(reads_hardware_ ? port.folder() : port.folder(counters_dir)) {
+  if (recorder) watch_ = std::make_unique<PortWatch>(port, std::move(recorder), worker_.wakeup());
   worker_.start("read " + port.name(), [this] { run(); }, when_finished);
 }
 
@@ -55,6 +56,7 @@ void Sampler::clear(const std::array<CounterSet, 2>& by_attribute) {
 void Sampler::run() {
   for (std::string logged_failure; !worker_.stopping();) {
     const SamplerSettings settings = settings_.load();
+    if (watch_) watch_->record_sets();
     if (const Time due = next_sample_at(settings); Clock::now() < due) {
       worker_.wakeup().wait_until(due);
       continue;
@@ -71,13 +73,18 @@ void Sampler::run() {
 
 Time Sampler::next_sample_at(const SamplerSettings& settings) const {
   const bool wanted = wanted_ > sample_number_;
-  if (sample_number_ == 0) return settings.served || wanted ? kLongAgo : kNever;
+  if (sample_number_ == 0) return settings.watched || wanted ? kLongAgo : kNever;
   if (settings != sampled_with_) return timing_.rested_at;
 
-  Time due = std::min(recheck_at_, settings.served ? timing_.began + settings.idle_period : kNever);
+  Time due = std::min(recheck_at_, settings.watched ? timing_.began + settings.idle_period : kNever);
+  due = std::min(due, due_for_history());
   if (wanted) due = std::min(due, timing_.next_due);
   if (nearly_full_) due = std::min(due, next_clear_at_);
   return std::max(due, timing_.rested_at);
+}
+
+Time Sampler::due_for_history() const {
+  return watch_ && sampled_with_.watched ? watch_->sample_due_after(timing_) : kNever;
 }
 
 void Sampler::take_sample(const SamplerSettings& settings) {
@@ -91,7 +98,7 @@ Sample Sampler::read_source() {
   Sample sample = source_.read(Clock::now(), worker_.stopping());
   // The link's rate costs a firmware command, and only the judging of a fall needs it.
   if (has_fall_) sample.link = read_link(port_).rate.value_or(kFastestLink);
-  if (sampled_with_.read_driver_counters && sample.at >= next_driver_read_at_) {
+  if (sampled_with_.watched && (sample.at >= next_driver_read_at_ || due_for_history() != kNever)) {
     next_driver_read_at_ = sample.at + sampled_with_.idle_period / 2;
     DriverCounts gauges = source_.read_driver_counters(sample, worker_.stopping());
     report_.with([&](CounterReport& report) { report.driver_gauges.swap(gauges); });
@@ -108,6 +115,9 @@ void Sampler::clear_hardware() {
 
 void Sampler::record(const Sample& sample) {
   const SampleTiming timing = time_sample(sample.at, Clock::now(), sampled_with_.max_age);
+  CounterSet reset_by_others;
+  std::optional<health::Observation> seen;
+  bool may_save = false;
   const auto show = [&](const Ledger* ledger, const std::string& file_error) {
     if (worker_.stopping()) return;
     ++sample_number_;
@@ -118,22 +128,26 @@ void Sampler::record(const Sample& sample) {
     if (ledger != nullptr) {
       plan_next_sample(sample, *ledger);
       report_sample(sample, *ledger);
+      if (watch_ && sampled_with_.watched) seen = observation_of(*ledger, readable_, reset_by_others);
+      may_save = file_error.empty();
     }
     publish(ledger, file_error);
   };
-  store_->update(log_, [&](Ledger& ledger) { absorb(sample, ledger); }, show);
+  store_->update(log_, [&](Ledger& ledger) { reset_by_others = absorb(sample, ledger); }, show);
+  if (seen) watch_->observe(std::move(*seen), timing, sampled_with_.idle_period, may_save);
 }
 
-void Sampler::absorb(const Sample& sample, Ledger& ledger) {
+// Returns the counters that someone else has reset.
+CounterSet Sampler::absorb(const Sample& sample, Ledger& ledger) {
   // The device may be back already, with a sampler whose readings are newer than these.
-  if (worker_.stopping()) return;
+  if (worker_.stopping()) return {};
   if (!std::exchange(has_absorbed_, true)) ledger.note_gap();
   // One lower reading proves that our Set worked, even for counters that have since passed their old value.
   if (std::exchange(clear_was_sent_, false) && (ledger.fallen_in(sample.readings) & kErrorGroup).any()) {
     ledger.note_source_reset(kClearedInHardware & present_in(sample.readings));
     log_->info("cleared the hardware's error counters, which were nearly full; the totals carry on");
   }
-  ledger.absorb(sample);
+  return ledger.absorb(sample);
 }
 
 void Sampler::plan_next_sample(const Sample& sample, const Ledger& ledger) {
@@ -154,6 +168,7 @@ void Sampler::report_sample(const Sample& sample, const Ledger& ledger) {
       if (sample.driver.contains(name)) report.driver_counters[name] = total.count();
     }
   });
+  if (watch_) return;  // its history tells of saturation
   // PortXmitWait fills in seconds on a busy link, and is no fault.
   for (const std::string_view name : names_of(ledger.saturated() & ~saturation_logged_ & ~kCongestionGroup)) {
     log_->warn("{} is saturated at its source and counts no further; see clear_saturated in pmad.toml(5)",

@@ -1,6 +1,7 @@
 // The thread that reads one port's source, on demand and at a slow pace when nobody asks.
 #pragma once
 
+#include "history/port_watch.hpp"
 #include "os/guarded.hpp"
 #include "os/worker.hpp"
 #include "report/port_report.hpp"
@@ -13,9 +14,10 @@ namespace pmad {
 
 class Sampler {
  public:
-  // An empty `counters_dir` means sysfs.
+  // An empty `counters_dir` means sysfs. The external ports of a switch have no `recorder`.
   Sampler(const PortId& port, const fs::path& counters_dir, std::shared_ptr<LedgerStore> store,
-          SnapshotExchange& exchange, const Wakeup& when_finished);
+          SnapshotExchange& exchange, const Wakeup& when_finished,
+          std::shared_ptr<Recorder> recorder = nullptr);
 
   void configure(const SamplerSettings& settings);
   void want_sample(uint64_t sample_number);
@@ -23,16 +25,18 @@ class Sampler {
   void clear(const std::array<CounterSet, 2>& by_attribute);
 
   CounterReport report() const { return report_.load(); }
+  PortWatch* watch() { return watch_.get(); }
   Worker& worker() { return worker_; }
 
  private:
   void run();
   Time next_sample_at(const SamplerSettings& settings) const;
   void take_sample(const SamplerSettings& settings);
+  Time due_for_history() const;
   Sample read_source();
   void clear_hardware();
   void record(const Sample& sample);
-  void absorb(const Sample& sample, Ledger& ledger);
+  CounterSet absorb(const Sample& sample, Ledger& ledger);
   void plan_next_sample(const Sample& sample, const Ledger& ledger);
   void report_sample(const Sample& sample, const Ledger& ledger);
   void publish(const Ledger* ledger, const std::string& file_error);
@@ -45,6 +49,7 @@ class Sampler {
   Guarded<SamplerSettings> settings_;
   Guarded<CounterReport> report_;
   std::atomic<uint64_t> wanted_ = 0;
+  std::unique_ptr<PortWatch> watch_;
 
   // Of the last sample. Written by the sampler's thread under the store's lock.
   uint64_t sample_number_ = 0;

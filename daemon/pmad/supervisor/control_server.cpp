@@ -68,9 +68,10 @@ void ControlServer::read_request(uint64_t id) {
   client.ready.watch_for(0);
   try {
     if (too_long) fail("the request is longer than {} bytes", kMaxRequestSize);
-    const Command command = decode_request(std::string_view(client.input).substr(0, end));
-    if (command != Command::status && !client.is_root) fail("only root may change the daemon; use sudo");
-    handler_(command, [this, id](std::string reply) { respond(id, std::move(reply)); });
+    const Request request = decode_request(std::string_view(client.input).substr(0, end));
+    if (request.command == Command::reload && !client.is_root)
+      fail("only root may change the daemon; use sudo");
+    handler_(request, [this, id](std::string reply) { respond(id, std::move(reply)); });
   } catch (const std::runtime_error& error) {
     respond(id, encode_error(error.what()));
   }

@@ -17,7 +17,7 @@ class ControlServer {
 
   // Sends an encoded reply, now or later. Does nothing if the client has left by then.
   using Respond = std::function<void(std::string)>;
-  using Handler = std::function<void(Command, Respond)>;
+  using Handler = std::function<void(const Request&, Respond)>;
 
   ControlServer(EventLoop& loop, std::string path, Handler handler);
   ~ControlServer() { unlink(path_.c_str()); }

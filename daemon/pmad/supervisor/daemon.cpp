@@ -5,6 +5,7 @@
 #include <csignal>
 #include <sstream>
 
+#include "health/link_metrics.hpp"
 #include "report/daemon_metrics.hpp"
 #include "supervisor/config_fallback.hpp"
 
@@ -54,7 +55,8 @@ Daemon::Daemon(DaemonOptions options, const Config& config, std::string config_e
                       supervisor_.note_device_event();
                       step();
                     }),
-      host_(options_.state_dir, registrations, wakeup_),
+      recorders_(options_.state_dir, wakeup_),
+      host_(options_.state_dir, registrations, recorders_, wakeup_),
       supervisor_(config, host_),
       config_error_(std::move(config_error)),
       step_timer_(loop_.timer(1ms, [this] { step(); })),
@@ -87,7 +89,7 @@ Daemon::Daemon(DaemonOptions options, const Config& config, std::string config_e
 void Daemon::listen() {
   try {
     control_.emplace(loop_, options_.socket,
-                     [this](Command command, const auto& respond) { handle(command, respond); });
+                     [this](const Request& request, const auto& respond) { handle(request, respond); });
     if (!listen_error_.empty()) log_->info("pmactl can reach this daemon now");
   } catch (const std::system_error& error) {
     if (std::exchange(listen_error_, error.what()) != error.what())
@@ -106,7 +108,8 @@ void Daemon::keep_config() {
 }
 
 DaemonReport Daemon::report() const {
-  return {supervisor_.reports(), metrics_error_, config_error_, supervisor_.scan_error()};
+  return {supervisor_.reports(), metrics_error_, config_error_, supervisor_.scan_error(),
+          supervisor_.config().top.metrics_file};
 }
 
 void Daemon::step() {
@@ -119,7 +122,7 @@ void Daemon::step() {
     settle_deadline_ = kNever;
     for (const auto& callback : std::exchange(awaiting_ports_, {})) callback();
   }
-  step_timer_.fire_at(std::min(next, settle_deadline_));
+  step_timer_.fire_at(std::min({next, settle_deadline_, inquiries_.step(supervisor_.config())}));
 }
 
 void Daemon::once_settled(EventLoop::Callback callback) {
@@ -128,13 +131,20 @@ void Daemon::once_settled(EventLoop::Callback callback) {
   wakeup_.signal();
 }
 
-void Daemon::handle(Command command, const ControlServer::Respond& respond) {
-  switch (command) {
+void Daemon::handle(const Request& request, const ControlServer::Respond& respond) {
+  switch (request.command) {
     case Command::status: {
       const DaemonReport daemon = report();
       return respond(encode_status(daemon, Clock::now()));
     }
     case Command::reload: return reload(respond);
+    case Command::check:
+    case Command::events:
+      inquiries_.submit(request.inquiry,
+                        [command = request.command, respond](const auto& inquiry, const auto& evidence) {
+                          respond(encode_answer({command, inquiry}, evidence));
+                        });
+      return step();
   }
 }
 
@@ -161,7 +171,8 @@ void Daemon::write_metrics() {
   if (settings.metrics_file.empty()) return;
   try {
     const DaemonReport daemon = report();
-    replace_file(settings.metrics_file, daemon_metrics(daemon, Clock::now()));
+    replace_file(settings.metrics_file, daemon_metrics(daemon, Clock::now()) +
+                                            health::link_metrics(recorders_.evidence(supervisor_.config())));
   } catch (const std::system_error& error) {
     metrics_error_ = error.what();
     if (metrics_error_ != earlier_error) log_->error("metrics_file: {}", metrics_error_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config_file.hpp"
+#include "history/inquiry_queue.hpp"
 #include "supervisor/control_server.hpp"
 #include "supervisor/device_watch.hpp"
 #include "supervisor/linux_host.hpp"
@@ -34,7 +35,7 @@ class Daemon {
   void keep_config();
   DaemonReport report() const;
   void once_settled(EventLoop::Callback callback);
-  void handle(Command command, const ControlServer::Respond& respond);
+  void handle(const Request& request, const ControlServer::Respond& respond);
   void reload(const ControlServer::Respond& respond);
   void write_metrics();
   void feed_watchdog();
@@ -45,6 +46,8 @@ class Daemon {
   Wakeup wakeup_;
   DeviceWatch device_watch_;  // before the first look at the devices, so no change falls between
   std::optional<ControlServer> control_;
+  Recorders recorders_;
+  InquiryQueue inquiries_{recorders_};
   LinuxHost host_;
   Supervisor supervisor_;
   std::vector<EventLoop::Callback> awaiting_ports_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rdma/obstacles.hpp"
+#include "witness/host_witness.hpp"
 
 namespace pmad {
 namespace {
@@ -15,6 +16,22 @@ void tell_twins_apart(std::map<std::string, DevicePlan>& plans) {
       if (other_name < name && other.location == plan.location) plan.location += name;
     }
   }
+}
+
+std::vector<PresentPort> present_ports(const std::map<std::string, DevicePlan>& plans,
+                                       std::span<const DeviceInfo> devices) {
+  std::vector<PresentPort> present;
+  for (const DeviceInfo& device : devices) {
+    const auto plan = plans.find(device.name);
+    for (const PortInfo& port : device.ports) {
+      PresentPort& listed =
+          present.emplace_back(PresentPort{health::label_of(device, port), device.instance});
+      if (plan == plans.end()) continue;
+      listed.label.location = plan->second.location;
+      listed.is_watched = std::ranges::count(plan->second.watched, port) != 0;
+    }
+  }
+  return present;
 }
 
 // Empty if the pattern names a port that is served.
@@ -45,13 +62,17 @@ HostPlan plan_devices(const Config& config, std::span<const DeviceInfo> devices)
       if (!is_wanted) host.left_out.push_back(port);
       if (port.unservable) continue;
       plan.counted.push_back(port);
+      if (config.watches(device, port)) plan.watched.push_back(port);
       if (is_wanted) plan.served.push_back(port);
     }
-    if (!plan.served.empty()) host.devices[device.name] = plan;
+    if (!plan.watched.empty()) host.devices[device.name] = plan;
   }
   tell_twins_apart(host.devices);
+  host.present = present_ports(host.devices, devices);
 
-  if (config.top.ports.empty() && host.devices.empty()) {
+  const bool serves_none =
+      std::ranges::all_of(host.devices, [](auto& entry) { return entry.second.served.empty(); });
+  if (config.top.ports.empty() && serves_none) {
     host.shortfalls.push_back(fmt::format(
         "{}; waiting for one",
         devices.empty()

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "config/settings.hpp"
+#include "history/recorders.hpp"
 
 namespace pmad {
 
@@ -13,7 +14,8 @@ struct DevicePlan {
   std::string location;           // with a port's GUID and number, it says whose totals these are
   bool guid_is_shared = false;    // with another device of the plan
   std::vector<PortInfo> counted;  // every port that has counters
-  std::vector<PortInfo> served;   // those that get an agent
+  std::vector<PortInfo> watched;  // those that have a history
+  std::vector<PortInfo> served;   // those of them that get an agent
 
   // False once it has been removed and added again, or is no longer complete.
   bool is_same_device(const DevicePlan& other) const {
@@ -23,6 +25,7 @@ struct DevicePlan {
 
 struct HostPlan {
   std::map<std::string, DevicePlan> devices;
+  std::vector<PresentPort> present;
   std::vector<PortInfo> left_out;       // by the configuration
   std::vector<std::string> shortfalls;  // one message for each thing that it asks for in vain
 };

@@ -52,6 +52,8 @@ class Host {
   virtual size_t descriptor_limit() = 0;
   virtual std::unique_ptr<CounterThreads> start_counters(const DevicePlan& plan,
                                                          const fs::path& counters_dir) = 0;
+  // Tells the histories which ports there are. It comes before start_counters() for any of them.
+  virtual void take_stock(const std::vector<PresentPort>& present) = 0;
   // Gives up the QP1 registrations of these ports, and whatever was kept for devices that are gone.
   virtual void release(std::span<const PortInfo> left_out) = 0;
 };

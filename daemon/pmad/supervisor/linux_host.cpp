@@ -109,8 +109,11 @@ std::unique_ptr<CounterThreads> LinuxHost::start_counters(const DevicePlan& plan
   std::map<PortId, std::shared_ptr<LedgerStore>> stores;
   for (const PortInfo& port : has_external_ports ? with_external_ports(plan.counted.front()) : plan.counted)
     stores[port.id] = ledgers_.open(port, plan.location, plan.guid_is_shared);
+  std::map<PortId, std::shared_ptr<Recorder>> recorders;
+  for (const PortInfo& port : plan.counted) recorders[port.id] = recorders_.open(port.id);
   return std::make_unique<LinuxCounterThreads>(
-      std::make_shared<DeviceCounters>(stores, counters_dir, main_thread_), registrations_, main_thread_);
+      std::make_shared<DeviceCounters>(stores, counters_dir, main_thread_, recorders), registrations_,
+      main_thread_);
 }
 
 void LinuxHost::release(std::span<const PortInfo> left_out) {

@@ -11,8 +11,12 @@ namespace pmad {
 class LinuxHost : public Host {
  public:
   // `main_thread` is signalled whenever a thread has ended, or has something new to report.
-  LinuxHost(const fs::path& state_dir, UmadFdStore& registrations, const Wakeup& main_thread)
-      : ledgers_(state_dir), registrations_(registrations), main_thread_(main_thread) {}
+  LinuxHost(const fs::path& state_dir, UmadFdStore& registrations, Recorders& recorders,
+            const Wakeup& main_thread)
+      : ledgers_(state_dir),
+        registrations_(registrations),
+        recorders_(recorders),
+        main_thread_(main_thread) {}
 
   Time now() override { return Clock::now(); }
   std::vector<DeviceInfo> devices() override { return describe_devices(); }
@@ -20,11 +24,13 @@ class LinuxHost : public Host {
   size_t descriptor_limit() override;
   std::unique_ptr<CounterThreads> start_counters(const DevicePlan& plan,
                                                  const fs::path& counters_dir) override;
+  void take_stock(const std::vector<PresentPort>& present) override { recorders_.take_stock(present); }
   void release(std::span<const PortInfo> left_out) override;
 
  private:
   LedgerStores ledgers_;
   UmadFdStore& registrations_;
+  Recorders& recorders_;
   const Wakeup& main_thread_;
 };
 

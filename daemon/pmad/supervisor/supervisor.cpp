@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "supervisor/no_agent.hpp"
 
 namespace pmad {
 namespace {
@@ -14,6 +15,10 @@ DescriptorBudget budget_for(const HostPlan& plan) {
     budget.packet_threads += device.served.size();
   }
   return budget;
+}
+
+bool is_among(const std::vector<PortInfo>& ports, const PortInfo& port) {
+  return std::ranges::count(ports, port) != 0;
 }
 
 }  // namespace
@@ -34,7 +39,8 @@ void Supervisor::reconfigure(Config config) {
   };
   if (config.top.counters_dir != config_.top.counters_dir) needs_restart("counters_dir");
   for (const auto& [id, port] : ports_) {
-    if (config.for_port(port.info).receive_depth != config_.for_port(port.info).receive_depth)
+    if (port.is_served &&
+        config.for_port(port.info).receive_depth != config_.for_port(port.info).receive_depth)
       needs_restart("receive_depth");
   }
   HostPlan plan = plan_devices(config, host_.devices());
@@ -77,7 +83,9 @@ Time Supervisor::step() {
   if (std::exchange(plan_is_new_, false) || gone > 0) host_.release(plan_.left_out);
 
   Time next = add_new_ports() ? kLongAgo : scan_at_;
-  for (const auto& [id, port] : ports_) next = std::min(next, port.timer);
+  for (const auto& [id, port] : ports_) {
+    next = std::min(next, port.thread && port.thread->has_ended() ? kLongAgo : port.timer);
+  }
   return next;
 }
 
@@ -114,7 +122,8 @@ void Supervisor::adopt(HostPlan plan) {
     const auto planned = plan_.devices.find(name);
     if (planned != plan_.devices.end() && planned->second.is_same_device(device->plan)) return false;
     if (device->counters) {
-      log_->info("{} is no longer served: it was removed, renamed or left out", name);
+      log_->info("{} is no longer {}: it was removed, renamed or left out", name,
+                 device->plan.served.empty() ? "watched" : "served");
       device->counters->request_stop();
       retiring_.push_back(device);
     }
@@ -125,6 +134,7 @@ void Supervisor::adopt(HostPlan plan) {
     device.plan = planned;
     if (device.counters) configure_samplers(device);
   }
+  host_.take_stock(plan_.present);
 }
 
 void Supervisor::configure_samplers(const Device& device) const {
@@ -135,12 +145,11 @@ void Supervisor::configure_samplers(const Device& device) const {
         std::ranges::find(device.plan.counted, number, [](const PortInfo& port) { return port.id.number; });
     const PortInfo& port = listed != device.plan.counted.end() ? *listed : device.plan.counted.front();
     const Settings settings = config_.for_port(port);
-    const bool is_served = std::ranges::count(device.plan.served, port) != 0;
+    const bool is_served = is_among(device.plan.served, port);
     device.counters->configure(number, {.max_age = settings.max_age_ms * 1ms,
                                         .idle_period = settings.sample_period_ms * 1ms,
-                                        .served = is_served,
+                                        .watched = is_among(device.plan.watched, port),
                                         .clear_saturated = is_served && settings.clear_saturated,
-                                        .read_driver_counters = is_served && !settings.metrics_file.empty(),
                                         .keep_files_open = has_descriptors,
                                         .reloads = reloads_});
   }
@@ -149,15 +158,17 @@ void Supervisor::configure_samplers(const Device& device) const {
 bool Supervisor::is_wanted(const Port& port) const {
   const auto device = devices_.find(port.info.id.device);
   return device != devices_.end() && device->second == port.device &&
-         std::ranges::count(port.device->plan.served, port.info) != 0;
+         is_among(port.device->plan.watched, port.info) &&
+         is_among(port.device->plan.served, port.info) == port.is_served;
 }
 
 // A port whose old thread is still leaving is added in a later step.
 bool Supervisor::add_new_ports() {
   const size_t before = ports_.size();
   for (const auto& [name, device] : devices_) {
-    for (const PortInfo& info : device->plan.served) {
-      if (!ports_.contains(info.id)) dispatch(ports_[info.id] = {info, device}, PortEvent::wanted);
+    for (const PortInfo& info : device->plan.watched) {
+      if (ports_.contains(info.id)) continue;
+      dispatch(ports_[info.id] = {info, device, is_among(device->plan.served, info)}, PortEvent::wanted);
     }
   }
   return ports_.size() != before;
@@ -181,24 +192,29 @@ void Supervisor::dispatch(Port& port, PortEvent event) {
 void Supervisor::start_thread(Port& port) {
   Device& device = *port.device;
   try {
-    check_descriptors(device);
+    check_descriptors(port);
     if (!device.counters) {
       device.counters = host_.start_counters(device.plan, config_.top.counters_dir);
       configure_samplers(device);
     }
-    port.thread = device.counters->start_packet_thread(port.info, config_.for_port(port.info), port.tallies);
+    port.thread = port.is_served ? device.counters->start_packet_thread(
+                                       port.info, config_.for_port(port.info), port.tallies)
+                                 : std::make_unique<NoAgent>(*device.counters, port.info.id.number);
   } catch (const std::runtime_error& error) {
     port.failure = error.what();
     dispatch(port, PortEvent::thread_ended);
   }
 }
 
-void Supervisor::check_descriptors(const Device& for_device) const {
+void Supervisor::check_descriptors(const Port& for_port) const {
   DescriptorBudget budget{.packet_threads = 1};
   for (const auto& [name, device] : devices_) {
-    if (device->counters || device.get() == &for_device) budget.samplers += device->plan.counted.size();
+    if (device->counters || device == for_port.device) budget.samplers += device->plan.counted.size();
   }
-  for (const auto& [id, port] : ports_) budget.packet_threads += static_cast<size_t>(port.thread != nullptr);
+  for (const auto& [id, port] : ports_)
+    budget.packet_threads += static_cast<size_t>(port.is_served && port.thread);
+  // A port that is only watched must take nothing from those that are still to be served.
+  if (!for_port.is_served) budget = budget_for(plan_);
   if (budget.needed() <= host_.descriptor_limit()) return;
   fail(
       "the limit of {0} open files has no room for it: raise it with `ulimit -n {1}`, or LimitNOFILE={1} in "
@@ -212,7 +228,7 @@ void Supervisor::report_failure(Port& port) {
     ++port.thread_failures;
   }
   if (std::exchange(port.logged_failure, port.failure) != port.failure)
-    port_log(port.info.id)->error("not served: {}", port.failure);
+    port_log(port.info.id)->error("not {}: {}", port.is_served ? "served" : "watched", port.failure);
 }
 
 bool Supervisor::is_settled() const {
@@ -234,7 +250,7 @@ std::vector<PortId> Supervisor::stuck_ports() {
 std::vector<PortReport> Supervisor::reports() const {
   std::vector<PortReport> reports;
   for (const auto& [id, port] : ports_) {
-    if (port.life.phase != PortPhase::leaving) reports.push_back(report_of(port));
+    if (port.is_served && port.life.phase != PortPhase::leaving) reports.push_back(report_of(port));
   }
   return reports;
 }

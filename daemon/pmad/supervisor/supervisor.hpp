@@ -42,6 +42,7 @@ class Supervisor {
   struct Port {
     PortInfo info;
     std::shared_ptr<Device> device;
+    bool is_served = false;  // otherwise it is only watched
     PortLife life;
     Time timer = kNever;
     std::unique_ptr<PacketThread> thread;
@@ -59,7 +60,7 @@ class Supervisor {
   std::optional<PortEvent> observe(const Port& port) const;
   void dispatch(Port& port, PortEvent event);
   void start_thread(Port& port);
-  void check_descriptors(const Device& for_device) const;
+  void check_descriptors(const Port& for_port) const;
   static void report_failure(Port& port);
   static PortReport report_of(const Port& port);
 

@@ -33,7 +33,7 @@ TEST(History, OtherWitnessesStandInForAStuckOrAbsentCounter) {
   port.seen.port_error_events = 1;
   EXPECT_THAT(port.sample(), IsEmpty()) << "the counter has had its say";
   port.seen.saturated = {"LinkDownedCounter", "PortXmitWait"};
-  EXPECT_THAT(port.sample(), ElementsAre("link went down", kUp, "counter saturated: LinkDownedCounter"));
+  EXPECT_THAT(port.sample(), ElementsAre("link went down", kUp, HasSubstr("LinkDownedCounter is saturated")));
 
   WatchedPort roce;
   roce.seen.carrier_losses = 7;
@@ -54,6 +54,8 @@ TEST(History, TellsOfRateLidResetAndRemoval) {
   EXPECT_EQ(port.history.observe_removal(port.now).size(), 2);
   EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 device is missing since 10:00:05 (+1 more)");
   EXPECT_THAT(port.sample(1h), ElementsAre("device came back", HasSubstr("link came up")));
+  port.seen.reset = {"PortRcvErrors"};
+  EXPECT_THAT(port.sample(2s), IsEmpty()) << "a device starts from zero by itself";
 }
 
 TEST(History, NewTotalsAndNewCountersOnlySetBaselines) {
@@ -173,13 +175,13 @@ TEST(Throttle, AStormIsSummedAndSilencesNoFlap) {
       told += event.occurrence.count;
     }
   };
-  for (int sample = 0; sample < 300; ++sample, now += 100ms)
+  for (int sample = 0; sample < 200; ++sample, now += 100ms)
     tell({{{EventKind::errors, "PortRcvErrors"}, {now, now, 2}}});
   EXPECT_EQ(lines, Throttle::kBurst);
   EXPECT_EQ(throttle.pass({{{EventKind::link_down}, {now, now}}}, now).size(), 1);
   now += Throttle::kPeriod;
   tell({});
-  EXPECT_EQ(told, 600);
+  EXPECT_EQ(told, 400);
 }
 
 }  // namespace

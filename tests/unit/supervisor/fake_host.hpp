@@ -66,6 +66,8 @@ class FakeHost : public Host {
     return std::make_unique<Counters>(*this, plan);
   }
 
+  void take_stock(const std::vector<PresentPort>& ports) override { stock = ports; }
+
   void release(std::span<const PortInfo> left_out) override {
     for (const PortInfo& port : left_out) registered.erase(port.id.name());
   }
@@ -79,6 +81,7 @@ class FakeHost : public Host {
   std::vector<Thread> packet_threads;
   std::vector<Thread> counter_threads;
   std::set<std::string> registered;
+  std::vector<PresentPort> stock;
 
  private:
   template <typename Interface>
@@ -115,7 +118,7 @@ class FakeHost : public Host {
     void configure(uint8_t port, const SamplerSettings& settings) override {
       state->samplers[port] = settings;
     }
-    CounterReport report(uint8_t /*port*/) override { return {}; }
+    CounterReport report(uint8_t /*port*/) override { return {.no_counters = NoCounters::has_some}; }
 
     std::unique_ptr<PacketThread> start_packet_thread(const PortInfo& port, const Settings& settings,
                                                       std::shared_ptr<Tallies> /*tallies*/) override {

@@ -91,6 +91,25 @@ TEST_F(Supervision, AtTheDescriptorLimitItServesWhatFitsAndSaysWhy) {
   EXPECT_TRUE(host.counter_threads.front()->samplers[1].keep_files_open);
 }
 
+TEST_F(Supervision, APortThatIsOnlyWatchedWaitsForUdevAndGetsNoAgent) {
+  reload("ports = ['a']");
+  host.in_udev.insert("b");
+  plug("b", 1);
+  step();
+  EXPECT_THAT(host.counter_threads, testing::IsEmpty());
+  host.in_udev.clear();
+  settle();
+  ASSERT_EQ(host.counter_threads.size(), 1);
+  EXPECT_TRUE(host.counter_threads.front()->samplers[1].watched);
+  EXPECT_TRUE(host.stock.at(0).is_watched);
+  EXPECT_THAT(host.packet_threads, testing::IsEmpty());
+
+  reload("ports = ['b']");
+  settle();
+  EXPECT_THAT(host.registered, testing::ElementsAre("b/1"));
+  EXPECT_EQ(host.counter_threads.size(), 1) << "its sampler carries on";
+}
+
 TEST_F(Supervision, OnlyAPortThatIsLeftOutLosesItsRegistration) {
   plug("a", 2);
   settle();
@@ -98,7 +117,7 @@ TEST_F(Supervision, OnlyAPortThatIsLeftOutLosesItsRegistration) {
   reload("exclude = ['a/2']");
   step();
   EXPECT_THAT(host.registered, testing::ElementsAre("a/1"));
-  EXPECT_FALSE(host.counter_threads.front()->samplers[2].served);
+  EXPECT_FALSE(host.counter_threads.front()->samplers[2].watched);
 }
 
 }  // namespace

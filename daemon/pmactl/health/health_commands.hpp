@@ -1,0 +1,26 @@
+// check and events.
+#pragma once
+
+#include "commands.hpp"
+#include "health/inquiry.hpp"
+
+namespace pmad {
+
+// As typed. `check` reports a mistake in these as it reports any other unknown.
+struct HealthFlags {
+  std::vector<std::string> ports;
+  std::optional<std::string> since;
+  std::optional<std::string> expect_rate;
+  std::optional<std::string> threshold_file;
+  bool verbose = false;
+  bool nagios = false;
+  bool follow = false;
+};
+
+// Throws what is wrong with the flags.
+health::Inquiry inquiry_from(const Options& options, const HealthFlags& flags, health::Since by_default);
+
+int check_command(const Options& options, const HealthFlags& flags);
+int events_command(const Options& options, const HealthFlags& flags);
+
+}  // namespace pmad

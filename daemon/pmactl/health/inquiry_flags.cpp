@@ -1,0 +1,52 @@
+#include <charconv>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "health/health_commands.hpp"
+#include "witness/host_witness.hpp"
+
+namespace pmad {
+namespace {
+
+double parse_gbps(std::string_view text) {
+  double gbps = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), gbps);
+  if (error != std::errc{} || end != text.end() || !(gbps > 0 && gbps <= 100'000)) {
+    fail("--expect-rate takes Gb/s as a number, such as 400, not \"{}\"", text);
+  }
+  return gbps;
+}
+
+Thresholds read_threshold_file(const std::string& path) {
+  const ThresholdFile file = parse_thresholds(read_file(path, kMaxThresholdFileSize), path);
+  for (const std::string& warning : file.warnings) fmt::print(stderr, "pmactl: {}\n", printable(warning));
+  return file.thresholds;
+}
+
+// -C and -P may also stand before the subcommand, as they may for any other.
+std::vector<std::string> port_names(const Options& options, const HealthFlags& flags) {
+  std::vector<std::string> names = flags.ports;
+  if (!options.device.empty()) names.push_back(options.device);
+  if (!options.device_port) return names;
+  if (names.empty()) names.emplace_back("*");
+  for (std::string& name : names) {
+    if (name.find('/') == std::string::npos) name += fmt::format("/{}", *options.device_port);
+  }
+  return names;
+}
+
+}  // namespace
+
+health::Inquiry inquiry_from(const Options& options, const HealthFlags& flags, health::Since by_default) {
+  health::Inquiry inquiry{flags.since ? health::parse_since(*flags.since, health::local_zone) : by_default};
+  for (const std::string& name : port_names(options, flags)) {
+    const auto pattern = PortPattern::parse(name);
+    if (!pattern) fail("-C takes {}, not \"{}\"", PortPattern::kForms, name);
+    inquiry.ports.push_back(*pattern);
+  }
+  if (flags.expect_rate) inquiry.limits.expect_gbps = parse_gbps(*flags.expect_rate);
+  if (flags.threshold_file) inquiry.limits.thresholds = read_threshold_file(*flags.threshold_file);
+  return inquiry;
+}
+
+}  // namespace pmad

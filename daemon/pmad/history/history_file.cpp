@@ -1,0 +1,48 @@
+#include "history/history_file.hpp"
+
+namespace pmad {
+
+std::optional<health::LabelledHistory> HistoryFile::load(const Log& log) {
+  std::optional<health::LabelledHistory> stored;
+  const auto set_aside = [&](const std::exception& damage) {
+    const std::string aside = path_.string() + ".damaged";
+    std::error_code ignored;
+    fs::rename(path_, aside, ignored);
+    log->warn("the history starts again: {} was set aside as {}: {}", path_.string(), aside, damage.what());
+  };
+  try {
+    if (is_there(path_))
+      stored = health::parse_history(boot_id_, read_file(path_, health::kMaxHistoryFileSize));
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::file_too_large) {
+      complain(error, log);
+      return std::nullopt;
+    }
+    set_aside(error);
+  } catch (const std::runtime_error& damage) {
+    set_aside(damage);
+  }
+  is_loaded_ = true;
+  return stored;
+}
+
+void HistoryFile::save(const health::LabelledHistory& stored, const Log& log) {
+  try {
+    if (!is_loaded_) return;
+    replace_file(path_, health::format_history(boot_id_, stored));
+    is_failing_ = false;
+  } catch (const std::system_error& error) {
+    complain(error, log);
+  }
+}
+
+void HistoryFile::remove() const {
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+}
+
+void HistoryFile::complain(const std::exception& error, const Log& log) {
+  if (!std::exchange(is_failing_, true)) log->warn("the history is kept in memory alone: {}", error.what());
+}
+
+}  // namespace pmad

@@ -1,0 +1,64 @@
+#include "history/port_watch.hpp"
+
+#include "witness/host_witness.hpp"
+
+namespace pmad {
+namespace {
+
+health::NameSet name_set(CounterSet counters) {
+  health::NameSet names;
+  for (const std::string_view name : names_of(counters)) names.emplace(name);
+  return names;
+}
+
+}  // namespace
+
+health::Observation observation_of(const Ledger& ledger, CounterSet readable, CounterSet reset_by_others) {
+  health::Observation seen{.totals_id = ledger.contents().totals_id,
+                           .unreadable = name_set(ledger.known() & ~readable),
+                           .saturated = name_set(ledger.saturated()),
+                           .reset = name_set(reset_by_others)};
+  for (const auto& counter : kCounters) {
+    const Ledger::Entry& entry = ledger.contents().entries[counter.id];
+    if (entry.known) seen.totals.emplace(counter.name, entry.total.count());
+  }
+  for (const auto& [name, total] : ledger.contents().driver) seen.totals.emplace(name, total.count());
+  return seen;
+}
+
+PortWatch::PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wakeup& sampler)
+    : port_(std::move(port)), recorder_(std::move(recorder)), sampler_(sampler) {
+  recorder_->attach(sampler_);
+}
+
+// The link is read after the counters, so that a counter never tells of a fall that the state has yet to
+// show.
+void PortWatch::observe(health::Observation seen, const SampleTiming& timing, Duration idle_period,
+                        bool may_save) {
+  if (recorder_->label().is_roce) seen.carrier_losses = health::read_carrier_losses(port_);
+  seen.port_error_events = port_error_events_.exchange(0);
+  seen.link = health::read_port_link(port_);
+  seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
+  recorder_->observe(sampler_, std::move(seen), timing, may_save);
+}
+
+void PortWatch::record_sets() {
+  if (sets_.has_any()) recorder_->record_sets(sets_);
+}
+
+Time PortWatch::sample_due_after(const SampleTiming& timing) const {
+  if (recorder_->link_changed_after(timing)) return timing.rested_at;
+  return recorder_->was_asked_after(timing) ? timing.next_due : kNever;
+}
+
+void PortWatch::note_set(const Mad& set, const Address& from) {
+  if (sets_.put(set, from)) sampler_.signal();
+}
+
+void PortWatch::note_link_event(uint64_t port_errors) {
+  port_error_events_ += port_errors;
+  recorder_->note_link_event(Clock::now());
+  sampler_.signal();
+}
+
+}  // namespace pmad

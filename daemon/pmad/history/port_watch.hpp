@@ -1,0 +1,38 @@
+// A sampler's side of its port's history: it adds the link to each sample, and takes the packet thread's
+// notes.
+#pragma once
+
+#include "counters/ledger.hpp"
+#include "history/recorder.hpp"
+
+namespace pmad {
+
+// The counters' part of an observation.
+health::Observation observation_of(const Ledger& ledger, CounterSet readable, CounterSet reset_by_others);
+
+class PortWatch {
+ public:
+  PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wakeup& sampler);
+  ~PortWatch() { recorder_->detach(sampler_); }
+  PortWatch(const PortWatch&) = delete;
+  PortWatch& operator=(const PortWatch&) = delete;
+
+  // For the sampler's thread.
+  void observe(health::Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save);
+  void record_sets();
+  // When a question, or an event of the link, calls for the sample after this one. kNever if none does.
+  Time sample_due_after(const SampleTiming& timing) const;
+
+  // For the packet thread. Neither waits.
+  void note_set(const Mad& set, const Address& from);
+  void note_link_event(uint64_t port_errors);
+
+ private:
+  const PortId port_;
+  const std::shared_ptr<Recorder> recorder_;
+  const Wakeup& sampler_;
+  SetInbox sets_;
+  std::atomic<uint64_t> port_error_events_ = 0;
+};
+
+}  // namespace pmad

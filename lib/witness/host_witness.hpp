@@ -1,0 +1,22 @@
+// What the host's clocks and sysfs say, in the terms that histories and verdicts use.
+#pragma once
+
+#include "health/history_format.hpp"
+#include "rdma/inventory.hpp"
+
+namespace pmad::health {
+
+Instant read_clocks();
+// The host's time zone, as a Zone.
+std::chrono::seconds local_zone(WallTime time);
+
+PortLabel label_of(const DeviceInfo& device, const PortInfo& port);
+// A physical function's port, which has a cable of its own to judge.
+bool is_watched_by_default(const DeviceInfo& device);
+
+// Empty if it cannot be read.
+std::optional<Link> read_port_link(const PortId& port);
+// Of a RoCE port's network interface.
+std::optional<uint64_t> read_carrier_losses(const PortId& port);
+
+}  // namespace pmad::health
