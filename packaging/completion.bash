@@ -1,33 +1,45 @@
 # shellcheck shell=bash
-# Completion for pmad and pmactl. Subcommands and flags are read from --help, so they never go stale.
+# Completion for pmad and pmactl. Subcommands, flags and their choices are read from --help, so they never go stale.
 
-_pmad_values() {
-  case $1 in
-    -C | --Ca | --port) ls /sys/class/infiniband 2>/dev/null ;;
-    --agent) echo pmad standard ;;
-    --transport) echo ud umad ;;
-    --log-level) echo trace debug info warning error critical off ;;
-    *) return 1 ;;
-  esac
+_pmad_ports() {
+  local port
+  for port in /sys/class/infiniband/*/ports/*; do
+    [[ -e $port ]] || continue
+    port=${port#/sys/class/infiniband/}
+    echo "${port%%/*} ${port/\/ports/}"
+  done
 }
 
 _pmad() {
-  local program=$1 current=$2 previous=$3 subcommands word words help=("$1")
-  subcommands=$("$program" --help 2>/dev/null | sed -n '/^Subcommands/,$s/^  \([a-z]*\).*/\1/p')
+  local program=$1 current=$2 previous=$3 subcommands subcommand="" word words help usage listed=""
+  subcommands=$("$program" --help 2>/dev/null | sed -n '/^Subcommands/I,/^$/s/^  \([a-z]\+\).*/\1/p')
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-    if grep -qxFe "$word" <<<"$subcommands"; then help=("$program" "$word"); fi
+    if [[ -z $subcommand ]] && grep -qxFe "$word" <<<"$subcommands"; then subcommand=$word; fi
   done
+  help=$("$program" ${subcommand:+"$subcommand"} --help 2>/dev/null)
+  # What --help says after the flag that was typed last: nothing if that takes no value.
+  usage=$(awk -F '  +' -v flag="$previous" '/^  -/ { names = $2; sub(/ .*/, "", names)
+    if (index("," names ",", "," flag ",")) print substr($2, length(names) + 2) }' <<<"$help")
 
-  if words=$(_pmad_values "$previous"); then
-    :
-  elif [[ $previous =~ ^--(config|socket|state-dir|load-cache|node-name-map)$ ]]; then
-    compopt -o default
-  elif [[ $current != -* && $subcommands && ${#help[@]} == 1 ]]; then
+  if [[ $previous =~ ^(-C|--Ca|--port)$ ]]; then
+    words=$(_pmad_ports | tr ' ' '\n' | sort -u)
+  elif [[ $previous == --log-level ]]; then
+    words="trace debug info warning error critical off"
+  elif [[ $usage =~ \{(.*)\} ]]; then
+    words=${BASH_REMATCH[1]//,/ }
+    if [[ $current == *,* ]]; then listed=${current%,*},; fi
+  elif [[ $usage =~ ^(FILE|PATH|DIR) || $previous =~ ^--(config|socket|state-dir)$ ]]; then
+    compopt -o default 2>/dev/null
+  elif [[ $usage =~ ^[A-Z]+($|[^a-z]) ]]; then
+    words=""
+  elif [[ $current != -* && $subcommands && -z $subcommand ]]; then
     words=$subcommands
+  elif [[ $current == a* && $subcommand =~ ^(query|reset|watch)$ ]]; then
+    words=all
   else
-    words=$("${help[@]}" --help 2>/dev/null | grep -oE '^  -[^ ]+' | grep -oE -- '--[^,]+')
+    words=$(grep -oE '^  -[^ ]+' <<<"$help" | grep -oE -- '--[^,]+')
   fi
-  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+  mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$words" -- "${current#"$listed"}")
 }
 
 complete -F _pmad pmad pmactl

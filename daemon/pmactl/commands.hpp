@@ -12,6 +12,7 @@ namespace pmad {
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
 inline constexpr int kExitPartial = 3;
+inline constexpr int kExitFault = 4;
 
 enum class TransportChoice : uint8_t { automatic, ud, umad };
 
@@ -25,20 +26,30 @@ struct Options {
   uint32_t timeout_ms = 1000;
   TransportChoice transport = TransportChoice::automatic;
   RouteChoices route;
+  std::optional<uint64_t> m_key;
   std::string node_name_map;
 
-  std::string target;
+  std::string target;  // empty for the local port
   bool target_is_guid = false;
   std::optional<uint8_t> port;
   AgentChoice agent = AgentChoice::prefer_pmad;
+  bool both_agents = false;
   bool follow = false;
+  bool clear_errors = false;
+  bool all_ports = false;
 
   std::optional<double> interval_s;
   std::optional<uint64_t> count;
+  bool repeats() const { return interval_s || count; }
 
   std::string topology_cache;
+  std::string since;
+  std::string threshold_file;
+  CounterSet suppressed;
+  bool fec = false;
+  bool check = false;
   bool prometheus = false;
-  bool all_ports = false;
+  std::string output;
 
   uint32_t window = 1;
   std::optional<double> duration_s;

@@ -6,9 +6,11 @@ pmactl - read InfiniBand and RoCE port counters, and control pmad
 
 # SYNOPSIS
 
-*pmactl* *status*|*reload*|*doctor*|*sweep* [_OPTION_]...
+*pmactl* *status*|*reload*|*doctor*|*check*|*events*|*sweep* [_OPTION_]...
 
-*pmactl* *query*|*reset*|*watch*|*bench* [_OPTION_]... _TARGET_ [_PORT_]
+*pmactl* *query*|*watch* [_OPTION_]... [_TARGET_ [_PORT_]]
+
+*pmactl* *reset*|*bench* [_OPTION_]... _TARGET_ [_PORT_]
 
 # COMMANDS
 
@@ -21,36 +23,46 @@ pmactl - read InfiniBand and RoCE port counters, and control pmad
 *doctor*
 	Find who answers PerfMgt on each local port by asking it, and list what needs mending. Needs no daemon.
 
+*check* [*-C* _DEVICE_[/_PORT_]]... [*--since* _WHEN_] [*--expect-rate* _GBPS_] [*--threshold-file* _FILE_] [*-v*] [*--nagios*]
+	Say in one line whether this host's links are good, and were during a window. _WHEN_ is 90s, 15m (the
+	default), 2h, 7d, @EPOCH or ISO 8601. *-C* takes globs; the default is the ports that have been active in
+	this boot. It needs no privilege and sends nothing. With no daemon it judges state and rate alone.
+
+*events* [*-C* _DEVICE_[/_PORT_]]... [*--since* _WHEN_] [*-f*]
+	Print what has happened to this host's links in this boot: flaps, changes, errors, resets and Sets. *-f*
+	keeps printing new events.
+
 *query*
 	Read a port's counters since their last reset, and say who answered.
 
 *reset*
-	Clear PortCounters and PortCountersExtended. Goes to another port than _TARGET_ only with *--follow*.
+	Clear a port's counters. Goes to another port than _TARGET_ only with *--follow*.
 
 *watch*
 	Show a port's rates and new errors, live.
 
 *sweep*
-	Read every port of the subnet as stock programs see it, and list those with errors, worst first.
+	Discover the subnet, read its links and counters as stock programs see them, and list the bad cables, worst first.
 
 *bench*
 	Measure an agent's rate, loss and latency.
 
-_TARGET_ is a LID, a port GUID with *-G*, a GID, or on RoCE an IPv4 or IPv6 address. _PORT_ defaults to the port
-that _TARGET_ addresses; 255 is the sum of a switch's ports.
+_TARGET_ is a LID, a node's name, a port GUID with *-G*, a GID, or on RoCE an IPv4 or IPv6 address. Without one, *query*
+and *watch* read the local port, even while it is down. _PORT_ defaults to the port that _TARGET_ addresses. *all* is
+the sum of a switch's ports, and for *reset* each of them.
 
 # OPTIONS
 
-Options follow the command. Numbers are decimal, or hexadecimal after 0x.
+Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand before it. Numbers are decimal, or hexadecimal after 0x.
 
 *--json*
-	Print JSON. *watch* and a repeated *sweep* print one object on each line.
+	Print JSON. *events*, *watch* and a repeated *sweep* print one object on each line.
 
 *--socket* _PATH_
 	The daemon's socket, instead of /run/pmad/control.
 
-*-C* _DEVICE_, *-P* _N_
-	The local device and port. The default is the first active one.
+*-C* _DEVICE_[/_N_], *-P* _N_
+	The local device and port. The default is the first active one, or for an IP address the one that the route picks.
 
 *-t* _MS_
 	Time to wait for a reply, within which a request is sent three times. Default 1000.
@@ -61,38 +73,70 @@ Options follow the command. Numbers are decimal, or hexadecimal after 0x.
 *--sl* _N_, *--pkey* _KEY_
 	The service level and the partition.
 
-*--agent* pmad|standard
-	Use this agent only. The default is pmad where there is one.
+*-y* _KEY_
+	The M\_Key for discovery. The default is *m\_key* in /etc/infiniband-diags/ibdiag.conf.
+
+*--agent* pmad|standard|both
+	Use this agent only. The default is pmad where there is one. Only *reset* takes both.
+
+*--clear-errors*
+	For *reset*: clear the error counters and PortXmitWait, and not the traffic. For *sweep*: after the report, do
+	so on every port.
 
 *--transport* ud|umad
 	Send this way only. The default is a UD QP, which needs CAP_NET_RAW, and else umad.
 
 *--node-name-map* _FILE_
-	Name nodes from _FILE_, in the format of infiniband-diags.
+	Name nodes from _FILE_, in the format of infiniband-diags. Default /etc/rdma/ib-node-name-map.
 
 *-i* _SECONDS_, *-c* _N_
 	For *watch* and *sweep*: the time between rounds, and their number. For *bench*, *-c* counts requests.
-
-*--load-cache* _FILE_
-	For *sweep*: take the topology from *ibnetdiscover --cache* _FILE_.
-
-*-a*, *--prometheus*
-	For *sweep*: list ports without errors too, or print Prometheus text.
 
 *-w* _N_, *-d* _SECONDS_, *--qp* _N_
 	For *bench*: requests in flight (default 1, at most 512), duration (default 3), and a QP to send to
 	without asking for a redirect.
 
+# OPTIONS OF SWEEP
+
+*--load-cache* _FILE_
+	Expect the nodes and cables of *ibnetdiscover --cache* _FILE_.
+
+*--since* _FILE_
+	Show only what is new since _FILE_, an earlier output of *--json*.
+
+*--threshold-file* _FILE_, *-s* _NAME_,...
+	As for *ibqueryerrors*(8): counts that are no fault, and counters that are not judged.
+
+*--fec*
+	Read FEC's counters on ports without errors too.
+
+*--check*
+	Exit with 4 if there is a fault.
+
+*-a*
+	List every cable and every note.
+
+*--prometheus*
+	Print Prometheus text.
+
+*--output* _FILE_
+	Replace _FILE_ by rename after each round, instead of printing.
+
 # EXIT STATUS
 
-0 on success, 1 on failure or when *doctor* finds something to mend, 2 for wrong usage, 3 when a sweep is partial.
+0 on success, 1 on failure or when *doctor* finds something to mend, 2 for wrong usage, 3 when a sweep is partial,
+4 when *sweep --check* finds a fault.
+
+*check* exits 0 if healthy or with warnings, 1 if unhealthy and 2 if unknown. With *--nagios* it exits 0 if healthy,
+1 with warnings, 2 if unhealthy and 3 if unknown.
 
 # EXAMPLES
 
 ```
-pmactl query 4 1
-pmactl watch -C rxe0 192.0.2.7
-pmactl sweep --interval 10
+pmactl query node042
+pmactl watch -C mlx5_0/1
+pmactl sweep --json --output good.json
+pmactl sweep --since good.json --check
 ```
 
 # SEE ALSO

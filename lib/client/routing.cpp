@@ -19,6 +19,11 @@ void refuse_if_unusable(const Redirect& redirect, bool by_lid) {
 
 }  // namespace
 
+bool is_node_name(const std::string& text) {
+  return text.find_first_not_of("0123456789.") != std::string::npos && !parse_number(text) &&
+         !Gid::parse(text);
+}
+
 Target parse_target(const std::string& text, bool is_guid) {
   const auto number = parse_number(text);
   if (is_guid) {

@@ -12,6 +12,8 @@ namespace pmad {
 
 using Target = std::variant<Lid, Guid, Gid>;
 
+// Neither a number nor an address, and so perhaps a node's name.
+bool is_node_name(const std::string& text);
 Target parse_target(const std::string& text, bool is_guid);
 
 struct RouteChoices {

@@ -1,95 +1,118 @@
 #include "fabric/sweep.hpp"
 
-#include "base/fail.hpp"
+#include <algorithm>
+
+#include "client/lanes.hpp"
+#include "client/remote_details.hpp"
+#include "fabric/discovery.hpp"
+#include "report/rates.hpp"
 
 namespace pmad {
 namespace {
 
-// Each has up to two requests in flight. A switch's management processor is small.
-constexpr size_t kReadersPerAgent = 2;
-constexpr size_t kPortsWorthASum = 3;
+bool has_errors(const FabricPort& port) { return error_count(port.counters.readings()) > 0; }
 
-struct Sweep {
-  Router& router;
-  Transport& clock;
-  std::span<const FabricPort> ports;
-  SweepPlan plan;
-  std::vector<PortResult> results;
-  size_t begun = 0;
-  size_t finished = 0;
-};
+void disown(const AgentPorts& ports, const std::string& reason) {
+  for (FabricPort* port : ports) {
+    port->error = reason;
+    port->counters = {};
+  }
+}
 
-// The ports behind one LID.
-class AgentSweep {
- public:
-  AgentSweep(Sweep& sweep, size_t first, size_t end) : sweep_(sweep), next_(first), end_(end) {}
+// False if another port has taken the LID.
+bool check_owner(const AgentPorts& ports, const NodeInfo& owner) {
+  const FabricPort& port = *ports.front();
+  const bool same =
+      owner.node_guid == port.self.node->guid && (owner.is_switch || owner.arrival_port == port.self.port);
+  if (!same) disown(ports, fmt::format("its LID {} now belongs to {}", port.lid, owner.port_guid));
+  return same;
+}
 
-  Task<> run() {
+// Discovery saw these LIDs a moment ago, so silence is no reason to doubt them.
+bool confirm_by_node(SmpClient& smp, const std::vector<AgentPorts>& agents) {
+  bool all_same = true;
+  smp.run(in_lanes(agents.size(), SmpClient::kLanes, [&](size_t index) -> Task<> {
+    const SmpRoute route = agents[index].front()->lid;
+    const auto owner = co_await smp.node_info(route);
+    if (owner) all_same &= check_owner(agents[index], *owner);
+  }));
+  return all_same;
+}
+
+// These LIDs are from a cache or an earlier round.
+void confirm_by_manager(Router& router, const std::vector<AgentPorts>& agents) {
+  router.requester().run(in_lanes(agents.size(), Requester::kMaxInFlight, [&](size_t index) -> Task<> {
     try {
-      const Lid lid = sweep_.ports[next_].lid;
-      if (!is_unicast(lid)) fail("it has no LID");
-      const Address qp1 = sweep_.router.address_of(lid, sweep_.ports[next_].self.guid, sweep_.plan.route);
-      RemoteAgent agent(sweep_.router, qp1, {.choice = AgentChoice::as_stock});
-      co_await agent.locate();
-      if (end_ - next_ >= kPortsWorthASum) co_await agent.rule_out_errors(sweep_.plan.wanted);
-      std::vector<Task<>> readers;
-      while (readers.size() < kReadersPerAgent && next_ < end_) readers.push_back(read_ports(agent));
-      for (auto& reader : readers) co_await reader;
+      const NodeInfo owner = co_await router.node_at(agents[index].front()->lid);
+      check_owner(agents[index], owner);
     } catch (const std::runtime_error& error) {
-      give_up(error.what());
+      disown(agents[index], fmt::format("discovery did not reach it, and {}", error.what()));
     }
-  }
+  }));
+}
 
- private:
-  Task<> read_ports(RemoteAgent& agent) {
-    while (next_ < end_) {
-      const size_t index = next_++;
-      PortResult& result = sweep_.results[index];
-      try {
-        result.counters = co_await agent.read(sweep_.ports[index].self.port, sweep_.plan.wanted);
-      } catch (const NoAnswer& silence) {
-        result.error = silence.what();
-        give_up(result.error);  // a dead node costs one timeout, not one for each port
-      } catch (const std::runtime_error& error) {
-        result.error = error.what();
-      }
-      sweep_.plan.progress(++sweep_.finished);
+FecLayouts find_fec_layouts(SmpClient& smp, const std::vector<AgentPorts>& agents) {
+  FecLayouts layouts;
+  smp.run(in_lanes(agents.size(), SmpClient::kLanes, [&](size_t index) -> Task<> {
+    for (const FabricPort* port : agents[index]) {
+      if (!port->discovered || port->self.port == 0) continue;
+      const auto layout = co_await find_fec_layout(smp, port->lid, port->self.port, port->capabilities);
+      if (layout) layouts[port->key()] = *layout;
     }
-  }
+  }));
+  return layouts;
+}
 
-  void give_up(const std::string& reason) {
-    for (; next_ < end_; ++next_) {
-      sweep_.results[next_].error = reason;
-      sweep_.plan.progress(++sweep_.finished);
-    }
+// False if a LID changed hands meanwhile.
+bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
+  Router& router = sweeper.router;
+  round = {};
+  try {
+    round.ports = discover(sweeper.smp(), sweeper.names);
+  } catch (const std::runtime_error& error) {
+    if (known.empty()) throw;
+    round.why_not_discovered = error.what();
   }
+  remember_cables(round.ports, known);
+  add_unreached(round.ports, known);
 
-  Sweep& sweep_;
-  size_t next_;
-  size_t end_;
-};
+  round.began = router.requester().now();
+  read_counters(router, round.ports, sweeper.plan);
+  round.took = router.requester().now() - round.began;
 
-Task<> take_agents_in_turn(Sweep& sweep) {
-  while (sweep.begun < sweep.ports.size()) {
-    const size_t first = sweep.begun;
-    while (sweep.begun < sweep.ports.size() && sweep.ports[sweep.begun].lid == sweep.ports[first].lid) {
-      ++sweep.begun;
-    }
-    AgentSweep agent(sweep, first, sweep.begun);
-    co_await agent.run();
-  }
+  confirm_by_manager(router, by_agent(round.ports, [](const FabricPort& port) { return !port.discovered; }));
+  // Where only errors are shown, a port without any blames nobody.
+  const bool shows_all = (sweeper.plan.wanted & kTrafficGroup).any();
+  const auto shown = by_agent(round.ports, [&](const FabricPort& port) {
+    return port.discovered && (shows_all || has_errors(port));
+  });
+  return shown.empty() || confirm_by_node(sweeper.smp(), shown);
 }
 
 }  // namespace
 
-Task<std::vector<PortResult>> sweep(Router& router, Transport& clock, std::span<const FabricPort> ports,
-                                    SweepPlan plan) {
-  Sweep state{router, clock, ports, std::move(plan), std::vector<PortResult>(ports.size())};
-  std::vector<Task<>> lanes;
-  lanes.reserve(Requester::kMaxInFlight);
-  while (lanes.size() < Requester::kMaxInFlight) lanes.push_back(take_agents_in_turn(state));
-  for (auto& lane : lanes) co_await lane;
-  co_return std::move(state.results);
+size_t Round::missing() const {
+  return std::ranges::count_if(ports, [](const FabricPort& port) { return !port.error.empty(); });
+}
+
+size_t Round::unexplored() const {
+  return std::ranges::count_if(ports, [](const FabricPort& port) { return !port.unexplored.empty(); });
+}
+
+Round Sweeper::sweep(const Ports& known) const {
+  Round round;
+  if (!attempt(*this, known, round)) attempt(*this, known, round);
+
+  for (FabricPort& port : round.ports) {
+    if (const FabricPort* old = find_port(known, port.key())) note_falls(old->counters, port.counters);
+  }
+  const auto suspects = by_agent(round.ports, [&](const FabricPort& port) {
+    return has_errors(port) || (plan.fec_everywhere && port.is_up() && announces_fec(port.capabilities));
+  });
+  const FecLayouts layouts =
+      round.why_not_discovered.empty() ? find_fec_layouts(smp(), suspects) : FecLayouts();
+  read_details(router, suspects, layouts, plan.route);
+  return round;
 }
 
 }  // namespace pmad

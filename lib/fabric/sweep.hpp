@@ -1,39 +1,30 @@
-// Reads every port of a subnet, as stock programs would see it, many at a time.
+// One round of a sweep: discover the subnet, read its counters, check whose they were, and ask for details.
 #pragma once
 
-#include <functional>
-#include <span>
-
-#include "client/remote_agent.hpp"
+#include "client/smp_client.hpp"
+#include "fabric/port_counters.hpp"
 
 namespace pmad {
 
-struct CableEnd {
-  Guid guid{};  // the port's
-  Guid node_guid{};
-  std::string node_name;  // other people's text
-  uint8_t port = 0;
+struct Round {
+  Ports ports;
+  std::string why_not_discovered;  // if the ports are only those that were known
+  Time began;                      // to read the counters
+  Duration took{};
+
+  size_t missing() const;
+  size_t unexplored() const;
+  bool is_complete() const { return missing() == 0 && unexplored() == 0; }
 };
 
-struct FabricPort {
-  CableEnd self;
-  std::optional<CableEnd> peer;
-  Lid lid{};  // of its agent; a switch's ports share one
-};
+struct Sweeper {
+  Router& router;
+  std::function<SmpClient&()> smp;  // throws if QP0 is out of reach
+  const NodeNames& names;
+  SweepPlan plan;
 
-struct PortResult {
-  PortReading counters;
-  std::string error;  // empty if the port was read
+  // `known` is a cache or the round before. Without either, this throws if discovery cannot start.
+  Round sweep(const Ports& known) const;
 };
-
-struct SweepPlan {
-  RouteChoices route;
-  CounterSet wanted = kAllCounters;  // others may be absent from the results
-  std::function<void(size_t finished)> progress = [](size_t) {};
-};
-
-// Ports of one node stand next to each other in `ports`.
-Task<std::vector<PortResult>> sweep(Router& router, Transport& clock, std::span<const FabricPort> ports,
-                                    SweepPlan plan);
 
 }  // namespace pmad

@@ -1,24 +1,29 @@
-// One round of a sweep, as a table, JSON or Prometheus text.
+// One round of a sweep, as a table, JSON or Prometheus text. Each is written piece by piece.
 #pragma once
 
+#include "fabric/findings.hpp"
 #include "fabric/sweep.hpp"
+#include "report/prometheus.hpp"
 
 namespace pmad {
 
-struct SweepRound {
-  std::span<const FabricPort> ports;
-  std::span<const PortResult> results;
-  std::span<const PortResult> previous;  // empty in the first round
-  Duration took{};
-
-  size_t missing() const;
+struct SweepReport {
+  const Round& round;
+  const Criteria& criteria;
+  std::vector<CableFinding> findings;
+  double unix_time = 0;  // in the middle of reading the counters
 };
 
-// Ports with errors, worst first. With a previous round: new errors first, and then the busiest ports.
-std::string sweep_table(const SweepRound& round, bool all_ports);
-// One line for each node that was not read in full.
-std::string sweep_gaps(const SweepRound& round);
-std::string sweep_json(const SweepRound& round);
-std::string sweep_prometheus(const SweepRound& round);
+// In 80 columns. Of each kind of note only the worst few, unless `all`, which lists the sound cables too.
+void write_table(const SweepReport& report, bool all, const TextSink& sink);
+// One line for each node that was not read in full, or that discovery could not look beyond.
+void write_gaps(const Round& round, const TextSink& sink);
+// One line.
+void write_json(const SweepReport& report, const TextSink& sink);
+void write_prometheus(const SweepReport& report, const TextSink& sink);
+
+// The ports of the last round in what write_json() wrote, in this version or in 0.1. `now` and `unix_now`
+// are one moment. Throws, naming the file.
+Ports parse_baseline(std::string_view json, const std::string& file_name, Time now, double unix_now);
 
 }  // namespace pmad

@@ -124,10 +124,10 @@ PortCapabilities decode_port_capabilities(std::span<const uint8_t> port_info) {
           .port_info_extended = (mask2 & 0x0002) != 0};
 }
 
-Link decode_link(std::span<const uint8_t> port_info, PortCapabilities capabilities) {
+LinkInfo decode_link(std::span<const uint8_t> port_info, PortCapabilities capabilities) {
   const auto read = [&](Field field) { return get(port_info, field); };
   // The state after active, ActDefer, is an active link that is recovering.
-  Link link{.state = static_cast<PortState>(std::clamp<uint64_t>(read(port_info::kState), 1, 4))};
+  LinkInfo link{.state = static_cast<PortState>(std::clamp<uint64_t>(read(port_info::kState), 1, 4))};
   if (!link.is_up()) return link;
 
   uint16_t active_speeds = 0;
@@ -147,12 +147,12 @@ Link decode_link(std::span<const uint8_t> port_info, PortCapabilities capabiliti
   return link;
 }
 
-void add_fdr10(const SmpData& mellanox_port_info, Link& link) {
+void add_fdr10(const SmpData& mellanox_port_info, LinkInfo& link) {
   if (get<bool>(mellanox_port_info, kFdr10Enabled)) link.enabled_speeds |= uint16_t{1 << raw(Speed::fdr10)};
   if (get<bool>(mellanox_port_info, kFdr10Active) && link.rate) link.rate->speed = Speed::fdr10;
 }
 
-std::optional<LinkRate> best_common_rate(const Link& a, const Link& b) {
+std::optional<LinkRate> best_common_rate(const LinkInfo& a, const LinkInfo& b) {
   return best_rate(a.enabled_lanes & b.enabled_lanes, a.enabled_speeds & b.enabled_speeds);
 }
 

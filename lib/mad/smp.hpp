@@ -61,7 +61,7 @@ enum class PortState : uint8_t { down = 1, init = 2, armed = 3, active = 4 };
 std::string_view to_string(PortState state);
 
 // One end of a link.
-struct Link {
+struct LinkInfo {
   PortState state = PortState::down;
   std::optional<LinkRate> rate;
   uint16_t enabled_lanes = 0;   // bit n for n lanes
@@ -72,11 +72,11 @@ struct Link {
 
 Lid decode_base_lid(std::span<const uint8_t> port_info);
 PortCapabilities decode_port_capabilities(std::span<const uint8_t> port_info);
-Link decode_link(std::span<const uint8_t> port_info, PortCapabilities capabilities);
+LinkInfo decode_link(std::span<const uint8_t> port_info, PortCapabilities capabilities);
 // PortInfo shows FDR10 as QDR.
-void add_fdr10(const SmpData& mellanox_port_info, Link& link);
+void add_fdr10(const SmpData& mellanox_port_info, LinkInfo& link);
 // The widest and fastest that both ends have enabled.
-std::optional<LinkRate> best_common_rate(const Link& a, const Link& b);
+std::optional<LinkRate> best_common_rate(const LinkInfo& a, const LinkInfo& b);
 
 // Whether PortExtendedSpeedsCounters has the layout of RS-FEC.
 bool is_rs_fec_active(const SmpData& port_info_extended);

@@ -10,7 +10,7 @@ namespace pmad {
 
 using NodeNames = std::map<Guid, std::string>;
 
-// Throws with file and line.
+// A GUID without a name is passed over. Throws with file and line.
 NodeNames parse_node_names(std::string_view text, const std::string& file_name);
 
 }  // namespace pmad

@@ -37,13 +37,17 @@ void Metrics::port_counter(const CounterInfo& info, std::string_view since, cons
 
 void Metrics::add(const std::string& name, std::string_view type, std::string_view help, const Labels& labels,
                   const std::string& value) {
-  std::string& family = families_[name];
-  if (family.empty()) family = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
+  const auto [entry, is_new] = families_.try_emplace(name);
+  std::string& family = entry->second;
+  if (is_new) family = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
   family += name;
   for (char separator = '{'; const auto& [label, text] : labels) {
     family += fmt::format("{}{}={}", std::exchange(separator, ','), label, label_value(text));
   }
   family += fmt::format("{} {}\n", labels.empty() ? "" : "}", value);
+  if (!sink_) return;
+  sink_(family);
+  family.clear();
 }
 
 std::string Metrics::text() const {

@@ -1,6 +1,7 @@
 // The Prometheus text format.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,10 +12,14 @@ namespace pmad {
 
 using Labels = std::vector<std::pair<std::string_view, std::string>>;
 
+using TextSink = std::function<void(std::string_view)>;
+
 // Collects samples in any order, and prints each metric's together.
 class Metrics {
  public:
   explicit Metrics(std::string prefix) : prefix_(std::move(prefix)) {}
+  // Holds nothing back, so each metric's samples must come together.
+  Metrics(std::string prefix, TextSink sink) : prefix_(std::move(prefix)), sink_(std::move(sink)) {}
 
   // `name` comes without _total.
   void counter(std::string_view name, std::string_view help, const Labels& labels, __uint128_t value);
@@ -29,6 +34,7 @@ class Metrics {
            const std::string& value);
 
   std::string prefix_;
+  TextSink sink_;
   std::map<std::string, std::string> families_;
 };
 

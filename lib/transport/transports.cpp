@@ -12,6 +12,8 @@
 namespace pmad {
 namespace {
 
+constexpr uint32_t kIsSmDisabled = 0x400;  // in PortInfo's CapabilityMask
+
 // Through libibumad rather than sysfs or verbs, so that ibsim can stand in for the kernel.
 class UmadPortInfo {
  public:
@@ -40,6 +42,11 @@ bool requires_grh(const PortId& port) {
   }
 }
 
+bool lacks_qp0(const PortId& port) {
+  const UmadPortInfo info(port.device, port.number);
+  return info && (be32toh(info->capmask) & kIsSmDisabled) != 0;
+}
+
 }  // namespace
 
 std::vector<PortInfo> sending_ports() {
@@ -53,24 +60,43 @@ std::vector<PortInfo> sending_ports() {
 PortId choose_port(const std::string& device, std::optional<uint8_t> number) {
   // ibsim shows its device to libibumad alone.
   const UmadPortInfo info(device, number.value_or(0));
-  const PortId usual = info ? PortId{info->ca_name, static_cast<uint8_t>(info->portnum)} : PortId{};
+  PortId usual = info ? PortId{info->ca_name, static_cast<uint8_t>(info->portnum)} : PortId{};
   const std::vector<std::string> devices = list_devices();
   if (info && std::ranges::count(devices, usual.device) == 0) return usual;
 
-  const auto is_meant = [&](const PortId& id) {
-    return (device.empty() || id.device == device) && (number.value_or(0) == 0 || id.number == number);
-  };
   std::vector<PortInfo> ports = sending_ports();
   std::ranges::stable_sort(ports, {}, &PortInfo::is_roce);
-  std::erase_if(ports, [&](const PortInfo& port) { return !is_meant(port.id); });
-  const auto active = std::ranges::find_if(ports, [](const PortInfo& port) {
-    return read_attribute(port.id.folder() / "state").ends_with("ACTIVE");
-  });
-  if (!ports.empty()) return (active != ports.end() ? *active : ports.front()).id;
-  if (info) fail("{} has no QP1 to send from; choose another port with -C", usual.name());
+  std::optional<PortId> inactive;
+  for (const PortInfo& port : ports) {
+    if ((!device.empty() && port.id.device != device) ||
+        (number.value_or(0) != 0 && port.id.number != number))
+      continue;
+    if (read_link(port.id).state == "active") return port.id;
+    if (!inactive) inactive = port.id;
+  }
+  if (inactive) return *inactive;
+  if (info && device.empty()) fail("no port has a QP1 to send from; `pmactl doctor` says why");
+  if (info) {
+    // An SMI device stands for the adapter whose port GUID it has.
+    const Guid guid{be64toh(info->port_guid)};
+    const auto parent = std::ranges::find_if(
+        ports, [&](const PortInfo& port) { return port.guid == guid && lacks_qp0(port.id); });
+    return parent != ports.end() && guid != Guid{} ? parent->id : usual;
+  }
   if (devices.empty()) fail("{}", kNoDevice);
   fail("there is no port {}/{}; `ibstat` lists the ports", device.empty() ? "*" : printable(device),
        number ? std::to_string(*number) : "*");
+}
+
+PortId smi_port_of(const PortId& port) {
+  if (!lacks_qp0(port)) return port;
+  const Guid guid = read_local_port(port).gids.at(0).gid.guid();
+  for (const DeviceInfo& device : describe_devices()) {
+    for (const PortInfo& other : device.ports) {
+      if (other.unservable == Unservable::smi_only && other.guid == guid) return other.id;
+    }
+  }
+  fail("it has no QP0, and no SMI device has its port GUID");
 }
 
 LocalPort read_local_port(const PortId& port) {

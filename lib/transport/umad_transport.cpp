@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "mad/smp.hpp"
 #include "rdma/umad_port.hpp"
 #include "transport/transports.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 class UmadTransport : public Transport {
  public:
-  explicit UmadTransport(const PortId& port) : umad_(port) {}
+  UmadTransport(const PortId& port, MadClass sender) : umad_(port, sender), registered_{sender} {}
 
   void send(const Mad& request, const Address& to, Duration timeout) override {
     if (to.qkey != kGsiQKey) {
@@ -46,13 +47,17 @@ class UmadTransport : public Transport {
   }
 
   UmadPort umad_;
-  std::set<MadClass> registered_{MadClass::perf_mgt};
+  std::set<MadClass> registered_;
 };
 
 }  // namespace
 
 std::unique_ptr<Transport> open_umad_transport(const PortId& port) {
-  return std::make_unique<UmadTransport>(port);
+  return std::make_unique<UmadTransport>(port, MadClass::perf_mgt);
+}
+
+std::unique_ptr<Transport> open_smp_transport(const PortId& port) {
+  return std::make_unique<UmadTransport>(smi_port_of(port), kDirectedSmp);
 }
 
 }  // namespace pmad

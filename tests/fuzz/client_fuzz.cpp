@@ -1,7 +1,8 @@
-// Any replies, from agents and from the subnet administrator.
+// Any replies, from agents of both kinds and from the subnet administrator.
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "client/remote_agent.hpp"
+#include "client/remote_details.hpp"
+#include "fabric/sweep_report.hpp"
 #include "fuzz/require.hpp"
 #include "mad/discovery.hpp"
 #include "unit/fake_fabric.hpp"
@@ -24,12 +25,51 @@ Mad reply_to(const Mad& request, FuzzedDataProvider& input) {
   return reply;
 }
 
+// Few GUIDs and ports, so that nodes meet and contradict each other.
+Mad smp_reply_to(const Mad& request, FuzzedDataProvider& input) {
+  Mad reply{};
+  write_reply_header(request, Status::ok, reply);
+  for (const size_t at : {66, 67, 81, 83, 95, 96, 99, 100})
+    reply[at] = input.ConsumeIntegralInRange<uint8_t>(0, 4);
+  reply[input.ConsumeIntegralInRange(68, 127)] = input.ConsumeIntegral<uint8_t>();
+  return reply;
+}
+
+void sweep_twice(FuzzedDataProvider& input) {
+  FakeFabric fabric([&](const Mad& request, const Address& to) {
+    require(method_of(request) == Method::get, "a sweep only reads");
+    if (!input.ConsumeBool()) return std::vector<Mad>();
+    return std::vector{to.qpn == Qpn{0} ? smp_reply_to(request, input) : reply_to(request, input)};
+  });
+  SmpClient smp(fabric, 1s, 0, 1U << 20);
+  const NodeNames names;
+  const Sweeper sweeper{fabric.router, [&]() -> SmpClient& { return smp; }, names};
+  Round first;
+  try {
+    first = sweeper.sweep({});
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  if (first.ports.empty()) return;
+  const Round second = sweeper.sweep(first.ports);
+  const Criteria criteria{.previous = &first.ports};
+  const SweepReport report{second, criteria, judge_cables(second.ports, criteria)};
+  write_table(report, true, [](std::string_view) {});
+  std::string json;
+  write_json(report, [&](std::string_view text) { json += text; });
+  require(parse_baseline(json, "", {}, 0).size() == second.ports.size(), "its JSON can be read back");
+}
+
 }  // namespace
 }  // namespace pmad
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace pmad;
   FuzzedDataProvider input(data, size);
+  if (input.ConsumeBool()) {
+    sweep_twice(input);
+    return 0;
+  }
   constexpr Address kTarget{.path = {.lid = Lid{4}}};
   FakeFabric fabric([&](const Mad& request, const Address& to) {
     require(is_unicast(to.qpn) && is_unicast(to.path.lid), "nothing goes to QP 0 or to many ports");

@@ -4,6 +4,13 @@
 #include <sstream>
 
 namespace lab {
+namespace {
+
+std::pair<uint64_t, unsigned> key_of(const nlohmann::json& port) {
+  return {std::stoull(port.at("guid").get<std::string>(), nullptr, 16), port.at("port")};
+}
+
+}  // namespace
 
 // Lines read: GUID 0x1 port 2: [PortXmitData == 3 (12.000B)] [PortRcvData == ...
 FabricCounters parse_ibqueryerrors(const std::string& text) {
@@ -29,6 +36,63 @@ FabricCounters parse_sweep(const std::string& json) {
   for (const auto& port : sweep.at("ports")) {
     fabric[{std::stoull(port.at("node_guid").get<std::string>(), nullptr, 16), port.at("port")}] =
         port.at("counters");
+  }
+  return fabric;
+}
+
+// Lines read: 0x1 "name" LID 2[  ] ==( 4X 2.5 Gbps Active/  LinkUp)==> 0x2 LID 3[  ] "name" ( )
+FabricLinks parse_iblinkinfo(const std::string& one_line_each) {
+  FabricLinks links;
+  std::istringstream lines(one_line_each);
+  for (std::string line; std::getline(lines, line);) {
+    const size_t open = line.find("==(");
+    if (open == std::string::npos) continue;
+    const auto port_at = [&](size_t from) {
+      return std::stoul(line.substr(line.rfind(' ', line.find('[', from))));
+    };
+    std::string& link = links[{std::stoull(line, nullptr, 16), port_at(0)}];
+    std::string width;
+    double lane_gbps = 0;
+    std::istringstream(line.substr(open + 3)) >> width >> lane_gbps;
+    const size_t close = line.find(")==>") + 4;
+    link = line.find("Active/") == std::string::npos
+               ? "down"
+               : fmt::format("active {} {} to {:#x} port {}", width, lane_gbps,
+                             std::stoull(line.substr(close), nullptr, 16), port_at(close));
+  }
+  return links;
+}
+
+FabricLinks parse_sweep_links(const std::string& json) {
+  FabricLinks links;
+  const auto sweep = nlohmann::json::parse(json);
+  for (const auto& port : sweep.at("ports")) {
+    const auto& link = port.at("link");
+    std::string& text = links[key_of(port)] = link.at("state");
+    if (text == "down") continue;
+    const std::string width = link.at("width");
+    const auto [peer, peer_port] = key_of(port.at("peer"));
+    text += fmt::format(" {} {} to {:#x} port {}", width, link.at("gbps").get<double>() / std::stod(width),
+                        peer, peer_port);
+  }
+  return links;
+}
+
+FabricCounters parse_sweep_faults(const std::string& json) {
+  FabricCounters fabric;
+  const auto sweep = nlohmann::json::parse(json);
+  for (const auto& finding : sweep.at("findings")) {
+    auto end = key_of(finding);
+    for (const auto& text : finding.at("causes")) {
+      std::string cause = text;
+      if (cause.starts_with("far end: ")) {
+        end = key_of(finding.at("peer"));
+        cause.erase(0, cause.find(':') + 2);
+      }
+      std::string name;
+      uint64_t count = 0;
+      if (finding.at("fault") && std::istringstream(cause) >> name >> count) fabric[end][name] = count;
+    }
   }
   return fabric;
 }

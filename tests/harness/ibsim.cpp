@@ -1,62 +1,88 @@
 #include "harness/ibsim.hpp"
 
+#include <fstream>
 #include <vector>
 
 namespace lab {
 namespace {
 
-constexpr size_t kLeaves = 100;
-constexpr size_t kSpines = 50;
 constexpr size_t kHostsPerLeaf = 18;
 
-std::string fat_tree() {
-  std::string hosts;
-  std::vector<std::string> leaves(kLeaves);
-  std::vector<std::string> spines(kSpines);
-  const auto cable = [](size_t port, std::string_view kind, size_t number, size_t its_port) {
-    return fmt::format("[{}] \"{}{}\"[{}]\n", port, kind, number, its_port);
-  };
-  for (size_t host = 0; host < kLeaves * kHostsPerLeaf; ++host) {
-    const size_t leaf = host / kHostsPerLeaf;
-    const size_t down = 1 + (host % kHostsPerLeaf);
-    const size_t up = down + kHostsPerLeaf;
-    const size_t spine = host % kSpines;
-    const size_t spine_port = 1 + (host / kSpines);
-    hosts += fmt::format("Hca 1 \"host{}\"\n{}\n", host, cable(1, "leaf", leaf, down));
-    leaves[leaf] += cable(down, "host", host, 1) + cable(up, "spine", spine, spine_port);
-    spines[spine] += cable(spine_port, "leaf", leaf, up);
-  }
-  for (size_t leaf = 0; leaf < kLeaves; ++leaf)
-    hosts += fmt::format("Switch 36 \"leaf{}\"\n{}\n", leaf, leaves[leaf]);
-  for (size_t spine = 0; spine < kSpines; ++spine)
-    hosts += fmt::format("Switch 36 \"spine{}\"\n{}\n", spine, spines[spine]);
-  return hosts;
+std::string cable(size_t port, std::string_view kind, size_t number, size_t its_port) {
+  return fmt::format("[{}] \"{}{}\"[{}]\n", port, kind, number, its_port);
 }
 
-std::string written_topology(const TempDir& files) {
-  write_text(files / "topology", fat_tree());
-  return files / "topology";
+std::string simulator_arguments(const TempDir& files, const std::string& topology) {
+  write_text(files / "topology", topology);
+  lab::must("mkfifo {}", files / "console");
+  return fmt::format("--start -N 4096 -S 512 -P 80000 {} <>{}", files / "topology", files / "console");
 }
 
 }  // namespace
 
-SimulatedFatTree::SimulatedFatTree()
-    : simulator_(fmt::format("{} stdbuf -oL ibsim --start --no-console {}", environment(),
-                             written_topology(files_))) {
-  if (!eventually([&] { return occurrences(simulator_.out(), "simulator ready") > 0; }, 30s)) {
+std::string fat_tree(size_t leaf_count) {
+  std::string text;
+  std::vector<std::string> leaves(leaf_count);
+  std::vector<std::string> spines(leaf_count / 2);
+  for (size_t host = 0; host < leaves.size() * kHostsPerLeaf; ++host) {
+    const size_t leaf = host / kHostsPerLeaf;
+    const size_t down = 1 + (host % kHostsPerLeaf);
+    const size_t up = down + kHostsPerLeaf;
+    const size_t spine = host % spines.size();
+    const size_t spine_port = 1 + (host / spines.size());
+    text += fmt::format("Hca 1 \"host{}\"\n{}\n", host, cable(1, "leaf", leaf, down));
+    leaves[leaf] += cable(down, "host", host, 1) + cable(up, "spine", spine, spine_port);
+    spines[spine] += cable(spine_port, "leaf", leaf, up);
+  }
+  for (size_t spine = 0; spine < spines.size(); ++spine)
+    text += fmt::format("Switch 36 \"spine{}\"\n{}\n", spine, spines[spine]);
+  for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
+    text += fmt::format("vendid=0x2c9\ndevid=0xd2f2\nSwitch 36 \"leaf{}\"\n{}\n", leaf, leaves[leaf]);
+  return text;
+}
+
+std::string mesh_of_switches(size_t switches) {
+  constexpr size_t kHalf = 125;
+  std::string text = "Hca 1 \"host0\"\n" + cable(1, "switch", 0, (2 * kHalf) + 1);
+  for (size_t number = 0; number < switches; ++number) {
+    text += fmt::format("\nSwitch {} \"switch{}\"\n", (2 * kHalf) + (number == 0 ? 1 : 0), number);
+    for (size_t step = 1; step <= kHalf; ++step) {
+      text += cable(step, "switch", (number + step) % switches, kHalf + step);
+      text += cable(kHalf + step, "switch", (number + switches - step) % switches, step);
+    }
+    if (number == 0) text += cable((2 * kHalf) + 1, "host", 0, 1);
+  }
+  return text;
+}
+
+SimulatedFabric::SimulatedFabric(const std::string& topology)
+    : simulator_(
+          fmt::format("{} stdbuf -oL ibsim {}", environment(), simulator_arguments(files_, topology))) {
+  if (!eventually([&] { return occurrences(simulator_.out(), "sim> ") > 0; }, 120s)) {
     throw std::runtime_error("ibsim did not start:\n" + simulator_.out() + simulator_.err());
   }
-  output_of(attach("timeout 120 /usr/sbin/opensm --once --config /dev/null -f opensm.log"));
-  output_of(attach("/usr/sbin/ibnetdiscover --cache " + cache()));
+  route();
+}
+
+void SimulatedFabric::console(std::string_view command) const {
+  const size_t prompts = occurrences(simulator_.out(), "sim> ");
+  std::ofstream(files_ / "console") << command << '\n';
+  if (!eventually([&] { return occurrences(simulator_.out(), "sim> ") > prompts; }, 30s)) {
+    throw std::runtime_error("ibsim's console does not answer:\n" + simulator_.out());
+  }
+}
+
+void SimulatedFabric::route() const {
+  must("timeout 240 /usr/sbin/opensm --once --config /dev/null -f opensm.log");
 }
 
 // Its sockets are abstract, so the folder's name keeps two runs apart.
-std::string SimulatedFatTree::environment() const {
+std::string SimulatedFabric::environment() const {
   return fmt::format("env -C {0} IBSIM_SOCKNAME={0} OSM_TMP_DIR={0} OSM_CACHE_DIR={0}",
                      files_.path().string());
 }
 
-std::string SimulatedFatTree::attach(std::string_view command) const {
+std::string SimulatedFabric::attach(std::string_view command) const {
   return fmt::format("{} ibsim-run {}", environment(), command);
 }
 

@@ -31,13 +31,23 @@ TEST(Programs, CheckConfigPrintsTheEffectiveSettingsOrTheMistake) {
 TEST(Programs, WrongUsageIsNamed) {
   EXPECT_EQ(must("pmad --version"), "pmad " PMAD_VERSION "\n");
   for (const char* command : {"pmad --port", "pmad --port a/b/c", "pmad --log-level loud", "pmactl",
-                              "pmactl query", "pmactl query 1 --sl 16", "pmactl sweep --json --prometheus"}) {
+                              "pmactl reset", "pmactl query ''", "pmactl query --agent both 1",
+                              "pmactl sweep -s Symbol", "pmactl -C a/1 query -P 2", "pmactl -C a/b query",
+                              "pmactl query 1 --sl 16", "pmactl sweep --json --prometheus"}) {
     const Result result = run_command(command);
     EXPECT_EQ(result.status, 2) << command;
     EXPECT_NE(result.err, "") << command;
   }
   EXPECT_THAT(run("pmactl query rack4").err, HasSubstr("\"rack4\" is not a LID"));
   EXPECT_THAT(run("pmactl status --socket /nonexistent").err, HasSubstr("is pmad running?"));
+}
+
+TEST(Programs, EachHelpEndsWithExamples) {
+  for (const char* command :
+       {"", "status", "reload", "doctor", "check", "events", "query", "reset", "watch", "sweep", "bench"}) {
+    EXPECT_THAT(must("pmactl {} --help", command),
+                testing::ContainsRegex("Examples:(\n  pmactl [^\n]*)+\n*$"));
+  }
 }
 
 TEST(Programs, TheDaemonWaitsForAMissingDevice) {
@@ -72,6 +82,10 @@ TEST(Programs, InstallationIsCompleteAndKeepsTheConfiguration) {
   EXPECT_EQ(complete("", "re"), "reload reset\n");
   EXPECT_EQ(complete("sweep", "--lo"), "--load-cache\n");
   EXPECT_EQ(complete("query --agent", "s"), "standard\n");
+  EXPECT_EQ(complete("-t 5 reset --agent", "b"), "both\n");
+  EXPECT_EQ(complete("reset 4", "a"), "all\n");
+  EXPECT_EQ(complete("sweep --check", "--th"), "--threshold-file\n");
+  EXPECT_EQ(complete("sweep -s", "VL15Dropped,Sy"), "VL15Dropped,SymbolErrorCounter\n");
 }
 
 }  // namespace

@@ -23,16 +23,21 @@ inline CLI::App& add_command(CLI::App& app, Run& chosen, const std::string& name
 void add_local_commands(CLI::App& app, Options& options, Run& chosen);
 
 // Decimal or hexadecimal. CLI11's own numbers would read 010 as eight, and a uint8_t as a character.
+inline uint64_t number_within(const std::string& flag, const std::string& text, uint64_t least,
+                              uint64_t most) {
+  const auto number = parse_number(text);
+  if (!number || *number < least || *number > most) {
+    throw CLI::ValidationError(
+        flag, fmt::format("\"{}\" is not a number from {} to {}", printable(text), least, most));
+  }
+  return *number;
+}
+
 template <typename Value, typename Into>
 CLI::Option* add_number(CLI::App& app, const std::string& name, Into& into, uint64_t least, uint64_t most,
                         const std::string& help) {
   const auto read = [=, &into](const std::string& text) {
-    const auto number = parse_number(text);
-    if (!number || *number < least || *number > most) {
-      throw CLI::ValidationError(
-          name, fmt::format("\"{}\" is not a number from {} to {}", printable(text), least, most));
-    }
-    into = static_cast<Value>(*number);
+    into = static_cast<Value>(number_within(name, text, least, most));
   };
   return app.add_option_function<std::string>(name, read, help)->type_name("N");
 }
@@ -67,9 +72,30 @@ inline CLI::Option* add_json(CLI::App& app, Options& options) {
   return app.add_flag("--json", options.json, "Print JSON");
 }
 
+inline void add_file(CLI::App& app, const std::string& name, std::string& into, const std::string& help) {
+  const auto read = [name, &into](const std::string& path) {
+    if (path.empty()) throw CLI::ValidationError(name, "the file name is empty");
+    into = path;
+  };
+  app.add_option_function<std::string>(name, read, help)->type_name("FILE");
+}
+
 inline void add_local_port(CLI::App& app, Options& options) {
-  app.add_option("-C,--Ca", options.device, "The local device")->type_name("DEVICE");
-  add_number<uint8_t>(app, "-P,--Port", options.device_port, 0, 254, "The local port");
+  const auto set_port = [&options](const std::string& flag, const std::string& text) {
+    const auto number = static_cast<uint8_t>(number_within(flag, text, 0, 254));
+    if (options.device_port.value_or(number) != number)
+      throw CLI::ValidationError("-C and -P name two ports");
+    options.device_port = number;
+  };
+  const auto set_device = [&options, set_port](const std::string& text) {
+    const size_t slash = text.find('/');
+    options.device = text.substr(0, slash);
+    if (slash != std::string::npos) set_port("-C", text.substr(slash + 1));
+  };
+  app.add_option_function<std::string>("-C,--Ca", set_device, "The local device")->type_name("DEVICE[/PORT]");
+  app.add_option_function<std::string>(
+         "-P,--Port", [set_port](const std::string& text) { set_port("-P", text); }, "The local port")
+      ->type_name("N");
 }
 
 }  // namespace pmad

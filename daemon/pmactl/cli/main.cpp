@@ -10,34 +10,82 @@ namespace {
 
 constexpr int kExitNagiosUnknown = 3;
 
-void add_sending(CLI::App& app, Options& options) {
+// These may also stand before the subcommand.
+void add_port_and_timeout(CLI::App& app, Options& options) {
   add_local_port(app, options);
   add_number<uint32_t>(app, "-t,--timeout", options.timeout_ms, 1, 3'600'000,
                        "Milliseconds to wait for a reply (default 1000)");
+}
+
+void add_sending(CLI::App& app, Options& options) {
+  add_port_and_timeout(app, options);
   add_number<uint8_t>(app, "--sl", options.route.sl, 0, 15, "The service level");
   add_number<PKey>(app, "--pkey", options.route.pkey, 1, 0xffff, "The partition, by its P_Key");
+  add_number<uint64_t>(app, "-y,--m_key", options.m_key, 0, UINT64_MAX, "The M_Key for discovery");
   add_choice(app, "--transport", options.transport,
              {{"ud", TransportChoice::ud}, {"umad", TransportChoice::umad}},
              "Send this way only (default: a UD QP if possible)");
-  app.add_option("--node-name-map", options.node_name_map, "Name nodes from this file")->type_name("FILE");
+  add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
 }
 
-void add_target(CLI::App& app, Options& options) {
-  app.add_option("TARGET", options.target, "A LID, a port GUID with -G, a GID, or on RoCE an IP address")
-      ->required();
-  add_number<uint8_t>(app, "PORT", options.port, 0, 255,
-                      "Its port number (default: the one addressed; 255: all of a switch)");
-  app.add_flag("-G,--Guid", options.target_is_guid, "TARGET is a port GUID");
-  add_choice(app, "--agent", options.agent,
-             {{"pmad", AgentChoice::pmad}, {"standard", AgentChoice::standard}},
-             "Use this agent only (default: pmad where there is one)");
+CLI::Option* add_target(CLI::App& app, Options& options,
+                        std::vector<std::string> agents = {"pmad", "standard"}) {
+  const auto set_target = [&options](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError("TARGET", "it is empty");
+    options.target = text;
+  };
+  CLI::Option* target = app.add_option_function<std::string>(
+      "TARGET", set_target, "A LID, a node's name, a port GUID with -G, a GID, or on RoCE an IP address");
+  const auto set_port = [&options](const std::string& text) {
+    options.all_ports = text == "all";
+    options.port = options.all_ports ? kAllPorts : static_cast<uint8_t>(number_within("PORT", text, 0, 255));
+  };
+  app.add_option_function<std::string>("PORT", set_port,
+                                       "Its port number, or `all` for a switch (default: the one addressed)");
+  app.add_flag("-G,--Guid", options.target_is_guid, "TARGET is a port GUID")->needs(target);
+  const auto set_agent = [&options](const std::string& text) {
+    options.both_agents = text == "both";
+    if (!options.both_agents) options.agent = text == "pmad" ? AgentChoice::pmad : AgentChoice::standard;
+  };
+  app.add_option_function<std::string>("--agent", set_agent,
+                                       "The agent to use (default: pmad where there is one)")
+      ->check(CLI::IsMember(std::move(agents)))
+      ->type_name("");
   add_sending(app, options);
   add_json(app, options);
+  return target;
 }
 
 void add_repeating(CLI::App& app, Options& options) {
   add_seconds(app, "-i,--interval", options.interval_s, "Time from one round to the next");
   add_number<uint64_t>(app, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many rounds");
+}
+
+void add_sweep_flags(CLI::App& sweep, Options& options) {
+  add_sending(sweep, options);
+  add_repeating(sweep, options);
+  add_file(sweep, "--load-cache", options.topology_cache,
+           "Expect the cables in this `ibnetdiscover --cache`");
+  add_file(sweep, "--since", options.since, "Show only what is new since this output of --json");
+  add_file(sweep, "--threshold-file", options.threshold_file,
+           "Counts that are no fault, as for ibqueryerrors");
+  const auto suppress = [&options](const std::vector<std::string>& names) {
+    for (const std::string& name : names) options.suppressed.set(counter_named(name));
+  };
+  const std::vector<std::string_view> names = names_of(kErrorsAndWait);
+  sweep
+      .add_option_function<std::vector<std::string>>("-s,--suppress", suppress, "Do not judge these counters")
+      ->delimiter(',')
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
+      ->type_name("NAME,...");
+  sweep.add_flag("--fec", options.fec, "Read FEC's counters on ports without errors too");
+  sweep.add_flag("--check", options.check, "Exit with 4 if there is a fault");
+  sweep.add_flag("--clear-errors", options.clear_errors,
+                 "After the report, clear every port's error counters");
+  sweep.add_flag("-a,--all", options.all_ports, "List every cable and every note");
+  CLI::Option* json = add_json(sweep, options);
+  sweep.add_flag("--prometheus", options.prometheus, "Print Prometheus text")->excludes(json);
+  add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
 }
 
 void add_commands(CLI::App& app, Options& options, Run& chosen) {
@@ -46,34 +94,49 @@ void add_commands(CLI::App& app, Options& options, Run& chosen) {
     return add_command(app, chosen, name, help, [&options, run] { return run(options); });
   };
   add_socket(app, options);
+  add_port_and_timeout(app, options);
   add_local_commands(app, options, chosen);
-  add_target(add("query", "Read a port's counters", query_command), options);
+  add_target(add("query", "Read a port's counters; with no TARGET, the local port's", query_command),
+             options);
 
   CLI::App& reset = add("reset", "Reset a port's counters", reset_command);
-  add_target(reset, options);
+  add_target(reset, options, {"pmad", "standard", "both"})->required();
+  reset.add_flag("--clear-errors", options.clear_errors, "Only the error counters, and not the traffic");
   reset.add_flag("--follow", options.follow, "Follow a redirect to another port");
 
   CLI::App& watch = add("watch", "Show a port's rates and new errors, live", watch_command);
   add_target(watch, options);
   add_repeating(watch, options);
 
-  CLI::App& sweep = add("sweep", "Read every port of the subnet", sweep_command);
-  add_sending(sweep, options);
-  add_repeating(sweep, options);
-  sweep.add_option("--load-cache", options.topology_cache, "Take the topology from `ibnetdiscover --cache`")
-      ->type_name("FILE");
-  sweep.add_flag("-a,--all", options.all_ports, "List ports without errors too");
-  CLI::Option* json = add_json(sweep, options);
-  sweep.add_flag("--prometheus", options.prometheus, "Print Prometheus text")->excludes(json);
+  add_sweep_flags(add("sweep", "Find the subnet's bad cables", sweep_command), options);
 
   CLI::App& bench = add("bench", "Measure an agent's rate, loss and latency", bench_command);
-  add_target(bench, options);
+  add_target(bench, options)->required();
   add_number<uint32_t>(bench, "-w,--window", options.window, 1, kMaxBenchWindow,
                        "Requests in flight (default 1)");
   add_seconds(bench, "-d,--duration", options.duration_s, "How long to run (default 3)");
   add_number<uint64_t>(bench, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many requests");
   add_number<uint32_t>(bench, "--qp", options.qp, 1, 0xfffffe,
                        "Send to this QP, without asking for a redirect");
+}
+
+void add_examples(CLI::App& app) {
+  const std::map<std::string, std::vector<std::string_view>> examples{
+      {"status", {"status", "status --json"}},
+      {"reload", {"reload"}},
+      {"doctor", {"doctor", "doctor -C mlx5_0/1"}},
+      {"query", {"query", "query node042", "query 4 17", "query -G 0x0002c90300a1b2c1"}},
+      {"reset", {"reset --clear-errors --agent both node042", "reset leaf-7 all"}},
+      {"watch", {"watch -C mlx5_0/1", "watch -i 0.5 192.0.2.7"}},
+      {"sweep",
+       {"sweep", "sweep --json --output good.json", "sweep --since good.json --check", "sweep -i 10 -c 2",
+        "sweep -s PortRcvSwitchRelayErrors --clear-errors"}},
+      {"bench", {"bench -w 64 -d 10 12"}}};
+  for (const auto& [command, lines] : examples) {
+    app.get_subcommand(command)->footer(
+        fmt::format("Examples:\n  pmactl {}", fmt::join(lines, "\n  pmactl ")));
+  }
+  app.footer("Examples:\n  pmactl sweep\n  pmactl -C mlx5_0/1 query\n  pmactl sweep --help");
 }
 
 int run(int argc, char** argv) {
@@ -83,6 +146,7 @@ int run(int argc, char** argv) {
   Options options;
   Run command;
   add_commands(app, options, command);
+  add_examples(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -91,7 +155,9 @@ int run(int argc, char** argv) {
     return std::count(argv, argv + argc, std::string_view("--nagios")) > 0 ? kExitNagiosUnknown : kExitUsage;
   }
   // A bad target is reported as such even where there is no port to send from.
-  if (!options.target.empty()) parse_target(options.target, options.target_is_guid);
+  if (!options.target.empty() && (options.target_is_guid || !is_node_name(options.target))) {
+    parse_target(options.target, options.target_is_guid);
+  }
   const int status = command();
   checked(std::fflush(stdout), "cannot write the output");
   return status;

@@ -1,81 +1,125 @@
-#include <unistd.h>
+#include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
+#include "fabric/output.hpp"
 #include "fabric/sweep_report.hpp"
-#include "fabric/topology.hpp"
+#include "fabric/topology_cache.hpp"
+#include "port/connection.hpp"
+#include "port/site_files.hpp"
 
 namespace pmad {
 namespace {
 
-// One line on a terminal, which is wiped when the work is done.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { show(""); }
+constexpr size_t kMaxBaselineSize = size_t{512} << 20;
 
-  void show(const std::string& text) const {
-    if (on_terminal_) std::ignore = std::fputs(("\r\x1b[K" + text).c_str(), stderr);
+double unix_time_of(Time time) {
+  return to_seconds(std::chrono::system_clock::now().time_since_epoch() - (Clock::now() - time));
+}
+
+Ports load_baseline(const std::string& file) {
+  if (file.empty()) return {};
+  const Time now = Clock::now();
+  return parse_baseline(read_file(file, kMaxBaselineSize), file, now, unix_time_of(now));
+}
+
+class SweepCommand {
+ public:
+  explicit SweepCommand(const Options& options)
+      : options_(options),
+        baseline_(load_baseline(options.since)),
+        criteria_{.thresholds = load_error_thresholds(options.threshold_file),
+                  .suppressed = options.suppressed,
+                  .since = options.since.empty() ? nullptr : &baseline_},
+        connection_(options) {
+    const LocalPort& local = connection_.local;
+    if (local.is_roce) fail("{} is a RoCE port, and has no subnet to sweep", local.name);
+    if (options.route.pkey) local.pkey_index(*options.route.pkey);  // fails once, not for each port
+    if (!options.output.empty()) check_output_file(options.output);
+    if (!options.topology_cache.empty())
+      known_ = load_topology_cache(options.topology_cache, connection_.node_names);
   }
 
-  void count(size_t done, size_t total) {
-    if (!on_terminal_ || (Clock::now() < next_update_ && done + 32 < total)) return;
-    next_update_ = Clock::now() + 100ms;
-    show(fmt::format("read {} of {} ports", done, total));
+  int run() {
+    if (options_.repeats()) {
+      repeat(options_, Clock::now(), [&] { next_round(); });
+    } else {
+      next_round();
+    }
+    if (options_.check && found_fault_) return kExitFault;
+    return partial_ ? kExitPartial : 0;
   }
 
  private:
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  Time next_update_;
+  // A table of one round needs no traffic, and mostly no PortXmitWait, which spares most requests.
+  CounterSet wanted() const {
+    if (options_.json || options_.prometheus || options_.repeats() || criteria_.since != nullptr)
+      return kAllCounters;
+    const bool judges_waiting = criteria_.thresholds.contains(kCounters[kXmitWait].name);
+    return (judges_waiting ? kErrorsAndWait : kErrorGroup) & ~options_.suppressed;
+  }
+
+  Round sweep() {
+    ProgressLine progress;
+    progress.show("finding the subnet's ports");
+    const Sweeper sweeper{connection_.router,
+                          [&]() -> SmpClient& { return connection_.smp(); },
+                          connection_.node_names,
+                          {options_.route, wanted(), options_.fec,
+                           [&](size_t done, size_t total) { progress.count(done, total); }}};
+    Round round = sweeper.sweep(known_);
+    const auto was_heard = [&](const FabricPort& port) {
+      return port.error.empty() && port.lid != connection_.local.lid;
+    };
+    if (round.missing() > 0 && std::ranges::none_of(round.ports, was_heard) &&
+        connection_.fall_back_to_umad()) {
+      round = sweeper.sweep(known_);
+    }
+    return round;
+  }
+
+  void next_round() {
+    // The subnet manager may have moved, or have given this port another LID.
+    if (criteria_.previous != nullptr) connection_.local = read_local_port(connection_.port);
+    Round round = sweep();
+    report(round);
+    partial_ |= !round.is_complete() || (options_.check && !round.why_not_discovered.empty());
+    if (options_.clear_errors) clear(round.ports);
+    known_ = std::move(round.ports);
+    criteria_.previous = &known_;
+  }
+
+  void report(Round& round) {
+    remember_cables(round.ports, baseline_);
+    const SweepReport report{round, criteria_, judge_cables(round.ports, criteria_),
+                             unix_time_of(round.began + round.took / 2)};
+    found_fault_ |= std::ranges::any_of(report.findings, &CableFinding::is_fault);
+    write_output(options_.output, [&](const TextSink& sink) {
+      if (options_.json) return write_json(report, sink);
+      return options_.prometheus ? write_prometheus(report, sink)
+                                 : write_table(report, options_.all_ports, sink);
+    });
+    write_gaps(round, [](std::string_view line) { fmt::print(stderr, "{}", line); });
+  }
+
+  void clear(Ports& ports) {
+    for (const std::string& failure : clear_errors(connection_.router, ports, options_.route)) {
+      fmt::print(stderr, "not cleared: {}\n", printable(failure));
+      partial_ = true;
+    }
+  }
+
+  const Options& options_;
+  const Ports baseline_;
+  Criteria criteria_;
+  Connection connection_;
+  Ports known_;  // from the cache, and then from the last round
+  bool found_fault_ = false;
+  bool partial_ = false;
 };
-
-std::vector<FabricPort> ports_to_read(const Connection& connection) {
-  if (connection.local.is_roce) fail("{} is a RoCE port, and has no subnet to sweep", connection.local.name);
-  const ProgressLine progress;
-  progress.show("finding the subnet's ports");
-  return find_topology(connection.options, connection.port, connection.node_names);
-}
-
-std::vector<PortResult> read_all(Connection& connection, std::span<const FabricPort> ports) {
-  ProgressLine progress;
-  const Options& options = connection.options;
-  SweepPlan plan{.route = options.route,
-                 .progress = [&](size_t done) { progress.count(done, ports.size()); }};
-  plan.wanted[kXmitWait] = options.json || options.prometheus;  // the table does not show it
-  return connection.requester.run(sweep(connection.router, *connection.transport, ports, std::move(plan)));
-}
-
-std::string format_round(const SweepRound& round, const Options& options) {
-  if (options.json) return sweep_json(round);
-  return options.prometheus ? sweep_prometheus(round) : sweep_table(round, options.all_ports);
-}
 
 }  // namespace
 
-int sweep_command(const Options& options) {
-  Connection connection(options);
-  if (options.route.pkey) connection.local.pkey_index(*options.route.pkey);  // fails once, not for each port
-  const std::vector<FabricPort> ports = ports_to_read(connection);
-  std::vector<PortResult> previous;
-  bool partial = false;
-  const auto round = [&] {
-    const Time began = Clock::now();
-    std::vector<PortResult> results = read_all(connection, ports);
-    for (size_t index = 0; index < previous.size(); ++index)
-      note_falls(previous[index].counters, results[index].counters);
-    const SweepRound done{ports, results, previous, Clock::now() - began};
-    fmt::print("{}", format_round(done, options));
-    fmt::print(stderr, "{}", sweep_gaps(done));
-    partial |= done.missing() > 0;
-    previous = std::move(results);
-  };
-  if (options.interval_s || options.count) {
-    repeat(options, Clock::now(), round);
-  } else {
-    round();
-  }
-  return partial ? kExitPartial : 0;
-}
+int sweep_command(const Options& options) { return SweepCommand(options).run(); }
 
 }  // namespace pmad

@@ -29,7 +29,7 @@ int bench_command(const Options& options) {
     plan.request = counters_request(Method::get, kExtended, options.port.value_or(0));
     subject = "sent to " + to_string(plan.to);
   } else {
-    RemoteAgent agent = connection.find_agent();
+    RemoteAgent agent = connection.find_agent(options.agent);
     connection.requester.run(agent.read(options.port));  // so that a bad port is an error, not a result
     plan.to = agent.address();
     plan.request = counters_request(Method::get, agent.capabilities().has_extended() ? kExtended : kBasic,

@@ -6,22 +6,25 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "client/remote_details.hpp"
+#include "fabric/discovery.hpp"
 #include "os/fd.hpp"
+#include "port/site_files.hpp"
 #include "transport/ip_route.hpp"
 
 namespace pmad {
 namespace {
 
-constexpr size_t kMaxNodeNameMapSize = size_t{64} << 20;
-
-NodeNames load_node_names(const std::string& file) {
-  return file.empty() ? NodeNames{} : parse_node_names(read_file(file, kMaxNodeNameMapSize), file);
-}
-
 PortId port_for(const Options& options) {
   const auto gid = Gid::parse(options.target);
   const auto roce = options.device.empty() && gid ? roce_port_towards(*gid) : std::nullopt;
-  return roce ? *roce : choose_port(options.device, options.device_port);
+  try {
+    return roce ? *roce : choose_port(options.device, options.device_port);
+  } catch (const std::runtime_error& error) {
+    if (!is_node_name(options.target)) throw;
+    fail("\"{}\" is not a LID, a GID or an IP address, and cannot be looked up: {}", options.target,
+         error.what());
+  }
 }
 
 LocalPort read_active_port(const PortId& port) {
@@ -52,17 +55,39 @@ Connection::Connection(const Options& chosen)
 }
 
 Address Connection::target_address() {
-  const Address address =
-      requester.run(router.address_of(parse_target(options.target, options.target_is_guid), options.route));
+  if (target_) return *target_;
+  Address address;
+  if (options.target.empty()) {
+    const std::vector<Address> own = own_addresses(local);
+    const Target self = local.is_roce && !own.empty() ? Target(own.front().path.grh.peer) : Target(local.lid);
+    address = requester.run(router.address_of(self, options.route));
+  } else if (!options.target_is_guid && is_node_name(options.target)) {
+    address = address_of_name(options.target);
+  } else {
+    address =
+        requester.run(router.address_of(parse_target(options.target, options.target_is_guid), options.route));
+  }
   if (address.path.has_grh && address.path.grh.peer.is_ipv4() && transport->name() == "umad") {
     fail("over IPv4 the kernel gives a umad client no replies: use an IPv6 address, or run with CAP_NET_RAW");
   }
-  return address;
+  return target_.emplace(address);
 }
 
-RemoteAgent Connection::find_agent(bool may_leave_port) {
+Address Connection::address_of_name(const std::string& name) {
+  if (local.is_roce) fail("{} is a RoCE port, so the target must be an IP address or a GID", local.name);
+  const Ports ports = discover(smp(), {});
+  const FabricPort* found = find_named(ports, node_names, name, options.port);
+  if (found == nullptr)
+    fail("\"{}\" is not a LID, a GID, an IP address or the name of a node on this subnet", name);
+  if (!is_unicast(found->lid)) fail("\"{}\" has no LID", name);
+  const auto mapped = node_names.find(found->self.node->guid);
+  node_name_ = mapped != node_names.end() ? mapped->second : found->self.node->name;
+  return router.address_of(found->lid, found->self.guid, options.route);
+}
+
+RemoteAgent Connection::find_agent(AgentChoice choice, bool may_leave_port) {
   const auto locate = [&](const Address& qp1) {
-    RemoteAgent agent(router, qp1, {options.agent, may_leave_port});
+    RemoteAgent agent(router, qp1, {choice, may_leave_port});
     requester.run(agent.locate());
     return agent;
   };
@@ -108,19 +133,55 @@ bool Connection::fall_back_to_umad() {
   return true;
 }
 
-std::string Connection::node_name_of(const RemoteAgent& agent) {
-  if (node_names.empty() || local.is_roce) return {};
+SmpClient& Connection::smp() {
+  if (smp_) return *smp_;
   try {
-    const auto named = node_names.find(requester.run(router.node_at(agent.qp1().path.lid)).node_guid);
-    return named == node_names.end() ? "" : named->second;
+    smp_transport_ = open_smp_transport(port);
+  } catch (const std::runtime_error& error) {
+    fail("cannot discover the subnet from {}: {}", port.name(), error.what());
+  }
+  return smp_.emplace(*smp_transport_, requester.timeout(), options.m_key ? *options.m_key : default_m_key(),
+                      std::random_device()());
+}
+
+NodeInfo Connection::node_of(const RemoteAgent& agent) {
+  const Lid lid = agent.qp1().path.lid;
+  if (local.is_roce) fail("{} is a RoCE port, and reaches no switch", local.name);
+  try {
+    if (const auto node = smp().run(smp().node_info(lid))) return *node;
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the manager needs no QP0
+  }
+  return requester.run(router.node_at(lid));
+}
+
+Details Connection::read_details(RemoteAgent& agent, uint8_t port_select, const PortReading& reading) {
+  if (agent.is_pmad() || port_select == kAllPorts) return {};
+  std::optional<DetailLayout> fec;
+  try {
+    const bool worth_smps = announces_fec(agent.capabilities()) || error_count(reading.readings()) > 0;
+    if (worth_smps && !local.is_roce) {
+      fec = smp().run(find_fec_layout(smp(), agent.address().path.lid, port_select, agent.capabilities()));
+    }
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): without QP0 the layout stays unknown
+  }
+  return requester.run(pmad::read_details(agent, port_select, fec));
+}
+
+const std::string& Connection::node_name_of(const RemoteAgent& agent) {
+  if (node_name_) return *node_name_;
+  std::string& name = node_name_.emplace();
+  if (node_names.empty() || local.is_roce) return name;
+  try {
+    const auto named = node_names.find(node_of(agent).node_guid);
+    if (named != node_names.end()) name = named->second;
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "pmactl: the node is not named: {}\n", error.what());
-    return {};
   }
+  return name;
 }
 
 std::string Connection::title_of(const RemoteAgent& agent) {
-  const std::string name = node_name_of(agent);
+  const std::string& name = node_name_of(agent);
   return fmt::format(
       "{}{}{}", port_name(agent.qp1().path), name.empty() ? "" : " (" + printable(name) + ")",
       agent.port_select() == 0 && !options.port ? "" : fmt::format(" port {}", agent.port_select()));
@@ -136,7 +197,7 @@ std::string describe(const RemoteAgent& agent) {
 
 Json Connection::identify(const RemoteAgent& agent) {
   const Address& at = agent.address();
-  Json json{{"target", options.target},
+  Json json{{"target", options.target.empty() ? port.name() : options.target},
             {"port", agent.port_select()},
             {"agent", agent.is_pmad() ? "pmad" : "other"},
             {"lid", local.is_roce ? Json() : Json(raw(at.path.lid))},
@@ -144,18 +205,8 @@ Json Connection::identify(const RemoteAgent& agent) {
             {"qp", raw(at.qpn)},
             {"another_port", agent.is_on_another_port()},
             {"transport", transport->name()}};
-  if (const std::string name = node_name_of(agent); !name.empty()) json["node"] = name;
+  if (const std::string& name = node_name_of(agent); !name.empty()) json["node"] = name;
   return json;
-}
-
-void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status) {
-  json["host"] = status ? Json(status->host) : Json();
-  json["device"] = status ? Json(status->device) : Json();
-  json["age_ms"] = status ? Json(status->age_ms) : Json();
-  json["absent"] = names_of(~reading.present);
-  json["unreadable"] = names_of(status ? status->unreadable : CounterSet());
-  json["saturated"] = names_of(reading.saturated);
-  json["counters"] = counters_json(reading.readings());
 }
 
 void repeat(const Options& options, Time due, const std::function<void()>& round) {

@@ -3,7 +3,9 @@
 
 #include <functional>
 
+#include "client/smp_client.hpp"
 #include "commands.hpp"
+#include "mad/details.hpp"
 #include "report/node_names.hpp"
 #include "transport/transports.hpp"
 
@@ -14,11 +16,18 @@ struct Connection {
 
   Address target_address();
   // The target's agent, located.
-  RemoteAgent find_agent(bool may_leave_port = true);
-  // The target as a user would name it, with its node's name from --node-name-map.
+  RemoteAgent find_agent(AgentChoice choice, bool may_leave_port = true);
+  // The target as a user would name it, with its node's name from the map.
   std::string title_of(const RemoteAgent& agent);
 
   Json identify(const RemoteAgent& agent);
+  // Asked of the node, or else of the subnet manager.
+  NodeInfo node_of(const RemoteAgent& agent);
+  // `reading` is that port's.
+  Details read_details(RemoteAgent& agent, uint8_t port_select, const PortReading& reading);
+
+  // Opened when it is first needed. Throws if it cannot be.
+  SmpClient& smp();
   // Sends through umad from now on. False if it does already, may not, or cannot.
   bool fall_back_to_umad();
 
@@ -31,15 +40,18 @@ struct Connection {
   Router router;
 
  private:
+  Address address_of_name(const std::string& name);
   bool add_grh(Address& address);
-  std::string node_name_of(const RemoteAgent& agent);
+  const std::string& node_name_of(const RemoteAgent& agent);
+
+  std::unique_ptr<Transport> smp_transport_;
+  std::optional<SmpClient> smp_;
+  std::optional<Address> target_;
+  std::optional<std::string> node_name_;
 };
 
 // Who answered, and where.
 std::string describe(const RemoteAgent& agent);
-
-// Adds `counters`, and what is known of them. `status` is pmad's.
-void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status);
 
 inline Duration from_seconds(double seconds) {
   return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));

@@ -1,39 +1,40 @@
-#include <nlohmann/json.hpp>
-
-#include "port/connection.hpp"
+#include "port/port_reader.hpp"
+#include "report/details_json.hpp"
 #include "report/table.hpp"
 
 namespace pmad {
 namespace {
 
-std::string remark_on(const CounterInfo& counter, const PortReading& reading, CounterSet unreadable) {
-  if (unreadable[counter.id]) return "unreadable, last good value";
-  if (reading.saturated[counter.id]) return "saturated";
-  const uint64_t value = reading.values[counter.id];
-  if (counter.unit == Unit::words) return with_si_prefix(static_cast<double>(to_bytes(Words{value}))) + "B";
-  return {};
+std::string remark_on(const CounterInfo& counter, const Observation& seen) {
+  if (seen.status && seen.status->unreadable[counter.id]) return "unreadable, last good value";
+  if (seen.reading.saturated[counter.id]) return "saturated";
+  if (counter.unit != Unit::words) return {};
+  return with_si_prefix(static_cast<double>(to_bytes(Words{seen.reading.values[counter.id]}))) + "B";
 }
 
 }  // namespace
 
 int query_command(const Options& options) {
-  Connection connection(options);
-  RemoteAgent agent = connection.find_agent();
-  const PortReading reading = connection.requester.run(agent.read(options.port));
+  const auto [reader, seen] = start_reading(options, LocalSource::agent);
+  const Details details = reader->read_details();
   if (options.json) {
-    Json json = connection.identify(agent);
-    add_reading(json, reading, agent.status());
+    Json json = reader->identify();
+    add_reading(json, seen.reading, seen.status);
+    if (!details.empty()) json["details"] = details_json(details);
     fmt::print("{}\n", to_text(json, 2));
     return 0;
   }
   Table table("lrl");
   for (const auto& counter : kCounters) {
-    if (const auto value = reading[counter.id]) {
-      table.add({std::string(counter.name), std::to_string(*value),
-                 remark_on(counter, reading, agent.status() ? agent.status()->unreadable : CounterSet())});
+    if (const auto value = seen.reading[counter.id]) {
+      table.add({std::string(counter.name), std::to_string(*value), remark_on(counter, seen)});
     }
   }
-  fmt::print("# {}, {}\n{}", connection.title_of(agent), describe(agent), table.text());
+  for (const auto& [info, value] : details) {
+    if (value > 0)
+      table.add({info->name, std::to_string(value), value == info->field.max() ? "saturated" : ""});
+  }
+  fmt::print("# {}\n{}", reader->heading(), table.text());
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "port/connection.hpp"
+#include "port/port_reader.hpp"
 
 namespace pmad {
 namespace {
@@ -21,78 +22,49 @@ std::string time_of_day() {
   return fmt::format("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec);
 }
 
-using Origin = std::pair<bool, uint64_t>;
-
-class Watch {
- public:
-  explicit Watch(const Options& options)
-      : options_(options), connection_(options), agent_(connection_.find_agent()) {}
-
-  // The first reading must succeed; after that, failures are ridden through.
-  void begin() {
-    read();
-    if (options_.json) return;
-    fmt::print("# {}, {}\n", connection_.title_of(agent_), describe(agent_));
-    fmt::print(kColumns, "TIME", "SENT", "", "RECEIVED", "", "WAIT", "NEW ERRORS");
-    std::ignore = std::fflush(stdout);
+void print_change(const Options& options, PortReader& reader, const Observation& before, Observation& now) {
+  const bool continues = now.continues(before);
+  if (continues) note_falls(before.reading, now.reading);
+  Change change = continues ? Change::between(before.reading, now.reading) : Change{};
+  for (const auto& counter : kCounters) {
+    if (now.status && now.status->unreadable[counter.id]) change.counted[counter.id].reset();
   }
-
-  void round() {
-    try {
-      // Where the driver answers too, it stands in while pmad restarts.
-      if (std::exchange(must_locate_, false) || (has_seen_pmad_ && !agent_.is_pmad())) {
-        connection_.requester.run(agent_.locate());
-      }
-      print(read());
-    } catch (const std::runtime_error& error) {
-      must_locate_ = true;
-      fmt::print(stderr, "{}  {}\n", time_of_day(), error.what());
-    }
+  if (options.json) {
+    Json json = reader.identify();
+    add_reading(json, now.reading, now.status);
+    json["rates"] = rates_json(change);
+    fmt::print("{}\n", to_text(json));
+  } else if (continues) {
+    fmt::print(kColumns, time_of_day(), change.rate_text(kXmitData), change.rate_text(kXmitPackets),
+               change.rate_text(kRcvData), change.rate_text(kRcvPackets), change.rate_text(kXmitWait),
+               highlighted(error_list(change.counted, "+")));
+  } else {
+    fmt::print("# counting anew: {}\n", reader.heading());
   }
-
- private:
-  // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
-  Change read() {
-    const PortReading before = std::exchange(last_, connection_.requester.run(agent_.read(options_.port)));
-    const Origin origin{agent_.is_pmad(), agent_.status() ? agent_.status()->totals_id : 0};
-    agent_changed_ = std::exchange(last_origin_, origin) != origin;
-    has_seen_pmad_ |= agent_.is_pmad();
-    if (agent_changed_) return {};
-    note_falls(before, last_);
-    return Change::between(before, last_);
-  }
-
-  void print(const Change& change) {
-    if (options_.json) {
-      Json json = connection_.identify(agent_);
-      add_reading(json, last_, agent_.status());
-      json["rates"] = rates_json(change);
-      fmt::print("{}\n", to_text(json));
-    } else if (agent_changed_) {
-      fmt::print("# now {}\n", describe(agent_));
-    } else {
-      fmt::print(kColumns, time_of_day(), change.rate_text(kXmitData), change.rate_text(kXmitPackets),
-                 change.rate_text(kRcvData), change.rate_text(kRcvPackets), change.rate_text(kXmitWait),
-                 highlighted(error_list(change.counted, "+")));
-    }
-  }
-
-  const Options& options_;
-  Connection connection_;
-  RemoteAgent agent_;
-  PortReading last_;
-  Origin last_origin_;
-  bool has_seen_pmad_ = false;
-  bool agent_changed_ = false;
-  bool must_locate_ = false;
-};
+}
 
 }  // namespace
 
+// The first reading must succeed; after that, failures are ridden through.
 int watch_command(const Options& options) {
-  Watch watch(options);
-  watch.begin();
-  repeat(options, Clock::now() + interval_of(options), [&] { watch.round(); });
+  // sysfs goes on counting while the local link is down, when no agent can be asked.
+  auto started = start_reading(options, LocalSource::sysfs);
+  PortReader& reader = *started.first;
+  Observation& last = started.second;
+  if (!options.json) {
+    fmt::print("# {}\n", reader.heading());
+    fmt::print(kColumns, "TIME", "SENT", "", "RECEIVED", "", "WAIT", "NEW ERRORS");
+    std::ignore = std::fflush(stdout);
+  }
+  repeat(options, Clock::now() + interval_of(options), [&] {
+    try {
+      Observation now = reader.read();
+      print_change(options, reader, last, now);
+      last = now;
+    } catch (const std::runtime_error& error) {
+      fmt::print(stderr, "{}  {}\n", time_of_day(), error.what());
+    }
+  });
   return 0;
 }
 

@@ -112,6 +112,73 @@ TEST_F(Client, BenchNeedsNoMoreMemoryForALongerRun) {
   EXPECT_LT(memory_after(100'000), early + 400) << "their latencies would take 780 KiB";
 }
 
+TEST_F(Client, ResetsErrorsAloneOnBothAgents) {
+  wire("hca2/1", "symbol_error", 21);
+  wire("hca2/1", "port_xmit_data", 1'000'000);
+  const Daemon daemon({.flags = "--port hca2"});
+  must("pmactl reset -C hca0 --clear-errors --agent both hca2");
+  for (const std::string agent : {"pmad", "standard"}) {
+    const Json counters = pmactl_json("query", "hca2 --agent " + agent)["counters"];
+    EXPECT_EQ(counters["SymbolErrorCounter"], 0) << agent;
+    EXPECT_GE(counters["PortXmitData"], 1'000'000) << agent;
+  }
+}
+
+TEST_F(Client, ResetsAllPortsOfASwitch) {
+  for (const char* port : {"sw0/0", "sw0/3", "sw0/36"}) wire(port, "symbol_error", 9);
+  EXPECT_THAT(must("pmactl reset -C hca0 sw0 all"), HasSubstr("all 36 ports"));
+  for (const char* port : {"0", "3", "36"}) EXPECT_EQ(perfquery("", "sw0/0", port)["SymbolErrorCounter"], 0);
+  EXPECT_THAT(run("pmactl reset -C hca0 hca2 all"), FailsWith(1, "is no switch"));
+  EXPECT_THAT(run("pmactl reset -C hca0 hca9"), FailsWith(1, "or the name of a node"));
+}
+
+TEST_F(Client, ReadsTheLocalPortEvenWhileItIsDown) {
+  wire("hca2/1", "symbol_error", 21);
+  EXPECT_EQ(Json::parse(must("pmactl -C hca2/1 query --json"))["lid"], lid_of("hca2/1"));
+  const Process watch("pmactl watch -C hca2 -i 0.1");
+  ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") > 0; }));
+  wire("hca2/1", "link", 0);
+  const Result down = run("pmactl query -C hca2");
+  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "LinkDownedCounter +1") == 1; }))
+      << watch.out();
+  wire("hca2/1", "link", 1);
+  stop_subnet();
+  EXPECT_THAT(down.out, testing::ContainsRegex("hca2/1, which is down.*SymbolErrorCounter +21\n"));
+}
+
+TEST_F(Client, ShowsWhatOnlyPmadKnowsOfItsCounters) {
+  const CounterTree tree;
+  tree.fill("hca1/1", 6);
+  fs::remove(tree.path("hca1/1", "link_downed"));
+  tree.set("hca1/1", "symbol_error", 65535);
+  const Daemon daemon({.config = tree.config()});
+  const Json result = pmactl_json("reset", lid("hca1/1"));
+  EXPECT_EQ(result["counters"]["SymbolErrorCounter"], 0);
+  EXPECT_EQ(result["saturated"], Json::array({"SymbolErrorCounter"}));
+  EXPECT_THAT(result["absent"], Contains("LinkDownedCounter"));
+  EXPECT_FALSE(result["counters"].contains("LinkDownedCounter"));
+  EXPECT_EQ(result["device"], "hca1");
+  EXPECT_EQ(result["host"].get<std::string>() + "\n", must("uname -n"));
+  EXPECT_TRUE(result["age_ms"].is_number());
+  EXPECT_THAT(run("pmactl query -C hca0 {}", lid("hca1/2")),
+              FailsWith(1, "has no counters: its driver shows"));
+}
+
+TEST_F(Client, WatchShowsNoChangeWhereTotalsBeginAgain) {
+  const CounterTree tree;
+  tree.fill("hca1/1", 6);
+  Daemon daemon({.config = tree.config()});
+  must("pmactl reset -C hca0 {}", lid("hca1/1"));
+  const Process watch(fmt::format("pmactl watch -C hca0 -i 0.1 -t 300 {}", lid("hca1/1")));
+  ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") > 0; }));
+  daemon.stop(SIGKILL);
+  fs::remove_all(daemon.state_dir());
+  daemon.start();
+  EXPECT_TRUE(eventually(
+      [&] { return testing::Value(watch.out(), testing::ContainsRegex("counting anew.*pkt/s")); }, 30s));
+  EXPECT_THAT(watch.out(), Not(HasSubstr("+6")));
+}
+
 TEST_F(Client, MarksAFieldAtItsMaximumOnAnyAgent) {
   wire("hca2/1", "link_downed", 300);
   const Json result = pmactl_json("query", lid("hca2/1"));

@@ -35,6 +35,13 @@ TEST_F(Sending, ToAPortThatRequiresAGrh) {
   EXPECT_THAT(must("pmactl sweep -C hca0"), HasSubstr("SymbolErrorCounter 21"));
 }
 
+TEST_F(Sending, NeverByDefaultFromAPortWithoutQp1) {
+  stop_subnet();
+  const Adapter smi("hca0", {"smi_only 1"});
+  const Adapter uplink("hca1", {"/1 representor 1"});
+  EXPECT_EQ(Json::parse(must("pmactl query --json -t 200"))["target"], "hca1/2");
+}
+
 TEST_F(Sending, ThroughUmadWhenTheUdQpHearsNothing) {
   const Qp1Agent agent("hca1", 1, ordinary_pma(47), true);
   const Json result = pmactl_json("query", fmt::format("-t 400 {}", lid_of("hca1/1")));

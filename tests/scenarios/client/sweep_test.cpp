@@ -1,4 +1,5 @@
 // pmactl sweep on the lab's subnet.
+#include "harness/adapter.hpp"
 #include "harness/fabric_counters.hpp"
 #include "scenarios/scenario.hpp"
 
@@ -71,7 +72,83 @@ TEST_F(Sweep, RepeatsWithRates) {
   const Daemon daemon;
   const Load load("hca1/1");
   const std::string table = must("pmactl sweep -C hca0 --interval 0.5 --count 2");
-  EXPECT_THAT(table, testing::ContainsRegex("hca1 port 1 +sw0 port 2 +[0-9.]+ [kM]b/s"));
+  EXPECT_THAT(table, testing::ContainsRegex("\\(busiest\\) .* [0-9.]+ [kM]b/s, load"));
+}
+
+TEST_F(Sweep, FollowsHostsThatSwapLids) {
+  wire("hca1", "driver_pma", 1);
+  wire("hca2/1", "symbol_error", 5);
+  const TempDir folder;
+  must("ibnetdiscover -C hca0 --cache {}", folder / "cache");
+  Process rounds("pmactl sweep -C hca0 -i 0.2");
+  const auto await_rounds = [&](size_t more) {
+    const size_t goal = occurrences(rounds.out(), "ports read") + more;
+    ASSERT_TRUE(eventually([&] { return occurrences(rounds.out(), "ports read") >= goal; }, 30s));
+  };
+  const auto swap = [] {
+    const uint16_t first = lid_of("hca1/1");
+    wire("hca1/1", "lid", lid_of("hca2/1"));
+    wire("hca2/1", "lid", first);
+  };
+  await_rounds(1);
+  swap();
+  await_rounds(2);
+  const std::string cached = must("pmactl sweep -C hca0 --load-cache {}", folder / "cache");
+  swap();
+  EXPECT_THAT(cached, testing::ContainsRegex("errors +hca2 port 1 +sw0 port 4 +SymbolErrorCounter 5\n"));
+  EXPECT_THAT(rounds.out() + cached, Not(testing::ContainsRegex("errors +hca1|SymbolErrorCounter \\+")));
+}
+
+TEST_F(Sweep, NeedsTheMKeyAndNamesWhatItCannotSee) {
+  wire("hca1", "driver_pma", 1);
+  subnet().signal(SIGSTOP);
+  wire("hca2", "m_key", 0x77);
+  const Result without = run("pmactl -C hca0/1 -t 500 sweep --json");
+  const Result with = run("pmactl sweep -C hca0 -y 0x77");
+  wire("hca2", "m_key", 0);
+  subnet().signal(SIGCONT);
+  EXPECT_THAT(without, FailsWith(3, "unexplored: sw0 (0x0200000000010000) port 4"));
+  EXPECT_EQ(Json::parse(without.out)["complete"], false);
+  EXPECT_EQ(with.out, "41 of 41 ports read: no fault\n");
+}
+
+TEST_F(Sweep, DiscoversFromTheSmiDeviceOfAMultiPlaneHost) {
+  const Adapter smi("hca2", {"smi_only 1", "/1 port_guid 0x0200000000010201"});
+  const Adapter parent("hca1", {"no_qp0 1"});
+  wire("sw0/1", "symbol_error", 3);
+  for (const char* device : {"hca1/1", "hca2"}) {
+    EXPECT_THAT(run("pmactl sweep -C {} -t 500", device).out, HasSubstr("SymbolErrorCounter 3"));
+  }
+}
+
+TEST_F(Sweep, ClearsErrorsAfterPrintingThemAndKeepsTheTraffic) {
+  wire("hca1", "driver_pma", 1);
+  wire("sw0/9", "port_rcv_errors", 4);
+  wire("sw0/9", "looping_errors", 4);
+  wire("hca2/1", "symbol_error", 5);
+  wire("hca2/1", "port_xmit_data", 1'000'000);
+  EXPECT_THAT(run("pmactl sweep -C hca0 --clear-errors --output /nonexistent/report"),
+              FailsWith(1, "cannot write"));
+  const Result first = run("pmactl sweep -C hca0 --check --clear-errors");
+  EXPECT_EQ(first.status, 4);
+  EXPECT_THAT(first.out, HasSubstr("SymbolErrorCounter 5"));
+  EXPECT_EQ(must("pmactl sweep -C hca0 --check"), "41 of 41 ports read: no fault\n");
+  EXPECT_EQ(perfquery("-E", "sw0/0", "9")["PortLoopingErrors"], 0);
+  EXPECT_GE(hardware("hca2/1", "port_xmit_data"), 1'000'000);
+}
+
+TEST_F(Sweep, UsesTheSitesNameMapAndOnlyWarnsOfAFaultInIt) {
+  wire("hca1", "driver_pma", 1);
+  const std::string map = "/etc/rdma/ib-node-name-map";
+  write_text(map, "0x0200000000010100\r0x0200000000010300 \"gpu-7\"\r");
+  const Result named = run("pmactl sweep -C hca0 --all");
+  const Result by_name = run("pmactl query -C hca0 gpu-7");
+  write_text(map, "rack 4\n");
+  const Result faulty = run("pmactl sweep -C hca0");
+  fs::remove(map);
+  EXPECT_THAT(named.out, testing::ContainsRegex("ok +sw0 port 4 +gpu-7 port 1 +4X QDR"));
+  EXPECT_THAT(by_name.out, HasSubstr(fmt::format("LID {} (gpu-7)", lid_of("hca2/1"))));
+  EXPECT_THAT(faulty, FailsWith(0, "ib-node-name-map:1"));
 }
 
 }  // namespace

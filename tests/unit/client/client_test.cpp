@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "client/latency_histogram.hpp"
-#include "fabric/sweep.hpp"
+#include "client/remote_agent.hpp"
+#include "fabric/port_counters.hpp"
 #include "mad/discovery.hpp"
 #include "unit/fake_fabric.hpp"
 
@@ -153,8 +154,8 @@ TEST(LatencyHistogram, KeepsPercentilesToWithinHalfAPercent) {
   EXPECT_GT(histogram.percentile(100), 24h);
 }
 
-std::vector<FabricPort> subnet_of(uint16_t nodes, uint8_t ports_each) {
-  std::vector<FabricPort> ports;
+Ports subnet_of(uint16_t nodes, uint8_t ports_each) {
+  Ports ports;
   for (uint16_t lid = 1; lid <= nodes; ++lid) {
     for (uint8_t port = 1; port <= ports_each; ++port)
       ports.push_back({.self = {.port = port}, .lid = Lid{lid}});
@@ -162,9 +163,9 @@ std::vector<FabricPort> subnet_of(uint16_t nodes, uint8_t ports_each) {
   return ports;
 }
 
-size_t ports_read(FakeFabric& fabric, const std::vector<FabricPort>& ports) {
-  const auto results = fabric.requester.run(sweep(fabric.router, fabric, ports, {}));
-  return std::ranges::count(results, "", &PortResult::error);
+size_t ports_read(FakeFabric& fabric, Ports ports) {
+  read_counters(fabric.router, ports, {});
+  return std::ranges::count(ports, "", &FabricPort::error);
 }
 
 TEST(Sweep, IsBoundedOverallAndPerNode) {
@@ -205,10 +206,10 @@ FakeFabric::Script switch_counting(Counter counter, Status for_sum = Status::ok)
 }
 
 TEST(Sweep, SparesPortCountersOnlyWhenTheSumShowsNothingThatIsWanted) {
-  const auto ports = subnet_of(1, 36);
   const auto check = [&](Counter counter, Status for_sum, CounterSet wanted, size_t requests_per_port) {
     FakeFabric fabric(switch_counting(counter, for_sum));
-    const auto results = fabric.requester.run(sweep(fabric.router, fabric, ports, {.wanted = wanted}));
+    Ports results = subnet_of(1, 36);
+    read_counters(fabric.router, results, {.wanted = wanted});
     EXPECT_EQ(fabric.sent, 2 + (36 * requests_per_port));
     EXPECT_EQ(results[6].counters[counter], wanted[counter] ? std::optional(5U) : std::nullopt);
     EXPECT_EQ(results[6].counters[kLinkDowns], 0);
@@ -218,6 +219,7 @@ TEST(Sweep, SparesPortCountersOnlyWhenTheSumShowsNothingThatIsWanted) {
   check(kSymbolErrors, Status::ok, kAllCounters, 2);
   check(kXmitWait, Status::ok, kAllCounters, 2);
   check(kXmitWait, Status::ok, CounterSet(kAllCounters).reset(kXmitWait), 1);
+  check(kXmitData, Status::ok, kErrorGroup, 0);
 }
 
 TEST(Target, BadOnesAreRefused) {

@@ -65,6 +65,12 @@ TEST(NodeNames, ABadLineIsNamed) {
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("map:2")));
 }
 
+TEST(NodeNames, AnyLineEndAndAGuidAloneAreAccepted) {
+  const NodeNames both{{Guid{1}, "a"}, {Guid{3}, "c"}};
+  EXPECT_EQ(parse_node_names("0x1 a\r0x2\r0x3 \"c\"", "map"), both);
+  EXPECT_EQ(parse_node_names("\xef\xbb\xbf# c\r\n0x1 a\r\n0x2 \"\"\r\n0x4#spare\r\n0x3 c\r\n", "map"), both);
+}
+
 TEST(RateLimiter, PassesABurstAndThenCountsWhatItHeldBack) {
   RateLimiter limiter(2, 10s);
   const Time start{1h};

@@ -1,0 +1,45 @@
+// Where `query` and `watch` get a port's counters: from an agent, or for the local port from sysfs.
+#pragma once
+
+#include <memory>
+
+#include "commands.hpp"
+#include "mad/details.hpp"
+
+namespace pmad {
+
+struct Observation {
+  PortReading reading;
+  std::optional<PortStatus> status;
+  bool from_pmad = false;
+
+  // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
+  bool continues(const Observation& earlier) const {
+    const auto totals_of = [](const Observation& one) { return one.status ? one.status->totals_id : 0; };
+    return from_pmad == earlier.from_pmad && totals_of(*this) == totals_of(earlier);
+  }
+};
+
+class PortReader {
+ public:
+  virtual ~PortReader() = default;
+
+  // After a failure, the next call starts over.
+  virtual Observation read() = 0;
+  // These three are about the last read.
+  virtual Details read_details() { return {}; }
+  virtual std::string heading() = 0;
+  virtual Json identify() = 0;
+};
+
+// With no target, the one is tried first and the other next.
+enum class LocalSource : uint8_t { agent, sysfs };
+
+// A reader, and its first observation.
+std::pair<std::unique_ptr<PortReader>, Observation> start_reading(const Options& options,
+                                                                  LocalSource preferred);
+
+// Adds `counters`, and what is known of them.
+void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status);
+
+}  // namespace pmad

@@ -1,0 +1,21 @@
+// Detail counters are optional. An agent that refuses, ignores or misreads the question gives none.
+#pragma once
+
+#include "client/remote_agent.hpp"
+#include "client/smp_client.hpp"
+#include "mad/details.hpp"
+
+namespace pmad {
+
+// Whether the PMA announces RS-FEC's counters.
+inline bool announces_fec(Capabilities pma) { return pma.has(0x4000); }
+
+// The layout of the port's PortExtendedSpeedsCounters, found as `perfquery -T` does. Empty if neither the
+// port nor its PMA announces them, or if its SMA does not say.
+Task<std::optional<DetailLayout>> find_fec_layout(SmpClient& smp, Lid lid, uint8_t port, Capabilities pma);
+
+Task<Details> read_details(RemoteAgent& agent, uint8_t port, std::optional<DetailLayout> fec_layout);
+// Clears those attributes that have shown a count in `details`.
+Task<> clear_details(RemoteAgent& agent, uint8_t port, const Details& details);
+
+}  // namespace pmad

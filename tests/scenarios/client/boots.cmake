@@ -1,0 +1,2 @@
+list(APPEND booted_apart SweepUnit.*)
+add_boot(sweep-unit SweepUnit.* --systemd)

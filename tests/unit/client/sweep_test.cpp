@@ -1,0 +1,162 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "counters/attributes.hpp"
+#include "fabric/sweep_report.hpp"
+#include "unit/fake_fabric.hpp"
+
+namespace pmad {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+// Two adapters, cabled back to back. Only the far one has errors.
+struct BackToBack {
+  std::array<uint16_t, 2> lids{1, 2};
+  bool swaps_at_first_read = false;
+
+  std::vector<Mad> answer(const Mad& request, const Address& to) {
+    if (class_of(request) == MadClass::perf_mgt && std::exchange(swaps_at_first_read, false))
+      std::swap(lids[0], lids[1]);
+    const size_t node =
+        class_of(request) == kDirectedSmp ? request[7] : static_cast<size_t>(raw(to.path.lid) == lids[1]);
+    Mad reply{};
+    write_reply_header(request, Status::ok, reply);
+    if (attribute_of(request) == Attribute::port_counters) {
+      put(reply, kCounters[kSymbolErrors].in[kBasic].field, 5 * node);
+    } else if (to.qpn == Qpn{0} && raw(attribute_of(request)) == raw(SmpAttribute::node_info)) {
+      put(reply, in_data(16, 16), 0x0101);  // an adapter with one port
+      put(reply, in_data(96, 64), 0x10 + node);
+      put(reply, in_data(160, 64), 0x20 + node);
+      put(reply, in_data(288, 8), 1);
+    } else if (to.qpn == Qpn{0} && raw(attribute_of(request)) == raw(SmpAttribute::port_info)) {
+      put(reply, in_data(128, 16), lids.at(node));
+      put(reply, in_data(260, 4), PortState::active);
+    }
+    return {reply};
+  }
+};
+
+TEST(Sweep, BeginsAgainWhenLidsChangeHandsWithinARound) {
+  BackToBack subnet{.swaps_at_first_read = true};
+  FakeFabric fabric([&](const Mad& request, const Address& to) { return subnet.answer(request, to); });
+  SmpClient smp(fabric, 1s, 0);
+  const NodeNames names;
+  const Round round = Sweeper{fabric.router, [&]() -> SmpClient& { return smp; }, names}.sweep({});
+  ASSERT_EQ(round.ports.size(), 2);
+  EXPECT_EQ(round.ports[0].counters[kSymbolErrors], 0);
+  EXPECT_EQ(round.ports[1].counters[kSymbolErrors], 5);
+  EXPECT_EQ(round.ports[1].lid, Lid{1});
+}
+
+// A Quantum-2 switch, and a host on each of its ports: the switch's come first.
+Ports star_of(uint8_t hosts, const std::string& host_name = "") {
+  const auto center = std::make_shared<Node>(Node{Guid{1}, "leaf", true, 0xd2f2, kMellanox});
+  Ports ports;
+  for (uint8_t number = 1; number <= hosts; ++number) {
+    const Guid guid{0x100U + number};
+    const CableEnd near{center, Guid{1}, number};
+    const CableEnd far{std::make_shared<Node>(
+                           Node{guid, host_name.empty() ? fmt::format("host{} mlx5_0", number) : host_name}),
+                       guid, 1};
+    const LinkInfo link{PortState::active, LinkRate{4, Speed::ndr}};
+    ports.push_back(
+        {.self = near, .peer = far, .link = link, .discovered = true, .counters = {.present = kAllCounters}});
+    ports.push_back(
+        {.self = far, .peer = near, .link = link, .discovered = true, .counters = {.present = kAllCounters}});
+  }
+  sort_ports(ports);
+  return ports;
+}
+
+std::string table_of(const Ports& ports, const Criteria& criteria = {}) {
+  const Round round{ports};
+  std::string text;
+  write_table({round, criteria, judge_cables(round.ports, criteria)}, false,
+              [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+TEST(Findings, CongestionIsAShareOfTimeAndAFaultOnlyByThreshold) {
+  const Ports before = star_of(2);
+  Ports after = before;
+  for (FabricPort& port : after) port.counters.read_at += 2s;
+  after[0].counters.set(kXmitWait, 2'500'000'000);  // 0.16 ns each
+  after[0].counters.set(kXmitData, 15'000'000'000);
+  after[1].counters.set(kXmitWait, 1'000'000);
+  after[3].counters.set(kXmitWait, 1'000'000);
+  Criteria criteria{.previous = &before};
+  const std::string table = table_of(after, criteria);
+  EXPECT_THAT(table,
+              ContainsRegex("\\(congested\\) leaf port 1 [^(]* PortXmitWait 20% of the time,\\s+load 60%"));
+  EXPECT_THAT(table, ContainsRegex("\\(congested\\) host2 [^(]* PortXmitWait at 500 k/s,\\s+load 0%\n"))
+      << "no tick is known";
+  EXPECT_THAT(table, HasSubstr("no fault"));
+  criteria.thresholds["PortXmitWait"] = 1'000'000;
+  EXPECT_THAT(table_of(after, criteria), HasSubstr("1 fault"));
+}
+
+TEST(Findings, ABaselineOfTheLastReleaseHidesWhatIsOld) {
+  const std::string port = R"("guid":"0x1","node_guid":"0x1","node":"leaf","lid":3,)";
+  const std::string round =
+      R"({"complete":true,"seconds":0.1,"missing":[],"ports":[{)" + port +
+      R"("port":1,"peer":null,"counters":{"PortRcvErrors":4,"SymbolErrorCounter":9}},{)" + port +
+      R"("port":2,"peer":{"guid":"0x999","port":1,"node_guid":"0x999","node":"gone"},"counters":{}}]})";
+  const Ports baseline = parse_baseline(R"({"complete":true,"missing":[],"ports":[]})"
+                                        "\r\n" +
+                                            round + "\r\n",
+                                        "old", {}, 0);
+  Ports ports = star_of(3);
+  ports[0].counters.set(kRcvErrors, 7);
+  ports[0].counters.set(kSymbolErrors, 9);
+  for (const size_t pulled : {1, 2})
+    ports[pulled] = {.self = ports[pulled].self, .link = LinkInfo{}, .discovered = true};
+  ports.resize(4);
+  remember_cables(ports, baseline);
+  EXPECT_THAT(table_of(ports, {.since = &baseline}),
+              testing::MatchesRegex("[^\n]*\ndown +leaf port 2 +gone port 1 +the link is down\n"
+                                    "errors +leaf port 1 +host1 mlx5_0 port 1 +PortRcvErrors \\+3\n"
+                                    "4 of 4 ports read: 2 new faults\n"));
+  for (const std::string& bad : {std::string(), std::string("[]"), std::string(R"({"ports":[]})"),
+                                 round.substr(0, 150), std::string(100'000, '[')}) {
+    EXPECT_THAT([&] { parse_baseline(bad, "old", {}, 0); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr("old is not")));
+  }
+}
+
+TEST(Findings, AMovedCableIsNotDownAndAReplacedHostIsNotMissing) {
+  const Ports earlier = star_of(3);
+  Ports ports = earlier;
+  ports[0].peer.reset();
+  ports[0].link = LinkInfo{};
+  ports[1].peer = ports[3].self;  // host1 is now where host2 was
+  ports[3].peer = ports[1].self;
+  ports.erase(ports.begin() + 4);
+  remember_cables(ports, earlier);
+  add_unreached(ports, earlier);
+  EXPECT_EQ(table_of(ports), "5 of 5 ports read: no fault\n");
+}
+
+TEST(Findings, FitEightyColumnsAndTellNamesakesApart) {
+  Ports ports = star_of(2, std::string(64, 'x'));
+  for (FabricPort& port : ports) port.counters.values.fill(UINT64_MAX / 2);
+  const std::string table = table_of(ports);
+  EXPECT_THAT(table, HasSubstr("xx... 0x0000000000000102 port 1"));
+  std::istringstream lines(table);
+  for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
+}
+
+TEST(Topology, ANodeIsFoundByItsNameOrItsHostName) {
+  const Ports ports = star_of(2);
+  EXPECT_EQ(find_named(ports, {}, "host2 mlx5_0", {}), &ports[3]);
+  EXPECT_EQ(find_named(ports, {}, "host2", {}), &ports[3]);
+  EXPECT_EQ(find_named(ports, {{Guid{1}, "top"}}, "top", 2), &ports[1]);
+  EXPECT_EQ(find_named(ports, {}, "host", {}), nullptr);
+  EXPECT_THAT([] { find_named(star_of(2, "gpu mlx5"), {}, "gpu", {}); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("2 nodes are named")));
+}
+
+}  // namespace
+}  // namespace pmad
