@@ -35,7 +35,7 @@ static const struct member port_shapes[] = { PORT(shape, port_guid), PORT(shape,
 static const struct member behaviours[] = {
 	NODE(does, driver_pma), NODE(does, pma_delay_us), NODE(does, pkey_delay_us), NODE(does, drop_every),
 	NODE(does, fail_sends), NODE(does, restricted), NODE(does, no_qp_reset), NODE(does, optional_attributes),
-	NODE(does, m_key), NODE(does, device_id), NODE(does, tick), NODE(does, drop_ud), {}
+	NODE(does, m_key), NODE(does, device_id), NODE(does, tick), NODE(does, drop_ud), NODE(does, drop_discovery), {}
 };
 static const struct member link_masks[] = {
 	PORT(link, width_enabled), PORT(link, width_supported), PORT(link, speed_enabled), PORT(link, speed_supported), {}

@@ -58,7 +58,7 @@ struct sib_shape {
 struct sib_port_shape { u64 port_guid, representor; };
 
 struct sib_behaviour {
-	u64 driver_pma, pma_delay_us, pkey_delay_us, drop_every, drop_ud, fail_sends, restricted, no_qp_reset;
+	u64 driver_pma, pma_delay_us, pkey_delay_us, drop_every, drop_ud, drop_discovery, fail_sends, restricted, no_qp_reset;
 	u64 optional_attributes, m_key, device_id, tick;
 };
 

@@ -178,6 +178,11 @@ static enum ib_wc_status scatter(struct sib_qp *qp, const struct rvt_rwqe *entry
 	return left ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
 }
 
+static bool is_vendor_class(u8 class)
+{
+	return class >= IB_MGMT_CLASS_VENDOR_RANGE2_START && class <= IB_MGMT_CLASS_VENDOR_RANGE2_END;
+}
+
 static void receive(struct sib_port *port)
 {
 	struct sib_node *node = port->node;
@@ -190,6 +195,8 @@ static void receive(struct sib_port *port)
 	if (packet.dest_qp && node->does.drop_every && ++node->drop_count % node->does.drop_every == 0)
 		return;
 	if (packet.dest_qp > 1 && node->does.drop_ud)
+		return;
+	if (packet.dest_qp == 1 && node->does.drop_discovery && is_vendor_class(packet.payload[1]))
 		return;
 	if (!qp || qp->port != port || qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR ||
 	    (packet.dest_qp && node->shape.smi_only) || (packet.has_grh && !owns_gid(port, &packet.grh.dgid))) {
