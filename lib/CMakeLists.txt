@@ -13,6 +13,7 @@ add_layer(control pmad_health)
 add_layer(os pmad_base Threads::Threads)
 add_layer(source pmad_counters pmad_os)
 add_layer(rdma pmad_mad pmad_os PkgConfig::rdma)
+target_include_directories(pmad_rdma PRIVATE ${PROJECT_SOURCE_DIR}/kernel)
 add_layer(witness pmad_health pmad_rdma)
 add_layer(transport pmad_client pmad_rdma)
 

@@ -66,6 +66,11 @@ tables match, the last wins.
 	counters, at most once a minute, so that the totals keep counting. Other readers of the hardware see that
 	reset.
 
+*take_over* = false
+	Experimental. Answer PerfMgt in place of the driver, through the kernel module of pmad-dkms, so that stock
+	programs are redirected. It helps on mlx4, mthca and qib, and not on mlx5 InfiniBand. Turning it off by a reload
+	passes the resets of that time on to the hardware, and gives the port new UD QPs. See _take-over.md_.
+
 *expect_rate* = 0
 	For *pmactl check* and its metric: a link below this many Gb/s is unhealthy. 0 accepts any rate.
 

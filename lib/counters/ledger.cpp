@@ -50,6 +50,11 @@ void Ledger::clear(CounterAttribute attribute, CounterSet counters) {
   }
 }
 
+void Ledger::rebase_to_source() {
+  for (Entry& entry : contents_.entries)
+    entry.baseline.fill(entry.total.count() - std::min(entry.total.count(), entry.total.last_reading()));
+}
+
 Counts Ledger::totals() const {
   Counts counts{};
   for (const auto& counter : kCounters) counts[counter.id] = contents_.entries[counter.id].total.count();
@@ -77,6 +82,12 @@ CounterSet Ledger::known() const {
 CounterSet Ledger::fallen_in(const Readings& readings) const {
   return counters_where([&](const CounterInfo& counter, const Entry& entry) {
     return readings[counter.id].value_or(UINT64_MAX) < entry.total.last_reading();
+  });
+}
+
+CounterSet Ledger::differs_from_source(CounterAttribute attribute) const {
+  return counters_where([&](const CounterInfo&, const Entry& entry) {
+    return entry.total.count() - entry.baseline[attribute] != entry.total.last_reading();
   });
 }
 

@@ -56,12 +56,16 @@ class Ledger {
   // The device may have been away.
   void note_gap();
   void clear(CounterAttribute attribute, CounterSet counters);
+  // Moves the baselines so that both attributes show the source's last readings.
+  void rebase_to_source();
 
   const Contents& contents() const { return contents_; }
   Counts totals() const;
   Counts since_clear(CounterAttribute attribute) const;
   CounterSet known() const;
   CounterSet fallen_in(const Readings& readings) const;
+  // Those for which the attribute shows another value than the source's last reading.
+  CounterSet differs_from_source(CounterAttribute attribute) const;
   // When a sample would settle a fall; kNever if there is none among these counters.
   Time recheck_at(CounterSet counters) const;
   // Narrow source counters whose last reading is at least this share of their maximum.

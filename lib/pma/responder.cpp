@@ -13,6 +13,19 @@ namespace {
   return Outcome::replied;
 }
 
+// The driver's bits, but for those about the attributes that we serve, and about traps and keys, which we
+// lack.
+Capabilities with_those_of_driver(Capabilities own, Capabilities driver) {
+  constexpr uint16_t kOfTheClass = 0x00ff;
+  constexpr uint16_t kSamplesOnly = 0x0800;
+  constexpr uint32_t kPmKey = 0x1;
+  constexpr uint16_t kNotPassedOn = kOfTheClass | kSamplesOnly | Capabilities::kAllPortSelect |
+                                    Capabilities::kExtendedWidth | Capabilities::kExtendedWidthNoCast |
+                                    Capabilities::kXmitWait | Capabilities::kQp1Dropped;
+  return {static_cast<uint16_t>(own.mask | (driver.mask & ~kNotPassedOn)),
+          own.mask2 | (driver.mask2 & ~(kPmKey | Capabilities::kExtendedErrors))};
+}
+
 }  // namespace
 
 Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad& reply,
@@ -44,7 +57,9 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
       return serve_if(has_extended && is_get, [&] { return samples_result(request, true, reply); });
     case Attribute::port_status:
       return serve_if(is_perf_mgt && is_get, [&] { return port_status(request, progress, now, reply); });
-    default: return begin_reply(request, Status::bad_attribute, reply);
+    default:
+      if (is_perf_mgt && driver_offers_) return Outcome::for_driver;
+      return begin_reply(request, Status::bad_attribute, reply);
   }
 }
 
@@ -91,7 +106,9 @@ inline Outcome Responder::counters(const Mad& request, Progress& progress, Time 
 
 Outcome Responder::class_port_info(const Mad& request, const Redirect* redirect, Mad& reply) {
   begin_reply(request, redirect != nullptr ? Status::redirect : Status::ok, reply);
-  encode({views_.capabilities(), resp_time_value_, redirect != nullptr ? *redirect : Redirect{}}, reply);
+  const Capabilities capabilities =
+      with_those_of_driver(views_.capabilities(), driver_offers_.value_or(Capabilities{}));
+  encode({capabilities, resp_time_value_, redirect != nullptr ? *redirect : Redirect{}}, reply);
   return Outcome::replied;
 }
 

@@ -17,15 +17,16 @@ inline constexpr Duration kRefreshPatience = 100ms;
 struct Progress {
   Time arrived;
   bool has_waited = false;
-  ClearTicket ticket = 0;
-  Time retry_at;  // set by whoever makes it wait
+  uint64_t ticket = 0;  // of its clear, or of its turn with the driver
+  Time retry_at;        // set by whoever makes it wait
 };
 
 enum class Outcome : uint8_t {
   replied,
-  applied,    // replied, to a Set that was accepted
-  must_wait,  // offer it again after the next snapshot, or at Progress::retry_at
-  no_sample,  // there is nothing true to say, and OpenSM would read even a refusal as zeros
+  applied,     // replied, to a Set that was accepted
+  must_wait,   // offer it again after the next snapshot, or at Progress::retry_at
+  no_sample,   // there is nothing true to say, and OpenSM would read even a refusal as zeros
+  for_driver,  // an attribute that is not ours, on a port that was taken over
 };
 
 // Why a MAD deserves no reply at all, if so.
@@ -51,6 +52,8 @@ class Responder {
   // Every clear up to this ticket is stored, and shows in the adopted snapshots.
   void note_cleared(ClearTicket ticket) { cleared_ = ticket; }
   void set_resp_time_value(uint8_t value) { resp_time_value_ = value; }
+  // What the driver announces, if requests can be passed on to it.
+  void set_driver(std::optional<Capabilities> offers) { driver_offers_ = offers; }
   void set_lane_gbaud(double rate) { lane_gbaud_ = rate; }
 
   // Whether the first sample was tried, of every port that the capability masks speak for.
@@ -73,6 +76,7 @@ class Responder {
 
   PortViews views_;
   SampleControl sample_control_;
+  std::optional<Capabilities> driver_offers_;
   ClearTicket cleared_ = 0;
   uint8_t resp_time_value_ = 18;
   double lane_gbaud_ = 2.5;

@@ -46,6 +46,8 @@ Json port_json(const PortReport& report, Time now) {
   port["answered_by"] = to_string(agent.finding.answerer);
   port["finding"] = explain(agent.finding, report.is_roce);
   port["redirects"] = agent.finding.answerer == Answerer::pmad && agent.finding.pmad_redirects;
+  port["take_over"] = TakeOverReport::kStateNames[raw(agent.take_over.state)];
+  port["take_over_problem"] = text_or_null(agent.take_over.problem);
   port["partitions"] = Json::array();
   for (const auto& [pkey, qpn] : agent.partitions) {
     port["partitions"].push_back({{"pkey", to_string(pkey)}, {"qp", raw(qpn)}});

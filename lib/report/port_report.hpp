@@ -26,6 +26,17 @@ struct CounterReport {
   std::string state_error;
 };
 
+struct TakeOverReport {
+  enum class State : uint8_t { off, changing, held, not_needed, failed };
+  static constexpr std::array<std::string_view, 5> kStateNames{"off", "changing", "held", "not_needed",
+                                                               "failed"};
+
+  State state = State::off;
+  std::string problem;  // why it failed
+
+  bool operator==(const TakeOverReport&) const = default;
+};
+
 struct AgentReport {
   bool serving = false;
   std::string state = "unknown";
@@ -35,6 +46,7 @@ struct AgentReport {
   std::vector<PartitionQp> partitions;
   Finding finding{.why_unknown = "pmad is not serving the port"};
   std::string obstacle;  // why the port is not served, or not fully
+  TakeOverReport take_over;
 };
 
 struct PortReport {

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "local/control_client.hpp"
+#include "local/take_over_advice.hpp"
 #include "rdma/obstacles.hpp"
 #include "transport/transports.hpp"
 
@@ -15,6 +16,7 @@ struct Diagnosis {
   std::string finding;
   std::vector<std::string> to_mend;
   std::string hint;
+  std::string on_take_over;
 };
 
 std::optional<Json> daemon_status(const std::string& socket) {
@@ -82,6 +84,10 @@ Diagnosis diagnose(const DeviceInfo& device, const PortInfo& port, const std::op
   } else if (finding.answerer == Answerer::nobody) {
     diagnosis.to_mend.emplace_back("pmad is not running: run `systemctl start pmad`");
   }
+  auto [to_mend, note] =
+      advise_on_take_over(device, port, finding.answerer == Answerer::driver, find_port(status, port.id));
+  if (!to_mend.empty()) diagnosis.to_mend.push_back(std::move(to_mend));
+  diagnosis.on_take_over = std::move(note);
   return diagnosis;
 }
 
@@ -112,7 +118,9 @@ class DoctorReport {
                       {"to_mend", diagnosis.to_mend}});
     text_ += printable(port.id.name() + ": " + diagnosis.finding) + '\n';
     for (const std::string& fault : diagnosis.to_mend) add_fault(fault);
-    if (!diagnosis.hint.empty()) text_ += "  note: " + printable(diagnosis.hint) + '\n';
+    for (const std::string& note : {diagnosis.hint, diagnosis.on_take_over}) {
+      if (!note.empty()) text_ += "  note: " + printable(note) + '\n';
+    }
   }
 
   bool has_ports() const { return !ports_.empty() || !passed_over_.empty(); }

@@ -53,6 +53,10 @@ void print_port(const Json& port) {
   Table table("ll", "  ");
   if (!port.at("problem").is_null()) table.add({"problem", text_of(port.at("problem"))});
   table.add({"finding", text_of(port.at("finding"))});
+  if (const std::string take_over = port.value("take_over", "off"); take_over != "off") {
+    const Json& problem = port.at("take_over_problem");
+    table.add({"take_over", take_over + (problem.is_null() ? "" : ": " + text_of(problem))});
+  }
   table.add({"partitions", listed(port.at("partitions"), [](const std::string&, const Json& partition) {
                return text_of(partition.at("pkey")) + " on QP " + text_of(partition.at("qp"));
              })});

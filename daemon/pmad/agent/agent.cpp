@@ -2,6 +2,13 @@
 
 namespace pmad {
 
+Next Agent::ask_driver(const Mad& request, Progress& progress, Time now, Mad& reply) {
+  const Relay::Step step = relay_.ask(request, progress, now, reply);
+  if (step != Relay::Step::overloaded) return step == Relay::Step::replied ? Next::send : Next::wait;
+  tallies_.count(Drop::overloaded);
+  return Next::forget;
+}
+
 Next Agent::after_rare(Outcome outcome, const Mad& request, const Address& from) {
   if (outcome == Outcome::must_wait) return Next::wait;
   if (outcome == Outcome::no_sample) {

@@ -1,6 +1,7 @@
 // What the QPs of one port share: the responder, the snapshots that feed it, the tallies and the log.
 #pragma once
 
+#include "agent/relay.hpp"
 #include "history/port_watch.hpp"
 #include "log/log.hpp"
 #include "pma/waiting_room.hpp"
@@ -41,7 +42,15 @@ class Agent {
   Next answer(const Mad& request, const Address& from, Progress& progress, Time now, Mad& reply,
               const Redirect* redirect = nullptr) {
     const Outcome outcome = responder_.respond(request, progress, now, reply, redirect);
-    return outcome == Outcome::replied ? Next::send : after_rare(outcome, request, from);
+    if (outcome == Outcome::replied) return Next::send;
+    return outcome == Outcome::for_driver ? ask_driver(request, progress, now, reply)
+                                          : after_rare(outcome, request, from);
+  }
+
+  // With no offer, what pmad does not serve is refused.
+  void relay_to(std::weak_ptr<const Claim> claim, std::optional<Capabilities> driver_offers) {
+    relay_.set_claim(std::move(claim));
+    responder_.set_driver(driver_offers);
   }
 
   void let_wait(WaitingRoom& room, const WaitingRequest& request) {
@@ -60,6 +69,7 @@ class Agent {
     tallies_.count(reason);
     return false;
   }
+  Next ask_driver(const Mad& request, Progress& progress, Time now, Mad& reply);
   Next after_rare(Outcome outcome, const Mad& request, const Address& from);
 
   Responder responder_;
@@ -67,6 +77,7 @@ class Agent {
   Tallies& tallies_;
   Log log_;
   PortWatch* watch_;
+  Relay relay_;
 };
 
 }  // namespace pmad

@@ -2,7 +2,7 @@
 
 namespace pmad {
 
-PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, const Worker& worker)
+PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, ClaimStore& claims, const Worker& worker)
     : shared_(shared),
       worker_(worker),
       log_(port_log(shared.port.id)),
@@ -13,7 +13,9 @@ PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, const Worker& wo
       partitions_(verbs_, agent_, worker.wakeup()),
       table_reader_(shared.port.id, verbs_, worker.wakeup()),
       self_check_(shared.port.id, worker.wakeup()),
-      qp1_(shared.port.id, std::move(registered), verbs_, agent_, partitions_) {
+      qp1_(shared.port.id, std::move(registered), verbs_, agent_, partitions_),
+      take_over_(shared.port, ibv_get_device_index(verbs_.context()->device), claims,
+                 shared.counters->sampler(shared.port.id.number), worker) {
   sched_getaffinity(0, sizeof(inherited_cpus_), &inherited_cpus_);
 }
 
@@ -69,10 +71,11 @@ void PacketLoop::sleep(Time deadline) {
 void PacketLoop::poll_descriptors(Time deadline) {
   if (!partitions_.has_exactly(report_.partitions) || partitions_.obstacle() != report_.obstacle) publish();
   // Until the port is served, requests to QP1 wait in the kernel.
+  const bool serves_qp1 = report_.serving && !take_over_.holds_up_qp1();
   std::array<pollfd, 4> descriptors{{{worker_.wakeup().fd(), POLLIN, 0},
                                      {verbs_.event_fd(), POLLIN, 0},
                                      {verbs_.completion_fd(), POLLIN, 0},
-                                     {report_.serving ? qp1_.fd() : -1, POLLIN, 0}}};
+                                     {serves_qp1 ? qp1_.fd() : -1, POLLIN, 0}}};
   poll_until(descriptors, deadline);
   const auto& [wakeup, events, completions, requests] = descriptors;
   if (((events.revents | completions.revents | requests.revents) & (POLLERR | POLLHUP)) != 0)
@@ -84,6 +87,7 @@ void PacketLoop::poll_descriptors(Time deadline) {
   if (completions.revents != 0) UdQueue::disarm_fired(verbs_);
   if (requests.revents != 0 || qp1_.has_backlog()) qp1_.serve(Clock::now());
   if (self_check_.update(qp1_.last_heard())) publish();
+  if (tables_ && !take_over_.is_at_rest()) follow_take_over();
 }
 
 void PacketLoop::take_from_other_threads() {
@@ -133,6 +137,23 @@ void PacketLoop::apply_settings() {
   const Settings old = std::exchange(settings_, shared_.settings.load());
   agent_.responder().set_resp_time_value(static_cast<uint8_t>(settings_.resp_time_value));
   if (settings_.cpu_affinity != old.cpu_affinity) set_affinity();
+  take_over_.want(settings_.take_over);
+}
+
+void PacketLoop::follow_take_over() {
+  if (const auto holder = take_over_.end_change()) {
+    agent_.relay_to(holder->claim, holder->driver_offers);
+    if (holder->was_handed_back) {
+      // OpenSM would go on reading the QP that it knows, while its resets went to the hardware.
+      partitions_.reconcile({}, settings_);
+      partitions_.reconcile(tables_->addressing.pkeys, settings_);
+      qp1_.forget_last_heard();
+    }
+    if (report_.serving) self_check_.start_afresh();
+  }
+  const bool has_finding = report_.serving && !self_check_.is_probing();
+  take_over_.begin_change(has_finding ? std::optional(self_check_.finding().answerer) : std::nullopt);
+  if (take_over_.report() != report_.take_over) publish();
 }
 
 void PacketLoop::set_affinity() {
@@ -151,6 +172,7 @@ void PacketLoop::begin_serving() {
   log_->info("registered on QP1{}", qps);
   self_check_.port_changed(report_.state == "active", true);
   publish();
+  worker_.wakeup().signal();  // a port that cannot be probed can be taken over at once
 }
 
 void PacketLoop::publish() {
@@ -162,11 +184,13 @@ void PacketLoop::publish() {
   }
   report_.finding = self_check_.finding();
   report_.finding.pmad_redirects = settings_.redirect && !report_.partitions.empty();
+  report_.take_over = take_over_.report();
   shared_.report.store(report_);
   shared_.main_thread.signal();
 
   const std::string finding = explain(report_.finding, verbs_.is_roce());
-  if (report_.serving && !self_check_.is_probing() && std::exchange(logged_finding_, finding) != finding) {
+  const bool is_final = report_.serving && !self_check_.is_probing() && take_over_.is_at_rest();
+  if (is_final && std::exchange(logged_finding_, finding) != finding) {
     log_->info("{}", finding);
   }
 }

@@ -7,6 +7,7 @@
 #include "agent/qp1_server.hpp"
 #include "agent/self_check.hpp"
 #include "agent/table_reader.hpp"
+#include "agent/take_over.hpp"
 
 namespace pmad {
 
@@ -19,7 +20,7 @@ class PacketLoop {
   // While the UD QPs keep the thread busy, it looks at QP1, events and settings this often.
   static constexpr Duration kPollDescriptorsEvery = 5ms;
 
-  PacketLoop(PortShared& shared, UmadPort registered, const Worker& worker);
+  PacketLoop(PortShared& shared, UmadPort registered, ClaimStore& claims, const Worker& worker);
 
   // Returns when asked to stop. Throws when the port can no longer be served.
   void run();
@@ -33,6 +34,7 @@ class PacketLoop {
   void handle_events();
   void apply_tables(const PortTables& tables);
   void apply_settings();
+  void follow_take_over();
   void set_affinity();
   void begin_serving();
   void publish();
@@ -52,6 +54,7 @@ class PacketLoop {
   TableReader table_reader_;
   SelfCheck self_check_;
   Qp1Server qp1_;
+  TakeOver take_over_;
 };
 
 }  // namespace pmad

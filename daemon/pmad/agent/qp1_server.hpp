@@ -30,6 +30,7 @@ class Qp1Server {
 
   // When a PerfMgt request last got past the driver.
   Time last_heard() const { return last_heard_; }
+  void forget_last_heard() { last_heard_ = kLongAgo; }
   int fd() const { return umad_.fd(); }
 
  private:

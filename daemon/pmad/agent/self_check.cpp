@@ -23,8 +23,13 @@ void SelfCheck::port_changed(bool is_active, bool again) {
   });
 }
 
+void SelfCheck::start_afresh() {
+  finding_ = {};
+  port_changed(is_active_, true);
+}
+
 bool SelfCheck::update(Time last_heard) {
-  const bool heard = std::exchange(last_heard_, last_heard) != last_heard && is_active_;
+  const bool heard = std::exchange(last_heard_, last_heard) < last_heard && is_active_;
   const bool learned = heard && finding_.answerer != Answerer::pmad;
   if (heard) finding_ = {.answerer = Answerer::pmad};
   if (!is_probing()) return learned;

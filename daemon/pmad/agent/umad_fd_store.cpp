@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <systemd/sd-daemon.h>
 
 #include <set>
 
+#include "agent/systemd_store.hpp"
 #include "base/text.hpp"
 #include "os/owned.hpp"
 #include "os/wakeup.hpp"
@@ -32,10 +32,6 @@ bool is_alive(const Fd& fd) {
   return descriptor.revents == 0;
 }
 
-void remove_from_systemd(const std::string& name) {
-  sd_notifyf(0, "FDSTOREREMOVE=1\nFDNAME=%s", name.c_str());
-}
-
 }  // namespace
 
 UmadFdStore::UmadFdStore() {
@@ -46,7 +42,11 @@ UmadFdStore::UmadFdStore() {
   for (int index = 0; index < count; ++index) {
     const Owned<char, free> name(list[index]);
     const int fd = SD_LISTEN_FDS_START + index;
-    inherited[device_number(fd)] = {Fd(fd), name.get()};
+    if (ClaimStore::is_claim(name.get())) {
+      claims_.inherit(name.get(), Fd(fd));
+    } else {
+      inherited[device_number(fd)] = {Fd(fd), name.get()};
+    }
   }
   descriptors_.store(std::move(inherited));
 }
@@ -63,13 +63,13 @@ UmadPort UmadFdStore::open_registered(const PortInfo& port) {
     const int fd = umad.fd();
     const std::string name = port.umad_file.filename();
     all[number] = {duplicate(fd), name};
-    remove_from_systemd(name);
-    sd_pid_notify_with_fds(0, 0, ("FDSTORE=1\nFDNAME=" + name).c_str(), &fd, 1);
+    store_in_systemd(name, fd);
   });
   return umad;
 }
 
 void UmadFdStore::release(std::span<const PortInfo> unwanted) {
+  claims_.release(unwanted);  // first, or nobody would answer in between
   std::set<dev_t> numbers;
   for (const PortInfo& port : unwanted) numbers.insert(device_number(AT_FDCWD, port.umad_file));
   descriptors_.with([&](Descriptors& all) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 
+#include "agent/claim_store.hpp"
 #include "os/guarded.hpp"
 #include "rdma/umad_port.hpp"
 
@@ -19,9 +20,10 @@ class UmadFdStore {
 
   // The port's QP1, under the registration that is kept, or else under a new one. Any thread may call it.
   UmadPort open_registered(const PortInfo& port);
-  // Gives up the registrations of these ports, and those of devices that are gone.
+  // Gives up the registrations and claims of these ports, and those of devices that are gone.
   void release(std::span<const PortInfo> unwanted);
   std::vector<PortId> registered_ports();
+  ClaimStore& claims() { return claims_; }
 
  private:
   struct Kept {
@@ -32,6 +34,7 @@ class UmadFdStore {
   using Descriptors = std::map<dev_t, Kept>;
 
   Guarded<Descriptors> descriptors_;
+  ClaimStore claims_;
 };
 
 }  // namespace pmad

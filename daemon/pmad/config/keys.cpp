@@ -171,6 +171,7 @@ std::span<const Key> keys() {
       key("max_age_ms", Scope::port, &Settings::max_age_ms, integer(0, 3'600'000)),
       key("sample_period_ms", Scope::port, &Settings::sample_period_ms, integer(10, 3'600'000)),
       key("clear_saturated", Scope::port, &Settings::clear_saturated, boolean()),
+      key("take_over", Scope::port, &Settings::take_over, boolean()),
       key("expect_rate", Scope::port, &Settings::expect_rate, integer(0, 100'000)),
       key("thresholds", Scope::port, &Settings::thresholds, thresholds()),
   };

@@ -29,6 +29,7 @@ struct Settings {
   uint32_t max_age_ms = 100;
   uint32_t sample_period_ms = 5000;
   bool clear_saturated = false;
+  bool take_over = false;
   uint32_t expect_rate = 0;  // in Gb/s; 0: any
   Thresholds thresholds;
 

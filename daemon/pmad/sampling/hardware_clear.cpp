@@ -5,7 +5,13 @@
 
 namespace pmad {
 
-ClearResult clear_hardware_errors(const PortId& port, const std::function<void()>& sample) {
+ClearResult clear_hardware_errors(const PortId& port, const Claim* claim,
+                                  const std::function<void()>& sample) {
+  const Mad set = counters_request(Method::set, kBasic, port.number, kClearedInHardware);
+  if (claim != nullptr) {
+    sample();
+    return claim->ask_driver(set) ? ClearResult::sent : ClearResult::not_the_driver;
+  }
   const Answerer answerer = probe_port(port, open_umad_transport).answerer;
   if (answerer == Answerer::unknown) return ClearResult::unknown;
   if (answerer != Answerer::driver) return ClearResult::not_the_driver;
@@ -15,7 +21,7 @@ ClearResult clear_hardware_errors(const PortId& port, const std::function<void()
     const auto transport = open_umad_transport(port);
     sample();
     // Once only: a repeat would erase counts that no sample has seen.
-    transport->send(counters_request(Method::set, kBasic, port.number, kClearedInHardware), own.front(), 1s);
+    transport->send(set, own.front(), 1s);
     std::vector<Mad> replies;
     transport->receive(Clock::now() + 1s, replies);
     return ClearResult::sent;

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "counters/table.hpp"
+#include "rdma/claim.hpp"
 #include "rdma/inventory.hpp"
 
 namespace pmad {
@@ -17,7 +18,9 @@ enum class ClearResult : uint8_t {
   unknown,         // the port cannot ask itself at present
 };
 
-// Sends a Set to the port's own address, if the driver answers there. `sample` is called just before.
-ClearResult clear_hardware_errors(const PortId& port, const std::function<void()>& sample);
+// Gives the driver a Set through the port's claim, if it has one, or else at the port's own address, if the
+// driver answers there. `sample` is called just before.
+ClearResult clear_hardware_errors(const PortId& port, const Claim* claim,
+                                  const std::function<void()>& sample);
 
 }  // namespace pmad

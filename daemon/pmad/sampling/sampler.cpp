@@ -53,6 +53,21 @@ void Sampler::clear(const std::array<CounterSet, 2>& by_attribute) {
       [&](const Ledger* ledger, const std::string& file_error) { publish(ledger, file_error); });
 }
 
+bool Sampler::with_settled_ledger(std::optional<Time> since, const std::function<void(Ledger&)>& action) {
+  bool is_settled = false;
+  store_->update(
+      log_,
+      [&](Ledger& ledger) {
+        const bool is_fresh = since && sample_number_ != 0 && timing_.began >= *since;
+        is_settled = !since || (is_fresh && ledger.recheck_at(readable_) == kNever);
+        is_settled ? action(ledger) : want_sample(sample_number_ + 1);
+      },
+      [&](const Ledger* ledger, const std::string& file_error) {
+        if (is_settled) publish(ledger, file_error);
+      });
+  return is_settled;
+}
+
 void Sampler::run() {
   for (std::string logged_failure; !worker_.stopping();) {
     const SamplerSettings settings = settings_.load();
@@ -108,7 +123,8 @@ Sample Sampler::read_source() {
 }
 
 void Sampler::clear_hardware() {
-  const ClearResult result = clear_hardware_errors(port_, [&] { record(read_source()); });
+  const ClearResult result =
+      clear_hardware_errors(port_, claim_.load().lock().get(), [&] { record(read_source()); });
   clear_was_sent_ = result == ClearResult::sent;
   next_clear_at_ = Clock::now() + (result == ClearResult::unknown ? kBetweenFailedProbes : kBetweenClears);
 }

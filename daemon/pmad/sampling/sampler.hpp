@@ -4,6 +4,7 @@
 #include "history/port_watch.hpp"
 #include "os/guarded.hpp"
 #include "os/worker.hpp"
+#include "rdma/claim.hpp"
 #include "report/port_report.hpp"
 #include "sampling/ledger_store.hpp"
 #include "sampling/sampler_settings.hpp"
@@ -23,6 +24,11 @@ class Sampler {
   void want_sample(uint64_t sample_number);
   // Moves baselines on the caller's thread, so a slow source does not hold up a Set.
   void clear(const std::array<CounterSet, 2>& by_attribute);
+  // Lets `action` see or change the ledger, on the caller's thread. With `since`, only if a later sample has
+  // left no fall in doubt; otherwise it asks for another. False if `action` was not called.
+  bool with_settled_ledger(std::optional<Time> since, const std::function<void(Ledger&)>& action);
+  void set_claim(std::weak_ptr<const Claim> claim) { claim_.store(std::move(claim)); }
+  bool reads_hardware() const { return reads_hardware_; }
 
   CounterReport report() const { return report_.load(); }
   PortWatch* watch() { return watch_.get(); }
@@ -48,6 +54,7 @@ class Sampler {
   SnapshotExchange& exchange_;
   Guarded<SamplerSettings> settings_;
   Guarded<CounterReport> report_;
+  Guarded<std::weak_ptr<const Claim>> claim_;
   std::atomic<uint64_t> wanted_ = 0;
   std::unique_ptr<PortWatch> watch_;
 

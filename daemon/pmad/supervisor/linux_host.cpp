@@ -17,9 +17,11 @@ class LinuxPacketThread : public PacketThread {
     const auto serve = [this, &registrations] {
       try {
         // The registration comes first: until then the kernel answers with zeros.
-        PacketLoop(shared_, registrations.open_registered(shared_.port), worker_).run();
+        PacketLoop(shared_, registrations.open_registered(shared_.port), registrations.claims(), worker_)
+            .run();
       } catch (const std::exception& error) {
         failure_ = error.what();
+        registrations.claims().release({&shared_.port, 1});  // the driver is better than silence
       }
       shared_.report.store({});
     };
@@ -28,9 +30,14 @@ class LinuxPacketThread : public PacketThread {
 
   void request_stop() override { worker_.request_stop(); }
   bool has_ended() override { return worker_.finished(); }
-  bool is_ready() override { return shared_.settings_applied == shared_.settings_sent && report().serving; }
   AgentReport report() override { return shared_.report.load(); }
   std::string failure() override { return failure_; }
+
+  bool is_ready() override {
+    if (shared_.settings_applied != shared_.settings_sent) return false;
+    const AgentReport agent = report();
+    return agent.serving && agent.take_over.state != TakeOverReport::State::changing;
+  }
 
   void configure(const Settings& settings) override {
     shared_.settings.store(settings);

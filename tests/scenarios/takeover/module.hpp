@@ -6,6 +6,7 @@
 namespace lab {
 
 inline constexpr const char* kTakeOverDevice = "/dev/pmad_take_over";
+inline const DaemonOptions kTakingOver{.config = "take_over = true\n", .flags = "--port hca2"};
 
 void load_module();
 // Zero, or the errno.

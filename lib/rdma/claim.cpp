@@ -1,0 +1,86 @@
+#include "rdma/claim.hpp"
+
+#include <fcntl.h>
+#include <pmad_take_over.h>
+#include <sys/ioctl.h>
+#include <sys/utsname.h>
+
+#include <fstream>
+
+#include "base/fail.hpp"
+#include "os/files.hpp"
+#include "os/wakeup.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr const char* kClaimDevice = "/dev/" PMAD_TAKE_OVER_NAME;
+
+Fd open_claim_device() {
+  Fd fd(open(kClaimDevice, O_RDWR | O_CLOEXEC));
+  if (fd) return fd;
+  switch (errno) {
+    case ENOENT: fail("the module " PMAD_TAKE_OVER_NAME " is not loaded; `pmactl doctor` says why");
+    case EACCES: fail("this user may not open {}: the udev rule of pmad-dkms gives it to pmad", kClaimDevice);
+    case EPERM:
+      fail("the unit does not allow {}: it needs the drop-in of pmad-dkms, and then `systemctl restart pmad`",
+           kClaimDevice);
+    default: fail("cannot open {}: {}", kClaimDevice, error_text());
+  }
+}
+
+bool is_installed_for(const std::string& release) {
+  std::ifstream modules("/lib/modules/" + release + "/modules.dep");
+  for (std::string line; std::getline(modules, line);) {
+    if (line.find("/" PMAD_TAKE_OVER_NAME ".ko") != std::string::npos) return true;
+  }
+  return false;
+}
+
+bool kernel_demands_signatures() {
+  const std::string lockdown = read_attribute("/sys/kernel/security/lockdown");
+  return (!lockdown.empty() && !lockdown.starts_with("[none]")) ||
+         read_attribute("/sys/module/module/parameters/sig_enforce") == "Y";
+}
+
+}  // namespace
+
+Claim::Claim(uint32_t device_index, uint8_t port) : fd_(open_claim_device()) {
+  const pmad_take_over_port wanted{.device_index = device_index, .port = port};
+  if (ioctl(fd(), PMAD_TAKE_OVER_CLAIM, &wanted) == 0) return;
+  if (errno == EBUSY) fail("another process has claimed the port");
+  fail("the module refuses the port: {}", error_text());
+}
+
+std::optional<Mad> Claim::ask_driver(const Mad& request) const {
+  static_assert(sizeof(Mad) == sizeof(pmad_take_over_mad));
+  Mad mad = request;
+  return ioctl(fd(), PMAD_TAKE_OVER_RELAY, &mad) == 0 ? std::optional(mad) : std::nullopt;
+}
+
+bool Claim::device_was_removed() const {
+  pollfd descriptor{.fd = fd()};
+  poll_until({&descriptor, 1}, kLongAgo);
+  return descriptor.revents != 0;
+}
+
+std::string why_no_take_over_module() {
+  if (is_there("/sys/module/" PMAD_TAKE_OVER_NAME)) return {};
+  utsname kernel{};
+  uname(&kernel);
+  if (!is_installed_for(kernel.release)) {
+    return fmt::format("the module " PMAD_TAKE_OVER_NAME
+                       " is not installed for Linux {}: install pmad-dkms and that kernel's headers",
+                       kernel.release);
+  }
+  if (kernel_demands_signatures()) {
+    return "the module " PMAD_TAKE_OVER_NAME
+           " is not loaded, and under Secure Boot or lockdown the kernel refuses it until its key is "
+           "enrolled: run `mokutil --import /var/lib/dkms/mok.pub`, and boot";
+  }
+  return "the module " PMAD_TAKE_OVER_NAME
+         " is installed but not loaded: `systemctl restart pmad` loads it, and `dmesg` says why if that "
+         "fails";
+}
+
+}  // namespace pmad
