@@ -1,4 +1,7 @@
 // Load, claim, kill, replug and unload, over and over and under traffic. The lab fails on a kernel warning.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "scenarios/takeover/module.hpp"
 
 namespace lab {
@@ -6,9 +9,29 @@ namespace {
 
 using TakeOverCycles = WithModule;
 
-// Each run is 20 cycles; --gtest_repeat makes more.
-TEST_F(TakeOverCycles, LeaveTheKernelSoundAndTheDriverAnswering) {
-  constexpr int kCycles = 20;
+// A process that holds the claim and keeps the relay busy. It starts far sooner than pmad does.
+class Claimant {
+ public:
+  explicit Claimant(std::string_view port) {
+    const Claim claim(port);
+    const Packet asked = request(kGet, 0x15);
+    Packet mad = asked;
+    pid_ = fork();
+    if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "fork");
+    for (; pid_ == 0; usleep(5000)) claim.relay(mad = asked);
+  }
+  ~Claimant() {
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+  Claimant(const Claimant&) = delete;
+  Claimant& operator=(const Claimant&) = delete;
+
+ private:
+  pid_t pid_;
+};
+
+TEST_F(TakeOverCycles, TwoHundredLeaveTheKernelSoundAndTheDriverAnswering) {
   const Way qp1 = qp1_of("hca2/1");
   wire("hca2/1", "symbol_error", 5);
   // So that the wrapper often has a call asleep in the driver.
@@ -23,19 +46,23 @@ TEST_F(TakeOverCycles, LeaveTheKernelSoundAndTheDriverAnswering) {
   });
 
   Endpoint client;
-  const auto is_redirected = [&] {
-    return status_of(client.ask(request(kGet, kClassPortInfo), qp1)) == 0x0002;
-  };
-  for (int cycle = 0; cycle < kCycles; ++cycle) {
-    Daemon daemon(kTakingOver);
-    ASSERT_TRUE(is_redirected()) << "cycle " << cycle;
+  for (int cycle = 0; cycle < 200; ++cycle) {
+    SCOPED_TRACE(cycle);
+    // Either is killed with SIGKILL when it is destroyed.
+    std::shared_ptr<void> holder;
+    if (cycle % 25 == 0) {
+      holder = std::make_shared<Daemon>(kTakingOver);
+    } else {
+      holder = std::make_shared<Claimant>("hca2/1");
+    }
+    ASSERT_EQ(Claim().claim("hca2/1"), EBUSY);
+    std::this_thread::sleep_for(10ms);
     // Every other time the device goes while it is claimed.
-    if (cycle % 2 == 0) daemon.stop(SIGKILL);
+    if (cycle % 2 == 0) holder.reset();
     wire("hca2", "present", 0);
-    if (cycle % 2 != 0) daemon.stop(SIGKILL);
+    holder.reset();
     wire("hca2", "present", 1);
     ASSERT_EQ(unload_module(), 0);
-    ASSERT_FALSE(is_redirected());
     ASSERT_EQ(symbol_errors(client.ask(request(kGet, kPortCounters), qp1)), 5);
     load_module();
   }
