@@ -1,6 +1,7 @@
 #include "health/inquiry.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/fail.hpp"
 #include "counters/table.hpp"
@@ -113,8 +114,9 @@ EventList list_events(const Inquiry& inquiry, const Evidence& evidence) {
     for (Event& event : events_after(port.history, start, now.time))
       found.emplace_back(std::move(event), &port.label);
   }
-  std::stable_sort(found.begin(), found.end(),
-                   [](const auto& a, const auto& b) { return happened_before(a.first, b.first); });
+  std::ranges::sort(found, {}, [](const auto& entry) {
+    return std::tie(entry.first.occurrence.first, entry.second, entry.first.topic);
+  });
   EventList list{.cursor = now.time};
   for (const auto& [event, port] : found) {
     const auto& [first, last, count, unwatched, detail] = event.occurrence;

@@ -16,7 +16,7 @@ namespace pmad {
 
 class Recorder {
  public:
-  // `main_thread` is signalled after a sampler's first sample, and after one that it has asked for.
+  // `main_thread` is signalled after a sample that it may be waiting for.
   Recorder(HistoryFile file, health::LabelledHistory stored, const Wakeup& main_thread)
       : main_thread_(main_thread), stored_(std::move(stored)), file_(std::move(file)) {}
 

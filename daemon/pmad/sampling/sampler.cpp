@@ -27,6 +27,7 @@ Sampler::Sampler(const PortId& port, const fs::path& counters_dir, std::shared_p
       log_(port_log(port)),
       store_(std::move(store)),
       exchange_(exchange),
+      main_thread_(when_finished),
       source_(reads_hardware_ ? port.folder() : port.folder(counters_dir)) {
   if (recorder) watch_ = std::make_unique<PortWatch>(port, std::move(recorder), worker_.wakeup());
   worker_.start("read " + port.name(), [this] { run(); }, when_finished);
@@ -134,6 +135,10 @@ void Sampler::record(const Sample& sample) {
   CounterSet reset_by_others;
   std::optional<health::Observation> seen;
   bool may_save = false;
+  const auto tell_history = [&] {
+    if (seen) watch_->observe(std::move(*seen), timing, sampled_with_.idle_period, may_save);
+    seen.reset();
+  };
   const auto show = [&](const Ledger* ledger, const std::string& file_error) {
     if (worker_.stopping()) return;
     ++sample_number_;
@@ -147,10 +152,13 @@ void Sampler::record(const Sample& sample) {
       if (watch_ && sampled_with_.watched) seen = observation_of(*ledger, readable_, reset_by_others);
       may_save = file_error.empty();
     }
+    // A port is ready only once its history has a baseline. After that, no reply waits for the history.
+    if (sample_number_ == 1) tell_history();
     publish(ledger, file_error);
   };
   store_->update(log_, [&](Ledger& ledger) { reset_by_others = absorb(sample, ledger); }, show);
-  if (seen) watch_->observe(std::move(*seen), timing, sampled_with_.idle_period, may_save);
+  tell_history();
+  if (sample_number_ == 1) main_thread_.signal();
 }
 
 // Returns the counters that someone else has reset.

@@ -52,6 +52,7 @@ class Sampler {
   const Log log_;
   const std::shared_ptr<LedgerStore> store_;
   SnapshotExchange& exchange_;
+  const Wakeup& main_thread_;  // told of the first sample, and of the end
   Guarded<SamplerSettings> settings_;
   Guarded<CounterReport> report_;
   Guarded<std::weak_ptr<const Claim>> claim_;

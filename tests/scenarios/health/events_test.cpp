@@ -79,8 +79,9 @@ TEST_F(Events, AStormIsOneEventAndAFewLinesOfLog) {
 
 TEST_F(Events, GoToTheJournalWithAnIdAndFields) {
   write_text("/etc/machine-id", "0123456789abcdef0123456789abcdef\n");
-  const Process journald("/lib/systemd/systemd-journald");
-  ASSERT_TRUE(eventually([] { return fs::exists("/run/systemd/journal/socket"); }));
+  const Process journald(
+      "unshare -m sh -c 'mount -t cgroup2 none /sys/fs/cgroup && exec /lib/systemd/systemd-journald'");
+  ASSERT_TRUE(eventually([] { return !run("journalctl -q").out.empty(); }));
   const Daemon daemon({.wrapper = R"(sh -c 'JOURNAL_STREAM=$(stat -Lc %d:%i /dev/stderr) exec "$@"' -)"});
   flap("hca1/1");
   std::vector<Json> entries;
