@@ -33,7 +33,7 @@ class CableJudge {
     }
     for (size_t kind = 0; kind < rates.size(); ++kind) {
       if (rates[kind].empty()) continue;
-      std::ranges::sort(rates[kind], {}, &LinkRate::gbps);
+      std::ranges::sort(rates[kind], {}, [](LinkRate rate) { return rate.gbps(); });
       usual_[kind] = rates[kind][(rates[kind].size() - 1) / 2];
     }
   }
