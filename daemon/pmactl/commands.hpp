@@ -35,6 +35,9 @@ struct Options {
   AgentChoice agent = AgentChoice::prefer_pmad;
   bool both_agents = false;
   bool follow = false;
+  bool totals = false;
+  bool driver = false;
+  std::vector<PortPattern> target_devices;
   bool clear_errors = false;
   bool all_ports = false;
 
@@ -54,11 +57,16 @@ struct Options {
   uint32_t window = 1;
   std::optional<double> duration_s;
   std::optional<uint32_t> qp;
+
+  std::optional<Qpn> named_qp() const { return qp ? std::optional(Qpn{*qp}) : std::nullopt; }
+  // From DEVICE[/PORT]. Throws if that contradicts -P.
+  void set_local_port(const std::string& text);
 };
 
 int status_command(const Options& options);
 int reload_command(const Options& options);
 int doctor_command(const Options& options);
+int remote_doctor_command(const Options& options);
 int query_command(const Options& options);
 int reset_command(const Options& options);
 int watch_command(const Options& options);

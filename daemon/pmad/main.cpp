@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sys/prctl.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -59,8 +60,9 @@ void add_flags(CLI::App& app, DaemonOptions& options) {
 // Threads come and go with devices. By default glibc would keep an arena for each, with the buffer rings
 // that it once held.
 void keep_memory_flat() {
-  mallopt(M_ARENA_MAX, 1);               // NOLINT(concurrency-mt-unsafe): no thread has started
-  mallopt(M_MMAP_THRESHOLD, 32 * 1024);  // NOLINT(concurrency-mt-unsafe)
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // or a thread's stack may cost a huge page
+  mallopt(M_ARENA_MAX, 1);                // NOLINT(concurrency-mt-unsafe): no thread has started
+  mallopt(M_MMAP_THRESHOLD, 32 * 1024);   // NOLINT(concurrency-mt-unsafe)
 }
 
 int run(int argc, char** argv) {

@@ -6,7 +6,9 @@ pmactl - read InfiniBand and RoCE port counters, and control pmad
 
 # SYNOPSIS
 
-*pmactl* *status*|*reload*|*doctor*|*check*|*events*|*sweep* [_OPTION_]...
+*pmactl* *status*|*reload*|*sweep* [_OPTION_]...
+
+*pmactl* *doctor*|*check*|*events* [_OPTION_]... [_TARGET_]
 
 *pmactl* *query*|*watch* [_OPTION_]... [_TARGET_ [_PORT_]]
 
@@ -22,6 +24,7 @@ pmactl - read InfiniBand and RoCE port counters, and control pmad
 
 *doctor*
 	Find who answers PerfMgt on each local port by asking it, and list what needs mending. Needs no daemon.
+	With a _TARGET_, examine that port from the wire, in each partition.
 
 *check* [*-C* _DEVICE_[/_PORT_]]... [*--since* _WHEN_] [*--expect-rate* _GBPS_] [*--threshold-file* _FILE_] [*-v*] [*--nagios*]
 	Say in one line whether this host's links are good, and were during a window. _WHEN_ is 90s, 15m (the
@@ -79,6 +82,16 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 *--agent* pmad|standard|both
 	Use this agent only. The default is pmad where there is one. Only *reset* takes both.
 
+*--driver*, *--totals*
+	For *query* and *watch*: add the driver's hw\_counters, and show pmad's totals, which no reset touches.
+
+*--device* _DEVICE_[/_N_], *--whole-host*
+	Ask about another port of _TARGET_'s host, or with *check* and *events* about all of them. With a _TARGET_,
+	*-C* always names the local port.
+
+*--qp* _N_
+	Send to this QP, without discovery or a redirect.
+
 *--clear-errors*
 	For *reset*: clear the error counters and PortXmitWait, and not the traffic. For *sweep*: after the report, do
 	so on every port.
@@ -92,9 +105,8 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 *-i* _SECONDS_, *-c* _N_
 	For *watch* and *sweep*: the time between rounds, and their number. For *bench*, *-c* counts requests.
 
-*-w* _N_, *-d* _SECONDS_, *--qp* _N_
-	For *bench*: requests in flight (default 1, at most 512), duration (default 3), and a QP to send to
-	without asking for a redirect.
+*-w* _N_, *-d* _SECONDS_
+	For *bench*: requests in flight (default 1, at most 512) and duration (default 3).
 
 # OPTIONS OF SWEEP
 

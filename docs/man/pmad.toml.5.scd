@@ -38,6 +38,10 @@ tables match, the last wins.
 *redirect* = true
 	false answers everything on QP1.
 
+*extra_attributes* = true
+	false refuses pmad's own attributes: other hosts then learn no names, totals, driver counters or history
+	through this port, and none about it through another.
+
 *resp_time_value* = 18
 	RespTimeValue of ClassPortInfo, 0 to 31.
 

@@ -1,5 +1,5 @@
 #!/bin/sh
 # For /etc/infiniband/. It must not wait, because pmad starts only after openibd has.
-if systemctl --quiet is-enabled pmad.service; then
-  systemctl --no-block start pmad.service
-fi
+for unit in pmad.service pmad-sweep.service; do
+  if systemctl --quiet is-enabled $unit; then systemctl --no-block start $unit; fi
+done

@@ -33,23 +33,6 @@ Finding judge(const std::optional<Mad>& plain, const std::optional<Mad>& unclaim
   return finding;
 }
 
-Task<Finding> probe_at(Requester& requester, Address own) {
-  Mad request = make_request(Method::get, Attribute::class_port_info);
-  Exchange plain(requester, request, own);
-  put(request, header::kClassVersion, kUnclaimedVersion);
-  Exchange unclaimed(requester, request, own);
-  try {
-    const auto plain_reply = co_await plain;
-    // Only now, so that pmad can say whether it heard the request above.
-    Exchange vendor(requester, discovery::request(), own);
-    const auto unclaimed_reply = co_await unclaimed;
-    const auto vendor_reply = co_await vendor;
-    co_return judge(plain_reply, unclaimed_reply, vendor_reply);
-  } catch (const std::runtime_error& error) {
-    co_return Finding{.why_unknown = error.what()};
-  }
-}
-
 std::string_view meaning_for_stock_programs(const Finding& finding, bool is_roce) {
   if (is_roce) return "stock programs cannot address RoCE";
   switch (finding.answerer) {
@@ -101,6 +84,23 @@ std::vector<Address> own_addresses(const LocalPort& port) {
   }
   for (Address& address : addresses) address.pkey_index = static_cast<uint16_t>(full - port.pkeys.begin());
   return addresses;
+}
+
+Task<Finding> probe_at(Requester& requester, Address qp1) {
+  Mad request = make_request(Method::get, Attribute::class_port_info);
+  Exchange plain(requester, request, qp1);
+  put(request, header::kClassVersion, kUnclaimedVersion);
+  Exchange unclaimed(requester, request, qp1);
+  try {
+    const auto plain_reply = co_await plain;
+    // Only now, so that pmad can say whether it heard the request above.
+    Exchange vendor(requester, discovery::request(), qp1);
+    const auto unclaimed_reply = co_await unclaimed;
+    const auto vendor_reply = co_await vendor;
+    co_return judge(plain_reply, unclaimed_reply, vendor_reply);
+  } catch (const std::runtime_error& error) {
+    co_return Finding{.why_unknown = error.what()};
+  }
 }
 
 Task<Finding> probe(Requester& requester, const LocalPort& port) {

@@ -24,6 +24,7 @@ struct Finding {
 // What the finding means for stock programs and for pmactl.
 std::string explain(const Finding& finding, bool is_roce);
 
+Task<Finding> probe_at(Requester& requester, Address qp1);
 Task<Finding> probe(Requester& requester, const LocalPort& port);
 // The port's own QP1 on a full-member P_Key; on RoCE, once for each kind of address.
 std::vector<Address> own_addresses(const LocalPort& port);

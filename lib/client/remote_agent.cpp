@@ -7,15 +7,37 @@
 namespace pmad {
 namespace {
 
+// pmad may wait 100 ms for a sample before it gives its status.
+constexpr Duration kRefreshGrace = 500ms;
+
 Mad class_port_info_request() { return make_request(Method::get, Attribute::class_port_info); }
 
 }  // namespace
 
 Task<> RemoteAgent::locate() {
+  if (options_.qp) co_return co_await locate_at(*options_.qp);
   auto contact = first_contact();
   const std::optional<Mad> reply = co_await contact;
   const Place start{qp1_};
   place_ = co_await settle(start, reply);
+}
+
+// Without discovery, pmad is known by its own attribute.
+Task<> RemoteAgent::locate_at(Qpn qpn) {
+  Place named{qp1_};
+  named.address.qpn = qpn;
+  Exchange info(router_.requester(), class_port_info_request(), named.address);
+  Exchange status(router_.requester(), port_status_request(0), named.address);
+  for (Exchange* exchange : {&info, &status}) exchange->try_grh_too();
+  info.then_hurry(status, kRefreshGrace);
+  const std::optional<Mad> status_reply = co_await status;
+  const std::optional<Mad> reply = co_await info;
+  is_pmad_ = status_reply && decode_port_status(*status_reply);
+  qp1_.path.has_grh |= info.was_answered_with_grh();
+  named.address.path = qp1_.path;
+  place_ = co_await settle(named, reply);
+  if (!is_pmad_ && options_.choice == AgentChoice::pmad)
+    fail("no pmad answers at {}", to_string(named.address));
 }
 
 // The ClassPortInfo to go on from, in either class.

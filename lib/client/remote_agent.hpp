@@ -31,6 +31,7 @@ enum class AgentChoice : uint8_t {
 struct AgentOptions {
   AgentChoice choice = AgentChoice::prefer_pmad;
   bool may_leave_port = true;  // follow a redirect to another port
+  std::optional<Qpn> qp;       // go straight there, for an adapter that drops discovery
 };
 
 // What `ibqueryerrors -k` clears too.
@@ -57,6 +58,9 @@ class RemoteAgent {
   // spares a request for each port. For one pass over its ports only.
   Task<> rule_out_errors(CounterSet wanted);
 
+  // Any other attribute. Throws unless the reply has status 0.
+  Task<Mad> ask(Mad request);
+
   bool is_pmad() const { return is_pmad_; }
   const Address& qp1() const { return qp1_; }
   const Address& address() const { return place_.address; }
@@ -75,10 +79,11 @@ class RemoteAgent {
     int hops = 0;
   };
 
+  Task<> locate_at(Qpn qpn);
   Task<std::optional<Mad>> first_contact();
   bool take_discovery(const std::optional<Mad>& reply);
   Task<Place> settle(Place place, std::optional<Mad> reply);
-  Task<Mad> ask(Mad request);
+
   Task<PortReading> access(Method method, std::optional<uint8_t> port, CounterSet counters);
   Task<PortReading> access_with_status(Method method, uint8_t port, CounterSet counters);
   Task<PortReading> access_counters(Method method, uint8_t port, CounterSet counters);

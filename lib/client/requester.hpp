@@ -77,6 +77,8 @@ class Requester {
   // Only between two runs.
   void use(Transport& transport) { transport_ = &transport; }
 
+  // For a client that needs an id that no recent one of its own has had.
+  uint32_t new_id() { return next_id_++; }
   Duration timeout() const { return timeout_; }
   Time now() const { return transport_->now(); }
 

@@ -13,8 +13,6 @@ constexpr std::array<std::string_view, 4> kCommandNames{"status", "reload", "che
 
 bool is_inquiry(Command command) { return command == Command::check || command == Command::events; }
 
-std::string encode_result(const Json& result) { return to_text({{"result", result}}) + '\n'; }
-
 }  // namespace
 
 std::string encode_request(const Request& request) {
@@ -47,6 +45,7 @@ std::string encode_status(const DaemonReport& daemon, Time now) {
   return encode_result(status_json(daemon, now));
 }
 
+std::string encode_result(const Json& result) { return to_text({{"result", result}}) + '\n'; }
 std::string encode_success() { return encode_result(Json::object()); }
 std::string encode_error(std::string_view message) { return to_text({{"error", message}}) + '\n'; }
 

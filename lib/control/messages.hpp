@@ -25,6 +25,7 @@ Request decode_request(std::string_view line);
 std::string encode_status(const DaemonReport& daemon, Time now);
 // The answer to check or events, or the error that stands in for it.
 std::string encode_answer(const Request& request, const health::Evidence& evidence);
+std::string encode_result(const Json& result);
 std::string encode_success();
 std::string encode_error(std::string_view message);
 // The result. Throws the daemon's error, or what is wrong with the line.

@@ -40,6 +40,7 @@ std::string describe(Attribute attribute) {
     case Attribute::samples_control: return "PortSamplesControl";
     case Attribute::port_counters: return "PortCounters";
     case Attribute::port_counters_extended: return "PortCountersExtended";
+    case Attribute::inquiry: return "PmadInquiry";
     case Attribute::port_status: return "PmadPortStatus";
     default: return fmt::format("attribute {:#06x}", raw(attribute));
   }

@@ -35,7 +35,8 @@ enum class Attribute : uint16_t {
   port_counters = 0x12,
   port_counters_extended = 0x1d,
   samples_result_extended = 0x1e,
-  port_status = 0xff70,  // pmad's own
+  port_status = 0xff70,  // these two are pmad's own
+  inquiry = 0xff71,
 };
 
 namespace header {

@@ -5,6 +5,8 @@
 namespace pmad {
 namespace {
 
+constexpr Duration kBetweenLooksForAnswer = 2ms;
+
 // Nothing of the request's payload goes back: a short MAD's tail can hold another MAD's bytes.
 [[gnu::noinline]] Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
   reply = {};
@@ -56,7 +58,11 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
     case Attribute::samples_result_extended:
       return serve_if(has_extended && is_get, [&] { return samples_result(request, true, reply); });
     case Attribute::port_status:
-      return serve_if(is_perf_mgt && is_get, [&] { return port_status(request, progress, now, reply); });
+      return serve_if(is_perf_mgt && is_get && inquiries_ != nullptr,
+                      [&] { return port_status(request, progress, now, reply); });
+    case Attribute::inquiry:
+      return serve_if(is_perf_mgt && is_get && inquiries_ != nullptr,
+                      [&] { return inquiry_part(request, progress, now, reply); });
     default:
       if (is_perf_mgt && driver_offers_) return Outcome::for_driver;
       return begin_reply(request, Status::bad_attribute, reply);
@@ -123,6 +129,24 @@ Outcome Responder::port_status(const Mad& request, Progress& progress, Time now,
   copy(request, reply, kPortSelect);
   const auto age_ms = port->was_sampled() ? (now - port->snapshot.timing.began) / 1ms : UINT32_MAX;
   put(reply, PortStatus::kAgeMs, std::clamp<int64_t>(age_ms, 0, UINT32_MAX));
+  return Outcome::replied;
+}
+
+Outcome Responder::inquiry_part(const Mad& request, Progress& progress, Time now, Mad& reply) {
+  const inquiry::Part asked = inquiry::decode(request);
+  if (!inquiry::has_our_version(request) || asked.total_size == 0 ||
+      asked.total_size > inquiry::kMaxQuestionSize)
+    return begin_reply(request, Status::bad_field, reply);
+
+  const std::optional<inquiry::Part> answer = inquiries_->exchange(asked, now);
+  if (!answer && now < progress.arrived + kRefreshPatience) {
+    progress.retry_at = now + kBetweenLooksForAnswer;
+    return Outcome::must_wait;
+  }
+  begin_reply(request, Status::ok, reply);
+  inquiry::encode(answer.value_or(inquiry::Part{
+                      .id = asked.id, .number = asked.number, .readiness = inquiry::Readiness::not_yet}),
+                  reply);
   return Outcome::replied;
 }
 

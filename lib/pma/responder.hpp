@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "mad/discovery.hpp"
+#include "pma/inquiry_slots.hpp"
 #include "pma/port_views.hpp"
 #include "pma/sample_control.hpp"
 #include "pma/tallies.hpp"
@@ -54,6 +55,8 @@ class Responder {
   void set_resp_time_value(uint8_t value) { resp_time_value_ = value; }
   // What the driver announces, if requests can be passed on to it.
   void set_driver(std::optional<Capabilities> offers) { driver_offers_ = offers; }
+  // Without slots, pmad's own attributes are refused.
+  void set_inquiry_slots(InquirySlots* slots) { inquiries_ = slots; }
   void set_lane_gbaud(double rate) { lane_gbaud_ = rate; }
 
   // Whether the first sample was tried, of every port that the capability masks speak for.
@@ -70,6 +73,7 @@ class Responder {
                                                  Mad& reply);
   Outcome class_port_info(const Mad& request, const Redirect* redirect, Mad& reply);
   Outcome port_status(const Mad& request, Progress& progress, Time now, Mad& reply);
+  Outcome inquiry_part(const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome samples_control(const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome samples_result(const Mad& request, bool extended, Mad& reply);
   bool must_wait_for(PortView& view, Progress& progress, Time now);
@@ -77,6 +81,7 @@ class Responder {
   PortViews views_;
   SampleControl sample_control_;
   std::optional<Capabilities> driver_offers_;
+  InquirySlots* inquiries_ = nullptr;
   ClearTicket cleared_ = 0;
   uint8_t resp_time_value_ = 18;
   double lane_gbaud_ = 2.5;

@@ -14,10 +14,6 @@ Json by_name(std::span<const std::string_view> names, std::span<const uint64_t> 
 }
 
 void add_counters(Json& port, const CounterReport& report, Time now) {
-  Readings totals;
-  for (const auto& counter : kCounters) {
-    if (report.known[counter.id]) totals[counter.id] = report.totals[counter.id];
-  }
   port["source"] = text_or_null(report.source);
   port["sample_age_ms"] = report.sampled_at ? Json((now - *report.sampled_at) / 1ms) : Json();
   port["no_counters"] =
@@ -26,7 +22,7 @@ void add_counters(Json& port, const CounterReport& report, Time now) {
   port["absent"] = names_of(~report.known);
   port["unreadable"] = names_of(report.unreadable);
   port["state_error"] = text_or_null(report.state_error);
-  port["totals"] = counters_json(totals);
+  port["totals"] = counters_json(report.known_totals());
 }
 
 Json port_json(const PortReport& report, Time now) {

@@ -21,9 +21,19 @@ struct CounterReport {
   CounterSet saturated;
   CounterSet unreadable;  // known, but at their last good value
   Counts totals{};
+  uint64_t totals_id = 0;
+  std::optional<Time> driver_read_at;
   DriverCounts driver_counters;  // totals
   DriverCounts driver_gauges;
   std::string state_error;
+
+  Readings known_totals() const {
+    Readings readings;
+    for (const auto& counter : kCounters) {
+      if (known[counter.id]) readings[counter.id] = totals[counter.id];
+    }
+    return readings;
+  }
 };
 
 struct TakeOverReport {

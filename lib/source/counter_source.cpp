@@ -62,12 +62,13 @@ std::optional<uint64_t> CounterSource::read_counter(const CounterFiles& counter,
   return counter.in_octets ? static_cast<uint64_t>(to_words(Bytes{sum})) : sum;
 }
 
-DriverCounts CounterSource::read_driver_counters(Sample& sample, const std::atomic<bool>& stopping) {
+DriverCounts CounterSource::read_driver_counters(Sample& sample, const std::atomic<bool>& stopping,
+                                                 std::span<const std::string_view> only) {
   const fs::path folder = port_folder_ / "hw_counters";
   DriverCounts gauges;
   for (const std::string& name : list_folder(folder)) {
     if (stopping || sample.driver.size() + gauges.size() == kMaxDriverCounters) break;
-    if (!is_driver_value(name)) continue;
+    if (!is_driver_value(name) || (!only.empty() && std::ranges::count(only, name) == 0)) continue;
     CounterFile& file = driver_files_.try_emplace(name, folder / name).first->second;
     const auto value = file.read(sample.at, false);
     collect_complaint(file, folder, name, true);

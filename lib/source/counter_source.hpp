@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <map>
+#include <span>
 
 #include "counters/ledger.hpp"
 #include "counters/port_status.hpp"
@@ -18,7 +19,9 @@ class CounterSource {
   // Stops between two files once `stopping` is set: each can take as long as a firmware command.
   Sample read(Time now, const std::atomic<bool>& stopping);
   // Adds every counter in hw_counters/ to the sample, and returns the values there that are no counters.
-  DriverCounts read_driver_counters(Sample& sample, const std::atomic<bool>& stopping);
+  // If `only` is not empty, the others are not read.
+  DriverCounts read_driver_counters(Sample& sample, const std::atomic<bool>& stopping,
+                                    std::span<const std::string_view> only = {});
 
   // Only for sysfs: other files may be replaced by rename.
   void keep_files_open(bool keep) { keep_open_ = keep; }

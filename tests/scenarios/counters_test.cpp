@@ -18,6 +18,7 @@ TEST_F(Counting, EveryHardwareCounterIsReadBack) {
   const auto value_at = [](size_t index) {
     return counts_traffic(kCounterNames[index]) ? (index + 1) * 1000 : index + 1;
   };
+  stop_subnet();  // or its packets would be counted
   for (size_t index = 0; index < kCounterNames.size(); ++index)
     wire("hca1/2", kCounterNames[index].file, value_at(index));
   const Daemon daemon({.flags = "--port hca1/1"});

@@ -15,7 +15,9 @@ inline Readings all_at(uint64_t value) {
 
 class ResponderRig : public CounterFeed {
  public:
-  explicit ResponderRig(const AgentLayout& layout = {1, {1, 2}}) : responder(layout, *this) {}
+  explicit ResponderRig(const AgentLayout& layout = {1, {1, 2}}) : responder(layout, *this) {
+    responder.set_inquiry_slots(&inquiries);
+  }
 
   void want_sample(uint8_t /*port*/, uint64_t /*sample_number*/) override { ++samples_wanted; }
   ClearTicket clear(uint8_t port, CounterAttribute attribute, CounterSet counters) override {
@@ -61,6 +63,7 @@ class ResponderRig : public CounterFeed {
 
   Time now = Time{} + 1h;
   std::map<uint8_t, Ledger> ledgers;
+  InquirySlots inquiries{[] {}};
   Responder responder;
   Progress progress;
   Mad reply{};

@@ -87,15 +87,62 @@ inline void add_local_port(CLI::App& app, Options& options) {
       throw CLI::ValidationError("-C and -P name two ports");
     options.device_port = number;
   };
-  const auto set_device = [&options, set_port](const std::string& text) {
-    const size_t slash = text.find('/');
-    options.device = text.substr(0, slash);
-    if (slash != std::string::npos) set_port("-C", text.substr(slash + 1));
+  const auto set_device = [&options](const std::string& text) {
+    try {
+      options.set_local_port(text);
+    } catch (const std::runtime_error& error) {
+      throw CLI::ValidationError(error.what());
+    }
   };
   app.add_option_function<std::string>("-C,--Ca", set_device, "The local device")->type_name("DEVICE[/PORT]");
   app.add_option_function<std::string>(
          "-P,--Port", [set_port](const std::string& text) { set_port("-P", text); }, "The local port")
       ->type_name("N");
+}
+
+inline void add_timeout(CLI::App& app, Options& options) {
+  add_number<uint32_t>(app, "-t,--timeout", options.timeout_ms, 1, 3'600'000,
+                       "Milliseconds to wait for a reply (default 1000)");
+}
+
+// How requests leave the local port.
+inline void add_route(CLI::App& app, Options& options) {
+  add_timeout(app, options);
+  add_number<uint8_t>(app, "--sl", options.route.sl, 0, 15, "The service level");
+  add_number<PKey>(app, "--pkey", options.route.pkey, 1, 0xffff, "The partition, by its P_Key");
+  add_number<uint32_t>(app, "--qp", options.qp, 1, 0xfffffe,
+                       "Send to this QP, without discovery or a redirect");
+  add_number<uint64_t>(app, "-y,--m_key", options.m_key, 0, UINT64_MAX, "The M_Key for discovery");
+  add_choice(app, "--transport", options.transport,
+             {{"ud", TransportChoice::ud}, {"umad", TransportChoice::umad}},
+             "Send this way only (default: a UD QP if possible)");
+  add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
+}
+
+inline CLI::Option* add_target_name(CLI::App& app, Options& options) {
+  const auto set_target = [&options](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError("TARGET", "it is empty");
+    options.target = text;
+  };
+  CLI::Option* target = app.add_option_function<std::string>(
+      "TARGET", set_target, "A LID, a node's name, a port GUID with -G, a GID, or on RoCE an IP address");
+  app.add_flag("-G,--Guid", options.target_is_guid, "TARGET is a port GUID")->needs(target);
+  return target;
+}
+
+inline CLI::Option* add_target_devices(CLI::App& app, Options& options, const std::string& help) {
+  const auto read = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const auto pattern = PortPattern::parse(text);
+      if (!pattern)
+        throw CLI::ValidationError("--device",
+                                   fmt::format("\"{}\" is not {}", printable(text), PortPattern::kForms));
+      options.target_devices.push_back(*pattern);
+    }
+  };
+  return app.add_option_function<std::vector<std::string>>("--device", read, help)
+      ->type_name("DEVICE[/PORT]")
+      ->allow_extra_args(false);
 }
 
 }  // namespace pmad

@@ -21,12 +21,26 @@ void add_inquiry(CLI::App& app, HealthFlags& flags, std::string_view default_por
            fmt::format("A span such as 90s, 15m or 7d, @EPOCH, or ISO 8601 (default: {})", default_since));
 }
 
+void add_other_host(CLI::App& app, Options& options, HealthFlags& flags) {
+  CLI::Option* target = add_target_name(app, options);
+  target->description(
+      "Ask pmad at this port of another host, named as for query; -C then names the local port");
+  CLI::Option* devices =
+      add_target_devices(app, options, "These ports of TARGET's host; repeatable, with globs");
+  devices->needs(target);
+  app.add_flag("--whole-host", flags.whole_host, "The ports of TARGET's host that it would choose itself")
+      ->needs(target)
+      ->excludes(devices);
+  add_route(app, options);
+}
+
 void add_health_commands(CLI::App& app, Options& options, Run& chosen) {
   const auto flags = std::make_shared<HealthFlags>();
   CLI::App& check =
       add_command(app, chosen, "check", "Say whether this host's links are good, and were in a window",
                   [&options, flags] { return check_command(options, *flags); });
   add_inquiry(check, *flags, "those that have been active", "15m");
+  add_other_host(check, options, *flags);
   add_text(check, "--expect-rate", flags->expect_rate, "GBPS", "A slower link is unhealthy");
   add_text(check, "--threshold-file", flags->threshold_file, "FILE", "Thresholds, as for ibqueryerrors");
   check.add_flag("-v,--verbose", flags->verbose, "List every port and finding");
@@ -35,11 +49,13 @@ void add_health_commands(CLI::App& app, Options& options, Run& chosen) {
   check.footer(
       "Exits 0 if healthy or with warnings, 1 if unhealthy, and 2 if unknown.\n\nExamples:\n"
       "  pmactl check\n"
+      "  pmactl check node042 --device mlx5_3\n"
       "  pmactl check -v -C 'mlx5_[0-7]' --expect-rate 400 --since 2h");
 
   CLI::App& events = add_command(app, chosen, "events", "Show what has happened to this host's links",
                                  [&options, flags] { return events_command(options, *flags); });
   add_inquiry(events, *flags, "all", "this boot");
+  add_other_host(events, options, *flags);
   events.add_flag("-f,--follow", flags->follow, "Keep printing new events");
   add_json(events, options);
   events.footer(
@@ -58,10 +74,13 @@ void add_local_commands(CLI::App& app, Options& options, Run& chosen) {
   add_command(app, chosen, "reload", "Make the daemon read its configuration again",
               [&] { return reload_command(options); });
 
-  CLI::App& doctor =
-      add_command(app, chosen, "doctor", "Find who answers PerfMgt on each port, and what to mend",
-                  [&] { return doctor_command(options); });
+  CLI::App& doctor = add_command(
+      app, chosen, "doctor", "Find who answers PerfMgt on each port, and what to mend",
+      [&] { return options.target.empty() ? doctor_command(options) : remote_doctor_command(options); });
+  add_target_name(doctor, options)
+      ->description("Examine this port of another host from the wire, named as for query");
   add_local_port(doctor, options);
+  add_route(doctor, options);
   add_json(doctor, options);
 }
 

@@ -13,36 +13,24 @@ constexpr int kExitNagiosUnknown = 3;
 // These may also stand before the subcommand.
 void add_port_and_timeout(CLI::App& app, Options& options) {
   add_local_port(app, options);
-  add_number<uint32_t>(app, "-t,--timeout", options.timeout_ms, 1, 3'600'000,
-                       "Milliseconds to wait for a reply (default 1000)");
+  add_timeout(app, options);
 }
 
 void add_sending(CLI::App& app, Options& options) {
-  add_port_and_timeout(app, options);
-  add_number<uint8_t>(app, "--sl", options.route.sl, 0, 15, "The service level");
-  add_number<PKey>(app, "--pkey", options.route.pkey, 1, 0xffff, "The partition, by its P_Key");
-  add_number<uint64_t>(app, "-y,--m_key", options.m_key, 0, UINT64_MAX, "The M_Key for discovery");
-  add_choice(app, "--transport", options.transport,
-             {{"ud", TransportChoice::ud}, {"umad", TransportChoice::umad}},
-             "Send this way only (default: a UD QP if possible)");
-  add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
+  add_local_port(app, options);
+  add_route(app, options);
 }
 
 CLI::Option* add_target(CLI::App& app, Options& options,
                         std::vector<std::string> agents = {"pmad", "standard"}) {
-  const auto set_target = [&options](const std::string& text) {
-    if (text.empty()) throw CLI::ValidationError("TARGET", "it is empty");
-    options.target = text;
-  };
-  CLI::Option* target = app.add_option_function<std::string>(
-      "TARGET", set_target, "A LID, a node's name, a port GUID with -G, a GID, or on RoCE an IP address");
+  CLI::Option* target = add_target_name(app, options);
   const auto set_port = [&options](const std::string& text) {
     options.all_ports = text == "all";
     options.port = options.all_ports ? kAllPorts : static_cast<uint8_t>(number_within("PORT", text, 0, 255));
   };
   app.add_option_function<std::string>("PORT", set_port,
                                        "Its port number, or `all` for a switch (default: the one addressed)");
-  app.add_flag("-G,--Guid", options.target_is_guid, "TARGET is a port GUID")->needs(target);
+
   const auto set_agent = [&options](const std::string& text) {
     options.both_agents = text == "both";
     if (!options.both_agents) options.agent = text == "pmad" ? AgentChoice::pmad : AgentChoice::standard;
@@ -54,6 +42,12 @@ CLI::Option* add_target(CLI::App& app, Options& options,
   add_sending(app, options);
   add_json(app, options);
   return target;
+}
+
+void add_pmad_counters(CLI::App& app, Options& options) {
+  app.add_flag("--driver", options.driver, "Add the driver's hw_counters, from pmad");
+  app.add_flag("--totals", options.totals, "pmad's totals, which no reset touches");
+  add_target_devices(app, options, "The totals of this other port of TARGET's host")->expected(1);
 }
 
 void add_repeating(CLI::App& app, Options& options) {
@@ -96,8 +90,9 @@ void add_commands(CLI::App& app, Options& options, Run& chosen) {
   add_socket(app, options);
   add_port_and_timeout(app, options);
   add_local_commands(app, options, chosen);
-  add_target(add("query", "Read a port's counters; with no TARGET, the local port's", query_command),
-             options);
+  CLI::App& query = add("query", "Read a port's counters; with no TARGET, the local port's", query_command);
+  add_target(query, options);
+  add_pmad_counters(query, options);
 
   CLI::App& reset = add("reset", "Reset a port's counters", reset_command);
   add_target(reset, options, {"pmad", "standard", "both"})->required();
@@ -106,6 +101,7 @@ void add_commands(CLI::App& app, Options& options, Run& chosen) {
 
   CLI::App& watch = add("watch", "Show a port's rates and new errors, live", watch_command);
   add_target(watch, options);
+  add_pmad_counters(watch, options);
   add_repeating(watch, options);
 
   add_sweep_flags(add("sweep", "Find the subnet's bad cables", sweep_command), options);
@@ -116,16 +112,16 @@ void add_commands(CLI::App& app, Options& options, Run& chosen) {
                        "Requests in flight (default 1)");
   add_seconds(bench, "-d,--duration", options.duration_s, "How long to run (default 3)");
   add_number<uint64_t>(bench, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many requests");
-  add_number<uint32_t>(bench, "--qp", options.qp, 1, 0xfffffe,
-                       "Send to this QP, without asking for a redirect");
 }
 
 void add_examples(CLI::App& app) {
   const std::map<std::string, std::vector<std::string_view>> examples{
       {"status", {"status", "status --json"}},
       {"reload", {"reload"}},
-      {"doctor", {"doctor", "doctor -C mlx5_0/1"}},
-      {"query", {"query", "query node042", "query 4 17", "query -G 0x0002c90300a1b2c1"}},
+      {"doctor", {"doctor", "doctor -C mlx5_0/1", "doctor node042"}},
+      {"query",
+       {"query", "query node042", "query 4 17", "query --driver --totals node042",
+        "query -G 0x0002c90300a1b2c1"}},
       {"reset", {"reset --clear-errors --agent both node042", "reset leaf-7 all"}},
       {"watch", {"watch -C mlx5_0/1", "watch -i 0.5 192.0.2.7"}},
       {"sweep",

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "control/inquiry_json.hpp"
 #include "health/health_commands.hpp"
+#include "health/remote_target.hpp"
 #include "health/rendering.hpp"
 #include "local/control_client.hpp"
 #include "os/fd.hpp"
@@ -47,6 +48,7 @@ Verdict verdict_from_sysfs(health::Inquiry inquiry) {
 
 Verdict find_verdict(const Options& options, const HealthFlags& flags) {
   const health::Inquiry inquiry = inquiry_from(options, flags, health::kDefaultWindow);
+  if (!options.target.empty()) return RemoteTarget(options, flags).verdict(inquiry);
   std::string failure;
   try {
     return health::read_verdict(ask_daemon(options.socket, {Command::check, inquiry}, kPatienceWithDaemon));
@@ -91,7 +93,8 @@ int check_command(const Options& options, const HealthFlags& flags) {
   std::future<Verdict> verdict;
   try {
     verdict = std::async(std::launch::async, find_verdict, options, flags);
-    if (verdict.wait_for(kPatienceInAll) == std::future_status::timeout) {
+    // Another host is given the timeouts of -t instead.
+    if (options.target.empty() && verdict.wait_for(kPatienceInAll) == std::future_status::timeout) {
       std::_Exit(
           report(unknown_because("timeout", "sysfs or a file did not answer in time"), options, flags));
     }

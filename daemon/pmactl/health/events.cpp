@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "control/inquiry_json.hpp"
 #include "health/health_commands.hpp"
+#include "health/remote_target.hpp"
 #include "health/rendering.hpp"
 #include "local/control_client.hpp"
 #include "os/fd.hpp"
@@ -24,17 +25,15 @@ void print_new_events(health::Inquiry& inquiry, const health::EventList& list, c
   inquiry.since = list.cursor;
 }
 
-health::EventList ask_for_events(const health::Inquiry& inquiry, const Options& options) {
-  return health::read_event_list(ask_daemon(options.socket, {Command::events, inquiry}));
-}
+using EventSource = std::function<health::EventList(const health::Inquiry&)>;
 
 // The cursor is good for the boot, so a restart of the daemon loses nothing.
-[[noreturn]] void follow_events(health::Inquiry& inquiry, const Options& options) {
+[[noreturn]] void follow_events(const EventSource& source, health::Inquiry& inquiry, const Options& options) {
   for (bool was_failing = false;;) {
     std::this_thread::sleep_for(kBetweenPolls);
     std::optional<health::EventList> list;
     try {
-      list = ask_for_events(inquiry, options);
+      list = source(inquiry);
     } catch (const std::runtime_error& error) {
       if (!was_failing) fmt::print(stderr, "pmactl: still following, but {}\n", printable(error.what()));
     }
@@ -53,8 +52,14 @@ int events_command(const Options& options, const HealthFlags& flags) {
     fmt::print(stderr, "pmactl: {}\n", printable(error.what()));
     return kExitUsage;
   }
-  print_new_events(inquiry, ask_for_events(inquiry, options), options);
-  if (flags.follow) follow_events(inquiry, options);
+  std::optional<RemoteTarget> target;
+  if (!options.target.empty()) target.emplace(options, flags);
+  const EventSource source = [&](const health::Inquiry& asked) {
+    return target ? target->events(asked)
+                  : health::read_event_list(ask_daemon(options.socket, {Command::events, asked}));
+  };
+  print_new_events(inquiry, source(inquiry), options);
+  if (flags.follow) follow_events(source, inquiry, options);
   return 0;
 }
 

@@ -15,6 +15,7 @@ struct HealthFlags {
   bool verbose = false;
   bool nagios = false;
   bool follow = false;
+  bool whole_host = false;
 };
 
 // Throws what is wrong with the flags.

@@ -39,7 +39,9 @@ std::vector<std::string> port_names(const Options& options, const HealthFlags& f
 
 health::Inquiry inquiry_from(const Options& options, const HealthFlags& flags, health::Since by_default) {
   health::Inquiry inquiry{flags.since ? health::parse_since(*flags.since, health::local_zone) : by_default};
-  for (const std::string& name : port_names(options, flags)) {
+  inquiry.ports = options.target_devices;
+  for (const std::string& name :
+       options.target.empty() ? port_names(options, flags) : std::vector<std::string>()) {
     const auto pattern = PortPattern::parse(name);
     if (!pattern) fail("-C takes {}, not \"{}\"", PortPattern::kForms, name);
     inquiry.ports.push_back(*pattern);

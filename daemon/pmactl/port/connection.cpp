@@ -87,7 +87,7 @@ Address Connection::address_of_name(const std::string& name) {
 
 RemoteAgent Connection::find_agent(AgentChoice choice, bool may_leave_port) {
   const auto locate = [&](const Address& qp1) {
-    RemoteAgent agent(router, qp1, {choice, may_leave_port});
+    RemoteAgent agent(router, qp1, {choice, may_leave_port, options.named_qp()});
     requester.run(agent.locate());
     return agent;
   };

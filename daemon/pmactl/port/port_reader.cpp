@@ -3,11 +3,15 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
+#include "control/remote_host.hpp"
 #include "port/connection.hpp"
 #include "source/counter_source.hpp"
 
 namespace pmad {
 namespace {
+
+bool wants_totals(const Options& options) { return options.totals || !options.target_devices.empty(); }
 
 class AgentReader : public PortReader {
  public:
@@ -19,22 +23,62 @@ class AgentReader : public PortReader {
     if (std::exchange(must_locate_, true) || (has_seen_pmad_ && !agent_.is_pmad())) {
       connection_.requester.run(agent_.locate());
     }
-    last_ = connection_.requester.run(agent_.read(connection_.options.port));
+    last_ = connection_.requester.run(wants_totals(connection_.options) ? read_totals() : read_since_reset());
     must_locate_ = false;
     has_seen_pmad_ |= agent_.is_pmad();
-    return {last_, agent_.status(), agent_.is_pmad()};
+    return last_;
   }
 
-  Details read_details() override { return connection_.read_details(agent_, agent_.port_select(), last_); }
+  Details read_details() override {
+    return connection_.read_details(agent_, agent_.port_select(), last_.reading);
+  }
   std::string heading() override {
-    return fmt::format("{}, {}", connection_.title_of(agent_), describe(agent_));
+    std::string text = fmt::format("{}, {}", connection_.title_of(agent_), describe(agent_));
+    if (const auto& status = last_.status; status && wants_totals(connection_.options))
+      text +=
+          printable(fmt::format(": the totals of {}/{} of {}", status->device, status->port, status->host));
+    return text;
   }
   Json identify() override { return connection_.identify(agent_); }
 
  private:
+  Task<RemoteTotals> ask_pmad() {
+    const Options& options = connection_.options;
+    const auto device =
+        options.target_devices.empty() ? std::nullopt : std::optional(options.target_devices.front());
+    return ask_for_totals(agent_, {.port_select = options.port.value_or(0)}, device, options.driver);
+  }
+
+  Task<Observation> read_since_reset() {
+    auto reading = agent_.read(connection_.options.port);
+    Observation seen{.from_pmad = agent_.is_pmad()};
+    if (connection_.options.driver) {
+      auto question = ask_pmad();
+      RemoteTotals answer = co_await question;
+      seen.driver_counters = std::move(answer.driver_counters);
+      seen.driver_values = std::move(answer.driver_values);
+    }
+    seen.reading = co_await reading;
+    seen.status = agent_.status();
+    co_return seen;
+  }
+
+  Task<Observation> read_totals() {
+    auto question = ask_pmad();
+    const auto [status, totals, driver_counters, driver_values] = co_await question;
+    if (status.no_counters != NoCounters::has_some)
+      fail("{}/{} has no counters: {}", status.device, status.port, describe(status.no_counters));
+    PortReading reading{.read_at = Clock::now()};
+    for (const auto& counter : kCounters) {
+      if (const auto& total = totals[counter.id]) reading.set(counter.id, *total);
+    }
+    reading.saturated = status.saturated;
+    co_return Observation{reading, status, true, driver_counters, driver_values};
+  }
+
   Connection connection_;
   RemoteAgent agent_;
-  PortReading last_;
+  Observation last_;
   bool has_seen_pmad_ = false;
   bool must_locate_ = false;
 };
@@ -42,11 +86,13 @@ class AgentReader : public PortReader {
 class SysfsReader : public PortReader {
  public:
   explicit SysfsReader(const Options& options)
-      : port_(choose_port(options.device, options.device_port)), source_(port_.folder()) {}
+      : with_driver_(options.driver),
+        port_(choose_port(options.device, options.device_port)),
+        source_(port_.folder()) {}
 
   Observation read() override {
     const Time now = Clock::now();
-    const Sample sample = source_.read(now, std::atomic(false));
+    Sample sample = source_.read(now, std::atomic(false));
     PortReading reading{.read_at = now};
     for (const auto& counter : kCounters) {
       const Field narrow = counter.in[kBasic].field;
@@ -55,7 +101,14 @@ class SysfsReader : public PortReader {
     }
     if (reading.present.none())
       fail("{} has no counters: {}", port_.name(), describe(source_.why_no_counters()));
-    return {reading};
+    Observation seen{reading};
+    if (with_driver_) {
+      seen.driver_values = source_.read_driver_counters(sample, std::atomic(false));
+      ledger_.absorb(sample);
+      for (const auto& [name, value] : sample.driver)
+        seen.driver_counters[name] = ledger_.contents().driver.at(name).count();
+    }
+    return seen;
   }
 
   std::string heading() override {
@@ -69,8 +122,10 @@ class SysfsReader : public PortReader {
   }
 
  private:
+  bool with_driver_;
   PortId port_;
   CounterSource source_;
+  Ledger ledger_;  // for the wraps and misreadings of driver counters
 };
 
 std::pair<std::unique_ptr<PortReader>, Observation> start_from(const Options& options, LocalSource source) {
@@ -88,8 +143,9 @@ std::pair<std::unique_ptr<PortReader>, Observation> start_from(const Options& op
 
 std::pair<std::unique_ptr<PortReader>, Observation> start_reading(const Options& options,
                                                                   LocalSource preferred) {
-  const bool asks_for_agent =
-      options.agent != AgentChoice::prefer_pmad || options.transport != TransportChoice::automatic;
+  const bool asks_for_agent = wants_totals(options) || options.qp ||
+                              options.agent != AgentChoice::prefer_pmad ||
+                              options.transport != TransportChoice::automatic;
   if (!options.target.empty() || asks_for_agent) return start_from(options, LocalSource::agent);
   try {
     return start_from(options, preferred);
@@ -111,6 +167,13 @@ void add_reading(Json& json, const PortReading& reading, const std::optional<Por
   json["unreadable"] = names_of(status ? status->unreadable : CounterSet());
   json["saturated"] = names_of(reading.saturated);
   json["counters"] = counters_json(reading.readings());
+}
+
+void add_observation(Json& json, const Observation& seen, const Options& options) {
+  add_reading(json, seen.reading, seen.status);
+  if (seen.status && wants_totals(options)) json.update({{"port", seen.status->port}, {"totals", true}});
+  if (options.driver)
+    json.update({{"driver_counters", seen.driver_counters}, {"driver_values", seen.driver_values}});
 }
 
 }  // namespace pmad

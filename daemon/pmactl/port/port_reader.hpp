@@ -12,6 +12,8 @@ struct Observation {
   PortReading reading;
   std::optional<PortStatus> status;
   bool from_pmad = false;
+  DriverCounts driver_counters;
+  DriverCounts driver_values;  // those that are no counters
 
   // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
   bool continues(const Observation& earlier) const {
@@ -41,5 +43,7 @@ std::pair<std::unique_ptr<PortReader>, Observation> start_reading(const Options&
 
 // Adds `counters`, and what is known of them.
 void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status);
+// The same, with what --totals and --driver have asked for.
+void add_observation(Json& json, const Observation& seen, const Options& options);
 
 }  // namespace pmad

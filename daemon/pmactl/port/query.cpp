@@ -19,7 +19,7 @@ int query_command(const Options& options) {
   const Details details = reader->read_details();
   if (options.json) {
     Json json = reader->identify();
-    add_reading(json, seen.reading, seen.status);
+    add_observation(json, seen, options);
     if (!details.empty()) json["details"] = details_json(details);
     fmt::print("{}\n", to_text(json, 2));
     return 0;
@@ -34,6 +34,8 @@ int query_command(const Options& options) {
     if (value > 0)
       table.add({info->name, std::to_string(value), value == info->field.max() ? "saturated" : ""});
   }
+  for (const auto& [name, value] : seen.driver_counters) table.add({name, std::to_string(value)});
+  for (const auto& [name, value] : seen.driver_values) table.add({name, std::to_string(value), "no counter"});
   fmt::print("# {}\n{}", reader->heading(), table.text());
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "port/connection.hpp"
 #include "port/port_reader.hpp"
 
@@ -22,6 +23,17 @@ std::string time_of_day() {
   return fmt::format("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec);
 }
 
+// After the errors, and not highlighted: many of them count ordinary traffic.
+std::string driver_changes(const Observation& before, const Observation& now) {
+  std::string text;
+  for (const auto& [name, total] : now.driver_counters) {
+    const auto earlier = before.driver_counters.find(name);
+    if (earlier != before.driver_counters.end() && total > earlier->second)
+      text += fmt::format("  {} +{}", printable(name), total - earlier->second);
+  }
+  return text;
+}
+
 void print_change(const Options& options, PortReader& reader, const Observation& before, Observation& now) {
   const bool continues = now.continues(before);
   if (continues) note_falls(before.reading, now.reading);
@@ -31,13 +43,13 @@ void print_change(const Options& options, PortReader& reader, const Observation&
   }
   if (options.json) {
     Json json = reader.identify();
-    add_reading(json, now.reading, now.status);
+    add_observation(json, now, options);
     json["rates"] = rates_json(change);
     fmt::print("{}\n", to_text(json));
   } else if (continues) {
     fmt::print(kColumns, time_of_day(), change.rate_text(kXmitData), change.rate_text(kXmitPackets),
                change.rate_text(kRcvData), change.rate_text(kRcvPackets), change.rate_text(kXmitWait),
-               highlighted(error_list(change.counted, "+")));
+               highlighted(error_list(change.counted, "+")) + driver_changes(before, now));
   } else {
     fmt::print("# counting anew: {}\n", reader.heading());
   }

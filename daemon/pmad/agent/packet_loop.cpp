@@ -136,6 +136,7 @@ void PacketLoop::apply_tables(const PortTables& tables) {
 void PacketLoop::apply_settings() {
   const Settings old = std::exchange(settings_, shared_.settings.load());
   agent_.responder().set_resp_time_value(static_cast<uint8_t>(settings_.resp_time_value));
+  agent_.responder().set_inquiry_slots(settings_.extra_attributes ? shared_.inquiries.get() : nullptr);
   if (settings_.cpu_affinity != old.cpu_affinity) set_affinity();
   take_over_.want(settings_.take_over);
 }

@@ -12,6 +12,8 @@ struct PortShared {
   std::shared_ptr<Tallies> tallies;
   const Wakeup& main_thread;
 
+  std::shared_ptr<InquirySlots> inquiries =
+      std::make_shared<InquirySlots>([&wakeup = main_thread] { wakeup.signal(); });
   Guarded<Settings> settings;
   std::atomic<uint64_t> settings_sent = 0;
   std::atomic<uint64_t> settings_applied = 0;

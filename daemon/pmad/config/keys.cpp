@@ -163,6 +163,7 @@ std::span<const Key> keys() {
       key("metrics_file", Scope::daemon, &Settings::metrics_file, path()),
       key("counters_dir", Scope::daemon, &Settings::counters_dir, path()),
       key("redirect", Scope::port, &Settings::redirect, boolean()),
+      key("extra_attributes", Scope::port, &Settings::extra_attributes, boolean()),
       key("resp_time_value", Scope::port, &Settings::resp_time_value, integer(0, 31)),
       key("partitions", Scope::port, &Settings::partitions, partitions()),
       key("busy_poll_us", Scope::port, &Settings::busy_poll_us, integer(0, 1'000'000)),

@@ -21,6 +21,7 @@ struct Settings {
 
   // These can differ from port to port.
   bool redirect = true;
+  bool extra_attributes = true;
   uint32_t resp_time_value = 18;
   std::optional<std::vector<PKey>> partitions;  // unset: all
   uint32_t busy_poll_us = 1000;

@@ -1,8 +1,7 @@
 #include "sampling/sampler.hpp"
 
-#include <climits>
-
 #include "sampling/hardware_clear.hpp"
+#include "witness/about_host.hpp"
 
 namespace pmad {
 namespace {
@@ -11,12 +10,6 @@ constexpr unsigned kClearAtPercent = 90;
 constexpr Duration kBetweenClears = 60s;
 constexpr Duration kBetweenFailedProbes = 2s;
 constexpr Duration kBetweenFailedSamples = 500ms;
-
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), name.size());
-  return name.data();
-}
 
 }  // namespace
 
@@ -42,6 +35,16 @@ void Sampler::want_sample(uint64_t sample_number) {
   while (wanted < sample_number && !wanted_.compare_exchange_weak(wanted, sample_number)) {
   }
   if (wanted < sample_number) worker_.wakeup().signal();
+}
+
+bool Sampler::ask_for_sample(Time asked_at, bool with_driver) {
+  Demand& demand = with_driver ? for_driver_ : for_totals_;
+  if (asked_at <= demand.fresh_until.load()) return true;
+  if (asked_at > demand.asked_at.load()) {
+    demand.asked_at = asked_at;
+    worker_.wakeup().signal();
+  }
+  return asked_at <= demand.fresh_until.load();
 }
 
 void Sampler::clear(const std::array<CounterSet, 2>& by_attribute) {
@@ -88,7 +91,7 @@ void Sampler::run() {
 }
 
 Time Sampler::next_sample_at(const SamplerSettings& settings) const {
-  const bool wanted = wanted_ > sample_number_;
+  const bool wanted = wanted_ > sample_number_ || for_totals_.is_open() || for_driver_.is_open();
   if (sample_number_ == 0) return settings.watched || wanted ? kLongAgo : kNever;
   if (settings != sampled_with_) return timing_.rested_at;
 
@@ -114,13 +117,21 @@ Sample Sampler::read_source() {
   Sample sample = source_.read(Clock::now(), worker_.stopping());
   // The link's rate costs a firmware command, and only the judging of a fall needs it.
   if (has_fall_) sample.link = read_link(port_).rate.value_or(kFastestLink);
-  if (sampled_with_.watched && (sample.at >= next_driver_read_at_ || due_for_history() != kNever)) {
-    next_driver_read_at_ = sample.at + sampled_with_.idle_period / 2;
-    DriverCounts gauges = source_.read_driver_counters(sample, worker_.stopping());
-    report_.with([&](CounterReport& report) { report.driver_gauges.swap(gauges); });
-  }
+  read_driver_counters(sample);
   for (const std::string& complaint : source_.take_complaints()) log_->warn("{}", complaint);
   return sample;
+}
+
+// All of them on demand and for the metrics. The history needs only those that tell of retransmissions.
+void Sampler::read_driver_counters(Sample& sample) {
+  driver_gauges_.reset();
+  const bool is_due = sampled_with_.watched && sample.at >= next_driver_read_at_;
+  if (is_due) next_driver_read_at_ = sample.at + sampled_with_.idle_period / 2;
+  if (for_driver_.is_open() || (is_due && sampled_with_.exports_driver_counters)) {
+    driver_gauges_ = source_.read_driver_counters(sample, worker_.stopping());
+  } else if (is_due || due_for_history() != kNever) {
+    source_.read_driver_counters(sample, worker_.stopping(), kRetransmissionCounters);
+  }
 }
 
 void Sampler::clear_hardware() {
@@ -159,6 +170,8 @@ void Sampler::record(const Sample& sample) {
   store_->update(log_, [&](Ledger& ledger) { reset_by_others = absorb(sample, ledger); }, show);
   tell_history();
   if (sample_number_ == 1) main_thread_.signal();
+  if (for_totals_.meet(timing.fresh_until)) main_thread_.signal();
+  if (driver_gauges_ && for_driver_.meet(timing.fresh_until)) main_thread_.signal();
 }
 
 // Returns the counters that someone else has reset.
@@ -187,7 +200,10 @@ void Sampler::report_sample(const Sample& sample, const Ledger& ledger) {
   report_.with([&](CounterReport& report) {
     report.source = source_.folder();
     if (readable_.any()) report.sampled_at = sample.at;
-    if (!sample.driver.empty()) report.driver_counters.clear();
+    if (!driver_gauges_) return;
+    report.driver_read_at = sample.at;
+    report.driver_gauges = *driver_gauges_;
+    report.driver_counters.clear();
     for (const auto& [name, total] : ledger.contents().driver) {
       if (sample.driver.contains(name)) report.driver_counters[name] = total.count();
     }
@@ -215,6 +231,7 @@ void Sampler::publish(const Ledger* loaded, const std::string& file_error) {
                           .device = port_.device};
   report_.with([&](CounterReport& report) {
     report.no_counters = status.no_counters;
+    report.totals_id = status.totals_id;
     report.known = ledger.known();
     report.unreadable = status.unreadable;
     report.saturated = status.saturated;

@@ -22,6 +22,9 @@ class Sampler {
 
   void configure(const SamplerSettings& settings);
   void want_sample(uint64_t sample_number);
+  // For the main thread. True if the report has a sample that was fresh at that time. Otherwise one is taken,
+  // and the main thread is signalled.
+  bool ask_for_sample(Time asked_at, bool with_driver);
   // Moves baselines on the caller's thread, so a slow source does not hold up a Set.
   void clear(const std::array<CounterSet, 2>& by_attribute);
   // Lets `action` see or change the ledger, on the caller's thread. With `since`, only if a later sample has
@@ -35,11 +38,25 @@ class Sampler {
   Worker& worker() { return worker_; }
 
  private:
+  // The main thread's wish for a sample of one kind.
+  struct Demand {
+    std::atomic<Time> asked_at = kLongAgo;
+    std::atomic<Time> fresh_until = kLongAgo;
+
+    bool is_open() const { return asked_at.load() > fresh_until.load(); }
+    // True if it was open.
+    bool meet(Time sample_fresh_until) {
+      const Time before = fresh_until.exchange(sample_fresh_until);
+      return asked_at.load() > before;
+    }
+  };
+
   void run();
   Time next_sample_at(const SamplerSettings& settings) const;
   void take_sample(const SamplerSettings& settings);
   Time due_for_history() const;
   Sample read_source();
+  void read_driver_counters(Sample& sample);
   void clear_hardware();
   void record(const Sample& sample);
   CounterSet absorb(const Sample& sample, Ledger& ledger);
@@ -52,11 +69,13 @@ class Sampler {
   const Log log_;
   const std::shared_ptr<LedgerStore> store_;
   SnapshotExchange& exchange_;
-  const Wakeup& main_thread_;  // told of the first sample, and of the end
+  const Wakeup& main_thread_;  // told of the first sample, of those that it asked for, and of the end
   Guarded<SamplerSettings> settings_;
   Guarded<CounterReport> report_;
   Guarded<std::weak_ptr<const Claim>> claim_;
   std::atomic<uint64_t> wanted_ = 0;
+  Demand for_totals_;
+  Demand for_driver_;
   std::unique_ptr<PortWatch> watch_;
 
   // Of the last sample. Written by the sampler's thread under the store's lock.
@@ -70,6 +89,7 @@ class Sampler {
   SamplerSettings sampled_with_;
   bool has_absorbed_ = false;
   CounterSet saturation_logged_;
+  std::optional<DriverCounts> driver_gauges_;  // set if this sample has all of hw_counters/
   bool has_fall_ = false;
   bool nearly_full_ = false;
   bool clear_was_sent_ = false;

@@ -11,6 +11,7 @@ struct SamplerSettings {
   Duration idle_period{};
   bool watched = false;  // a port that is not is left alone until a sibling is asked about it
   bool clear_saturated = false;
+  bool exports_driver_counters = false;
   bool keep_files_open = false;  // faster, for a descriptor each
   uint64_t reloads = 0;          // each one gives refused counters another try
 

@@ -56,7 +56,7 @@ Daemon::Daemon(DaemonOptions options, const Config& config, std::string config_e
                       step();
                     }),
       recorders_(options_.state_dir, wakeup_),
-      host_(options_.state_dir, registrations, recorders_, wakeup_),
+      host_(options_.state_dir, registrations, recorders_, remote_inquiries_, wakeup_),
       supervisor_(config, host_),
       config_error_(std::move(config_error)),
       step_timer_(loop_.timer(1ms, [this] { step(); })),
@@ -122,7 +122,8 @@ void Daemon::step() {
     settle_deadline_ = kNever;
     for (const auto& callback : std::exchange(awaiting_ports_, {})) callback();
   }
-  step_timer_.fire_at(std::min({next, settle_deadline_, inquiries_.step(supervisor_.config())}));
+  step_timer_.fire_at(std::min({next, settle_deadline_, remote_inquiries_.step(supervisor_.config()),
+                                inquiries_.step(supervisor_.config())}));
 }
 
 void Daemon::once_settled(EventLoop::Callback callback) {

@@ -48,6 +48,7 @@ class Daemon {
   std::optional<ControlServer> control_;
   Recorders recorders_;
   InquiryQueue inquiries_{recorders_};
+  RemoteInquiries remote_inquiries_{inquiries_};
   LinuxHost host_;
   Supervisor supervisor_;
   std::vector<EventLoop::Callback> awaiting_ports_;

@@ -28,6 +28,8 @@ class LinuxPacketThread : public PacketThread {
     worker_.start("serve " + port.id.name(), serve, main_thread);
   }
 
+  const PortShared& shared() const { return shared_; }
+
   void request_stop() override { worker_.request_stop(); }
   bool has_ended() override { return worker_.finished(); }
   AgentReport report() override { return shared_.report.load(); }
@@ -60,8 +62,11 @@ class LinuxPacketThread : public PacketThread {
 class LinuxCounterThreads : public CounterThreads {
  public:
   LinuxCounterThreads(std::shared_ptr<DeviceCounters> counters, UmadFdStore& registrations,
-                      const Wakeup& main_thread)
-      : counters_(std::move(counters)), registrations_(registrations), main_thread_(main_thread) {}
+                      RemoteInquiries& inquiries, const Wakeup& main_thread)
+      : counters_(std::move(counters)),
+        registrations_(registrations),
+        inquiries_(inquiries),
+        main_thread_(main_thread) {}
 
   void request_stop() override { counters_->request_stop(); }
   bool has_ended() override { return counters_->finished(); }
@@ -73,13 +78,16 @@ class LinuxCounterThreads : public CounterThreads {
 
   std::unique_ptr<PacketThread> start_packet_thread(const PortInfo& port, const Settings& settings,
                                                     std::shared_ptr<Tallies> tallies) override {
-    return std::make_unique<LinuxPacketThread>(port, settings, counters_, std::move(tallies), registrations_,
-                                               main_thread_);
+    auto thread = std::make_unique<LinuxPacketThread>(port, settings, counters_, std::move(tallies),
+                                                      registrations_, main_thread_);
+    inquiries_.attach(port, thread->shared().inquiries, counters_);
+    return thread;
   }
 
  private:
   const std::shared_ptr<DeviceCounters> counters_;
   UmadFdStore& registrations_;
+  RemoteInquiries& inquiries_;
   const Wakeup& main_thread_;
 };
 
@@ -120,7 +128,7 @@ std::unique_ptr<CounterThreads> LinuxHost::start_counters(const DevicePlan& plan
   for (const PortInfo& port : plan.counted) recorders[port.id] = recorders_.open(port.id);
   return std::make_unique<LinuxCounterThreads>(
       std::make_shared<DeviceCounters>(stores, counters_dir, main_thread_, recorders), registrations_,
-      main_thread_);
+      inquiries_, main_thread_);
 }
 
 void LinuxHost::release(std::span<const PortInfo> left_out) {

@@ -5,6 +5,7 @@
 #include "os/wakeup.hpp"
 #include "sampling/ledger_store.hpp"
 #include "supervisor/host.hpp"
+#include "supervisor/remote_inquiries.hpp"
 
 namespace pmad {
 
@@ -12,10 +13,11 @@ class LinuxHost : public Host {
  public:
   // `main_thread` is signalled whenever a thread has ended, or has something new to report.
   LinuxHost(const fs::path& state_dir, UmadFdStore& registrations, Recorders& recorders,
-            const Wakeup& main_thread)
+            RemoteInquiries& inquiries, const Wakeup& main_thread)
       : ledgers_(state_dir),
         registrations_(registrations),
         recorders_(recorders),
+        inquiries_(inquiries),
         main_thread_(main_thread) {}
 
   Time now() override { return Clock::now(); }
@@ -31,6 +33,7 @@ class LinuxHost : public Host {
   LedgerStores ledgers_;
   UmadFdStore& registrations_;
   Recorders& recorders_;
+  RemoteInquiries& inquiries_;
   const Wakeup& main_thread_;
 };
 

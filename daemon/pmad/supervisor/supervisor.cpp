@@ -150,6 +150,7 @@ void Supervisor::configure_samplers(const Device& device) const {
                                         .idle_period = settings.sample_period_ms * 1ms,
                                         .watched = is_among(device.plan.watched, port),
                                         .clear_saturated = is_served && settings.clear_saturated,
+                                        .exports_driver_counters = !settings.metrics_file.empty(),
                                         .keep_files_open = has_descriptors,
                                         .reloads = reloads_});
   }

@@ -1,0 +1,34 @@
+#include "health/remote_target.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace pmad {
+namespace {
+
+// With a target, -C names the port to send from.
+Options with_local_port(Options options, const HealthFlags& flags) {
+  if (flags.ports.size() > 1)
+    fail("with a TARGET, -C names the one local port; name the target's with --device");
+  if (!flags.ports.empty()) options.set_local_port(flags.ports.front());
+  return options;
+}
+
+}  // namespace
+
+RemoteTarget::RemoteTarget(const Options& options, const HealthFlags& flags)
+    : options_(with_local_port(options, flags)),
+      subject_{flags.whole_host, options.port.value_or(0)},
+      connection_(options_) {}
+
+health::Verdict RemoteTarget::verdict(const health::Inquiry& inquiry) {
+  RemoteAgent agent = connection_.find_agent(AgentChoice::prefer_pmad);
+  return connection_.requester.run(ask_for_verdict(agent, subject_, inquiry));
+}
+
+health::EventList RemoteTarget::events(const health::Inquiry& inquiry) {
+  RemoteAgent agent = connection_.find_agent(AgentChoice::prefer_pmad);
+  return connection_.requester.run(ask_for_events(agent, subject_, inquiry));
+}
+
+}  // namespace pmad

@@ -1,0 +1,140 @@
+#include "supervisor/remote_inquiries.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/fail.hpp"
+#include "witness/about_host.hpp"
+
+namespace pmad {
+namespace {
+
+// It does not say whether the host has such a port.
+[[noreturn]] void fail_to_disclose(const PortPattern& pattern) {
+  fail("{}: pmad serves no such port there", pattern.text());
+}
+
+bool may_disclose(const Config& config, const health::PortLabel& label) {
+  const PortInfo port{{label.device, label.number}, label.guid, label.is_roce};
+  return config.serves({.is_virtual_function = label.is_virtual_function}, port) &&
+         config.for_port(port).extra_attributes;
+}
+
+std::string answer_from_history(const Request& request, const health::Evidence& all,
+                                const Config& config) try {
+  health::Evidence disclosed{.now = all.now};
+  std::ranges::copy_if(all.watched, std::back_inserter(disclosed.watched),
+                       [&](const auto& port) { return may_disclose(config, port.label); });
+  for (const PortPattern& pattern : request.inquiry.ports) {
+    const auto is_named = [&](const health::PortLabel& port) {
+      return pattern.matches(port.device, port.number, port.guid);
+    };
+    if (std::ranges::none_of(disclosed.watched, is_named, &health::Evidence::Port::label))
+      fail_to_disclose(pattern);
+  }
+  return encode_answer(request, disclosed);
+} catch (const std::runtime_error& error) {
+  return encode_error(error.what());
+}
+
+RemoteTotals totals_of(const PortId& port, const CounterReport& report, bool with_driver) {
+  const auto read_at = with_driver ? report.driver_read_at : report.sampled_at;
+  const int64_t age_ms = read_at ? (Clock::now() - *read_at) / 1ms : UINT32_MAX;
+  return {{.port = port.number,
+           .no_counters = report.no_counters,
+           .age_ms = static_cast<uint32_t>(std::min<int64_t>(age_ms, UINT32_MAX)),
+           .totals_id = report.totals_id,
+           .unreadable = report.unreadable,
+           .saturated = report.saturated,
+           .host = host_name(),
+           .device = port.device},
+          report.known_totals(),
+          with_driver ? report.driver_counters : DriverCounts(),
+          with_driver ? report.driver_gauges : DriverCounts()};
+}
+
+}  // namespace
+
+void RemoteInquiries::attach(const PortInfo& port, std::weak_ptr<InquirySlots> slots,
+                             std::weak_ptr<DeviceCounters> counters) {
+  ports_[port.id] = {port, std::move(slots), std::move(counters)};
+}
+
+Time RemoteInquiries::step(const Config& config) {
+  std::erase_if(ports_, [](const auto& entry) { return entry.second.slots.expired(); });
+  for (const auto& [id, port] : ports_) {
+    while (const auto question = port.slots.lock()->take_question()) {
+      const Answer answer = [slots = port.slots, slot = question->slot](std::string text) {
+        if (text.size() > inquiry::kMaxAnswerSize)
+          text = encode_error("the answer is too long to send; ask about a shorter time or fewer ports");
+        if (const auto kept = slots.lock()) kept->give_answer(slot, std::move(text));
+      };
+      try {
+        take(decode_question(question->text), port, config, answer);
+      } catch (const std::runtime_error& error) {
+        answer(encode_error(error.what()));
+      }
+    }
+  }
+  waiting_.remove_if(try_to_answer);
+  return waiting_.empty() ? kNever : waiting_.front().asked_at + InquiryQueue::kPatience;
+}
+
+void RemoteInquiries::take(const RemoteQuestion& question, const ServedPort& asked, const Config& config,
+                           const Answer& answer) {
+  if (question.command == RemoteCommand::about)
+    return answer(encode_result(about_json(about_host(asked.info.id))));
+
+  const uint8_t select = question.subject.port_select;
+  const PortId subject{asked.info.id.device, select == 0 ? asked.info.id.number : select};
+  health::Inquiry inquiry = question.inquiry;
+  const bool is_about_subject = inquiry.ports.empty() && !question.subject.whole_host;
+  if (is_about_subject) {
+    const auto pattern = PortPattern::parse(subject.name());
+    if (!pattern) fail("there is no port {}", subject.name());
+    inquiry.ports.push_back(*pattern);
+  }
+
+  if (question.command == RemoteCommand::totals) {
+    // A switch's external ports go with its one agent, on port 0.
+    const bool is_external = is_about_subject && asked.info.id.number == 0;
+    const ServedPort& agent = is_external ? asked : only_port_named(inquiry, config);
+    waiting_.push_back(
+        {is_external ? subject : agent.info.id, agent.counters, question.with_driver, Clock::now(), answer});
+    return;
+  }
+  const Command command = question.command == RemoteCommand::check ? Command::check : Command::events;
+  // The configuration may be reloaded meanwhile, but the object stays.
+  local_.submit(inquiry,
+                [command, answer, &config](const health::Inquiry& waited, const health::Evidence& evidence) {
+                  answer(answer_from_history({command, waited}, evidence, config));
+                });
+}
+
+const RemoteInquiries::ServedPort& RemoteInquiries::only_port_named(const health::Inquiry& inquiry,
+                                                                    const Config& config) const {
+  if (inquiry.ports.size() != 1) fail("totals are of one port");
+  const PortPattern& pattern = inquiry.ports.front();
+  const ServedPort* found = nullptr;
+  for (const auto& [id, port] : ports_) {
+    if (!pattern.matches(port.info) || !config.for_port(port.info).extra_attributes) continue;
+    if (found != nullptr) fail("{} names both {} and {}", pattern.text(), found->info.id.name(), id.name());
+    found = &port;
+  }
+  if (found == nullptr) fail_to_disclose(pattern);
+  return *found;
+}
+
+bool RemoteInquiries::try_to_answer(const WaitingForTotals& waiting) {
+  const auto counters = waiting.counters.lock();
+  if (!counters || std::ranges::count(counters->port_numbers(), waiting.port.number) == 0) {
+    waiting.answer(encode_error(fmt::format("there is no port {}", waiting.port.name())));
+    return true;
+  }
+  Sampler& sampler = counters->sampler(waiting.port.number);
+  const bool is_fresh = sampler.ask_for_sample(waiting.asked_at, waiting.with_driver);
+  if (!is_fresh && Clock::now() < waiting.asked_at + InquiryQueue::kPatience) return false;
+  waiting.answer(encode_result(totals_json(totals_of(waiting.port, sampler.report(), waiting.with_driver))));
+  return true;
+}
+
+}  // namespace pmad
