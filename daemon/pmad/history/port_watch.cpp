@@ -43,7 +43,7 @@ void PortWatch::observe(health::Observation seen, const SampleTiming& timing, Du
 }
 
 void PortWatch::record_sets() {
-  if (sets_.has_any()) recorder_->record_sets(sets_);
+  if (sets_.has_any() && set_pace_.admit(Clock::now())) recorder_->record_sets(sets_);
 }
 
 Time PortWatch::sample_due_after(const SampleTiming& timing) const {

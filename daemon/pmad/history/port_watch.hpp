@@ -2,6 +2,7 @@
 // notes.
 #pragma once
 
+#include "base/rate_limiter.hpp"
 #include "counters/ledger.hpp"
 #include "history/recorder.hpp"
 
@@ -32,6 +33,8 @@ class PortWatch {
   const std::shared_ptr<Recorder> recorder_;
   const Wakeup& sampler_;
   SetInbox sets_;
+  // In a flood, Sets are counted in the inbox rather than each costing an entry and a write of the file.
+  RateLimiter set_pace_{8, 5s};
   std::atomic<uint64_t> port_error_events_ = 0;
 };
 

@@ -27,7 +27,7 @@ class SetInbox {
   };
 
   std::mutex mutex_;
-  std::array<Entry, 4> entries_{};
+  std::array<Entry, 2> entries_{};
   size_t size_ = 0;
   std::atomic<uint64_t> without_room_ = 0;
   std::atomic<bool> has_any_ = false;
