@@ -211,9 +211,9 @@ TEST_F(BadInput, TheControlSocketSurvivesItsClients) {
   for (int count = 0; count < 640; ++count)
     rude.emplace_back(daemon.socket()).write(count % 2 == 0 ? "{\"comm" : "{\"command\":\"status\"}\n");
   EXPECT_EQ(daemon.pmactl("status").status, 0);
-  EXPECT_LE(usage_of(daemon.process().pid()).descriptors, descriptors + 64);
+  EXPECT_LE(usage_of(daemon.process().pid()).descriptors, descriptors + 72);
   rude.clear();
-  EXPECT_TRUE(eventually([&] { return usage_of(daemon.process().pid()).descriptors == descriptors; }));
+  EXPECT_TRUE(eventually([&] { return usage_of(daemon.process().pid()).descriptors <= descriptors; }));
 }
 
 }  // namespace

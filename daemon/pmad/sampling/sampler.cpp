@@ -93,7 +93,8 @@ void Sampler::run() {
 Time Sampler::next_sample_at(const SamplerSettings& settings) const {
   const bool wanted = wanted_ > sample_number_ || for_totals_.is_open() || for_driver_.is_open();
   if (sample_number_ == 0) return settings.watched || wanted ? kLongAgo : kNever;
-  if (settings != sampled_with_) return timing_.rested_at;
+  // A sample that is still fresh may lack the driver's counters.
+  if (settings != sampled_with_ || for_driver_.is_open()) return timing_.rested_at;
 
   Time due = std::min(recheck_at_, settings.watched ? timing_.began + settings.idle_period : kNever);
   due = std::min(due, due_for_history());

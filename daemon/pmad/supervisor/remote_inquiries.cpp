@@ -133,7 +133,10 @@ bool RemoteInquiries::try_to_answer(const WaitingForTotals& waiting) {
   Sampler& sampler = counters->sampler(waiting.port.number);
   const bool is_fresh = sampler.ask_for_sample(waiting.asked_at, waiting.with_driver);
   if (!is_fresh && Clock::now() < waiting.asked_at + InquiryQueue::kPatience) return false;
-  waiting.answer(encode_result(totals_json(totals_of(waiting.port, sampler.report(), waiting.with_driver))));
+  const CounterReport report = sampler.report();
+  waiting.answer(waiting.with_driver && !report.driver_read_at
+                     ? encode_error("the driver's counters are slow to read; ask again")
+                     : encode_result(totals_json(totals_of(waiting.port, report, waiting.with_driver))));
   return true;
 }
 

@@ -190,7 +190,7 @@ TEST_F(Totals, RefusedCountersAreLeftAloneUntilAReload) {
   ASSERT_EQ(daemon.times_logged("left alone until a reload"), 1);
   std::this_thread::sleep_for(1500ms);
   EXPECT_EQ(seen("hca1/1", "pma_refusals") - before, 2 * 13);
-  EXPECT_EQ(daemon.times_logged("cannot read"), 1);
+  EXPECT_EQ(daemon.times_logged("hca1/1: cannot read"), 1);
   EXPECT_THAT(daemon.status()["absent"], Contains("SymbolErrorCounter"));
 
   wire("hca1", "restricted", 0);
