@@ -36,7 +36,7 @@ double instructions_per_request(const std::string& self, size_t batch) {
 }
 
 void report(const std::string& self, Rig& rig) {
-  lab::print_row("Instructions per request, provider excluded", "300",
+  lab::print_row("Instructions per request, provider excluded",
                  "{:.0f} in batches of 32, {:.0f} one at a time", instructions_per_request(self, 32),
                  instructions_per_request(self, 1));
   constexpr size_t kRequests = 3'200'000;
@@ -46,9 +46,9 @@ void report(const std::string& self, Rig& rig) {
   const uint64_t before = allocations();
   while (rates.size() < 9) rates.push_back(kRequests / lab::seconds_of(run));
   const uint64_t allocated = allocations() - before;
-  lab::print_row("Requests on one host core, in-memory queues included", "", "{:.1f} million/s",
+  lab::print_row("Requests on one host core, in-memory queues included", "{:.1f} million/s",
                  lab::median(rates) / 1e6);
-  lab::print_row("Allocations per request", "0", "{} in {} requests", allocated, kRequests * rates.size());
+  lab::print_row("Allocations per request", "{} in {} requests", allocated, kRequests * rates.size());
 }
 
 }  // namespace

@@ -34,12 +34,11 @@ std::string beside_kernel(const Interleaved& rate, const std::string& name) {
   return fmt::format("{:.0f}/s, {:.2f}x the kernel", rate.median_of(name), rate.median_ratio(name, "kernel"));
 }
 
-void compare_with_kernel(const Daemon& daemon, std::string_view figure, std::string_view goal,
-                         const std::string& flags) {
-  print_row(figure, goal, "{}", beside_kernel({kRounds, pmad_and_kernel(daemon, flags)}, "pmad"));
+void compare_with_kernel(const Daemon& daemon, std::string_view figure, const std::string& flags) {
+  print_row(figure, "{}", beside_kernel({kRounds, pmad_and_kernel(daemon, flags)}, "pmad"));
 }
 
-void compare_with_limit(const Daemon& daemon, int window, std::string_view goal) {
+void compare_with_limit(const Daemon& daemon, int window) {
   const std::string flags = fmt::format("-w {}", window);
   Contenders contenders = pmad_and_kernel(daemon, flags);
   contenders["bare"] = [&] { return bare_rate(flags); };
@@ -49,9 +48,9 @@ void compare_with_limit(const Daemon& daemon, int window, std::string_view goal)
     return fmt::format("{}, {:.0f}% of bare", beside_kernel(rate, name),
                        100 * rate.median_ratio(name, "bare"));
   };
-  print_row(fmt::format("Rate at window {}", window), goal, "{}", beside_both("pmad"));
-  print_row("- with no refresh of the sample", "", "{}", beside_both("unrefreshed"));
-  print_row("- of the bare responder", "", "{}", beside_kernel(rate, "bare"));
+  print_row(fmt::format("Rate at window {}", window), "{}", beside_both("pmad"));
+  print_row("- with no refresh of the sample", "{}", beside_both("unrefreshed"));
+  print_row("- of the bare responder", "{}", beside_kernel(rate, "bare"));
 }
 
 // Window 64, in turn over paths that differ in SL and in the path bits of both LIDs. Each needs its own
@@ -85,7 +84,7 @@ void compare_sources(const Daemon& daemon) {
   const Way way = daemon.way();
   const Interleaved rate(kRounds, {{"one", [&] { return rate_from_sources(way, 1); }},
                                    {"many", [&] { return rate_from_sources(way, 1000); }}});
-  print_row("1,000 sources against 1", "within 15%", "{:+.0f}% ({:.0f}/s against {:.0f}/s)",
+  print_row("1,000 sources against 1", "{:+.0f}% ({:.0f}/s against {:.0f}/s)",
             100 * (rate.median_ratio("many", "one") - 1), rate.median_of("many"), rate.median_of("one"));
 }
 
@@ -106,7 +105,7 @@ void count_system_calls(Daemon& daemon) {
     if (std::istringstream(line) >> calls >> name && name != "total")
       rates.push_back(fmt::format("{} {:.4f}", name, calls / kRequests));
   }
-  print_row("System calls per request, under strace", "the doorbell alone", "{}", fmt::join(rates, ", "));
+  print_row("System calls per request, under strace", "{}", fmt::join(rates, ", "));
 }
 
 void measure_idling(Daemon& daemon) {
@@ -115,24 +114,23 @@ void measure_idling(Daemon& daemon) {
   const Usage before = usage_of(daemon.process().pid());
   std::this_thread::sleep_for(kSpan);
   const Usage after = usage_of(daemon.process().pid());
-  print_row("Idle, two ports", "1 wake-up/s, 0.1% of a core", "{:.2f} wake-ups/s, {:.3f}%",
+  print_row("Idle, two ports", "{:.2f} wake-ups/s, {:.3f}%",
             static_cast<double>(after.wakeups - before.wakeups) / kSpan.count(),
             100 * std::chrono::duration<double>(after.on_cpu - before.on_cpu) / kSpan);
-  print_row("Resident memory, two ports with three partitions each", "16 MB", "{:.1f} MB",
+  print_row("Resident memory, two ports with three partitions each", "{:.1f} MB",
             static_cast<double>(after.resident_kib) * 1024 / 1e6);
 }
 
 void run_all() {
   const Subnet subnet({.lmc = 3});
   // hca1/1 has the defaults. hca1/2 shows what freshness costs.
-  Daemon daemon({.config = "[port.\"hca1/2\"]\nmax_age_ms = 3600000\n"});
-  compare_with_limit(daemon, 64, "2.2x the kernel, 95% of bare");
-  compare_with_limit(daemon, 1, "1.5x the kernel, 90% of bare");
-  compare_with_kernel(daemon, "Rate at window 64, umad client", "", "-w 64 --transport umad");
-  compare_with_kernel(daemon, "Rate at window 1, umad client", "", "-w 1 --transport umad");
+  Daemon daemon({.config = "exclude = [\"hca0\", \"hca2\"]\n[port.\"hca1/2\"]\nmax_age_ms = 3600000\n"});
+  compare_with_limit(daemon, 64);
+  compare_with_limit(daemon, 1);
+  compare_with_kernel(daemon, "Rate at window 64, umad client", "-w 64 --transport umad");
+  compare_with_kernel(daemon, "Rate at window 1, umad client", "-w 1 --transport umad");
   for (const char* device : {"hca1", "hca2"}) wire(device, "pma_delay_us", 100);
-  compare_with_kernel(daemon, "Rate at window 64, with a model of firmware that takes 100 us",
-                      "15x the kernel", "-w 64");
+  compare_with_kernel(daemon, "Rate at window 64, with a model of firmware that takes 100 us", "-w 64");
   for (const char* device : {"hca1", "hca2"}) wire(device, "pma_delay_us", 0);
   compare_sources(daemon);
   count_system_calls(daemon);

@@ -22,7 +22,7 @@ void compare(std::string_view figure, int rounds, const Attach& attach, const st
   const Interleaved seconds(rounds, {{"errors", timed("/usr/sbin/ibqueryerrors --skip-sl")},
                                      {"links", timed("/usr/sbin/iblinkinfo")},
                                      {"ours", timed("pmactl sweep", status)}});
-  print_row(figure, "",
+  print_row(figure,
             "{:.2f} s: {:.1f}x as fast as ibqueryerrors ({:.2f} s), {:.1f}x with iblinkinfo ({:.2f} s)",
             seconds.median_of("ours"), seconds.median_ratio("errors", "ours"), seconds.median_of("errors"),
             seconds.median_ratio("errors", "ours") + seconds.median_ratio("links", "ours"),

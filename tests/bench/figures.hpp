@@ -38,9 +38,8 @@ inline double seconds_of(const std::function<void()>& action) {
 }
 
 template <typename... Args>
-void print_row(std::string_view figure, std::string_view goal, fmt::format_string<Args...> measured,
-               Args&&... args) {
-  fmt::print("| {} | {} | {} |\n", figure, goal, fmt::format(measured, std::forward<Args>(args)...));
+void print_row(std::string_view figure, fmt::format_string<Args...> measured, Args&&... args) {
+  fmt::print("| {} | {} |\n", figure, fmt::format(measured, std::forward<Args>(args)...));
   std::ignore = std::fflush(stdout);
 }
 
