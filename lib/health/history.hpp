@@ -20,7 +20,8 @@ struct Observation {
   std::map<std::string, uint64_t> totals;  // by counter name
   NameSet unreadable;                      // at their last good value
   NameSet saturated;
-  NameSet reset;  // by someone else, since the last sample
+  NameSet reset;              // by someone else, since the last sample
+  bool hides_errors = false;  // the port counts errors, but none could ever be read
   // Two more witnesses of a short flap, for where LinkDownedCounter is absent or stuck.
   std::optional<uint64_t> carrier_losses;  // a RoCE port's network interface has counted so many
   uint64_t port_error_events = 0;          // since the last sample

@@ -18,6 +18,7 @@ health::Observation observation_of(const Ledger& ledger, CounterSet readable, Co
                            .unreadable = name_set(ledger.known() & ~readable),
                            .saturated = name_set(ledger.saturated()),
                            .reset = name_set(reset_by_others)};
+  seen.hides_errors = ledger.contents().source == "counters" && (ledger.known() & kErrorGroup).none();
   for (const auto& counter : kCounters) {
     const Ledger::Entry& entry = ledger.contents().entries[counter.id];
     if (entry.known) seen.totals.emplace(counter.name, entry.total.count());

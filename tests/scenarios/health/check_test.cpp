@@ -149,6 +149,12 @@ TEST_F(Check, AStepOfTheClockMisleadsNoWindow) {
   stop_subnet();  // its timers follow the wall clock
 }
 
+TEST_F(Check, TrafficAloneDoesNotShowThatALinkIsHealthy) {
+  wire("hca2", "restricted", 1);
+  const Daemon daemon;
+  EXPECT_THAT(check(daemon, "-C hca2"), says(2, "^UNKNOWN: hca2/1 no error counter can be read"));
+}
+
 TEST_F(Check, DoctorReportsAMetricsFileThatNobodyGets) {
   const TempDir files;
   const Daemon daemon({.config = "metrics_file = \"/proc/pmad.prom\"\n",
