@@ -90,7 +90,7 @@ class Discovery {
 
     if (is_new) co_await name_node(visited);
     if (is_new && info.is_switch) co_await describe_switch(visited, info.port_guid);
-    if (is_new_port) co_await describe_adapter_port(*port, route);
+    if (is_new_port && port != nullptr) co_await describe_adapter_port(*port, route);
     co_return port;
   }
 

@@ -43,8 +43,8 @@ constexpr Field kWidthActive{248, 8};
 // The bits of each field stand for consecutive speeds.
 struct SpeedFields {
   Field supported, enabled, active;
-  Speed slowest;
-  uint8_t known_bits;
+  Speed slowest{};
+  uint8_t known_bits = 0;
 };
 constexpr SpeedFields kBase{{256, 4}, {284, 4}, {280, 4}, Speed::sdr, 0x7};
 constexpr SpeedFields kExt{{500, 4}, {507, 5}, {496, 4}, Speed::fdr, 0xf};
