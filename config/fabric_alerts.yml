@@ -19,14 +19,14 @@ groups:
           summary: "The link from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} runs below its rate"
 
       - alert: InfinibandFabricLinkFlapping
-        expr: (increase(pmad_fabric_link_downed_total[15m]) > 2) * on (instance, guid, port) group_left (node) pmad_fabric_port_info
+        expr: (increase(pmad_fabric_link_downed_total[15m]) > 2) * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
         labels:
           severity: critical
         annotations:
           summary: "{{ $labels.node }} port {{ $labels.port }} went down more than twice in 15 minutes"
 
       - alert: InfinibandFabricSymbolErrors
-        expr: (rate(pmad_fabric_symbol_error_total[10m]) * 3600 > 120) * on (instance, guid, port) group_left (node) pmad_fabric_port_info
+        expr: (rate(pmad_fabric_symbol_error_total[10m]) * 3600 > 120) * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
         for: 10m
         labels:
           severity: warning
@@ -36,7 +36,7 @@ groups:
       - alert: InfinibandFabricReceiveErrors
         expr: >
           (rate(pmad_fabric_port_errors_received_total[10m]) / rate(pmad_fabric_port_packets_received_total[10m]) > 1e-6)
-          * on (instance, guid, port) group_left (node) pmad_fabric_port_info
+          * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
         for: 10m
         labels:
           severity: warning
@@ -47,7 +47,7 @@ groups:
       - alert: InfinibandFabricCounterSaturated
         expr: >
           pmad_fabric_saturated{counter!~"PortXmitWait|Port(Xmit|Rcv)(Data|Pkts)"}
-          * on (instance, guid, port) group_left (node) pmad_fabric_port_info
+          * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
         for: 5m
         labels:
           severity: warning
@@ -57,7 +57,7 @@ groups:
       - alert: InfinibandFabricPortUnread
         expr: >
           (pmad_fabric_port_up == 0 unless pmad_fabric_port_link_state == 1)
-          * on (instance, guid, port) group_left (node) pmad_fabric_port_info
+          * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
         for: 10m
         labels:
           severity: warning

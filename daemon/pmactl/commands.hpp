@@ -46,6 +46,12 @@ struct Options {
   bool repeats() const { return interval_s || count; }
 
   std::string topology_cache;
+  std::string hosts;
+  std::optional<AgentChoice> sweep_agent;
+  bool sweeps_through_pmad() const {
+    return sweep_agent ? sweep_agent == AgentChoice::pmad : !hosts.empty() || qp;
+  }
+  std::string verdict_window;
   std::string since;
   std::string threshold_file;
   CounterSet suppressed;

@@ -122,8 +122,14 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 *--fec*
 	Read FEC's counters on ports without errors too.
 
-*--check*
-	Exit with 4 if there is a fault.
+*--agent* pmad|standard
+	Read hosts through pmad where there is one. That is the default only with *--hosts*.
+
+*--hosts* _FILE_
+	Sweep RoCE: _FILE_ has one address, host name or CIDR range on each line.
+
+*--check*, *--window* _WHEN_
+	Exit with 4 if there is a fault. Through pmad, each host gives its verdict, as for *check --since* _WHEN_.
 
 *-a*
 	List every cable and every note.

@@ -7,8 +7,9 @@
 
 namespace pmad {
 
-// Whether the PMA announces RS-FEC's counters.
-inline bool announces_fec(Capabilities pma) { return pma.has(0x4000); }
+// In a PMA's CapabilityMask.
+inline constexpr uint16_t kRsFecCounters = 0x4000;
+inline bool announces_fec(Capabilities pma) { return pma.has(kRsFecCounters); }
 
 // The layout of the port's PortExtendedSpeedsCounters, found as `perfquery -T` does. Empty if neither the
 // port nor its PMA announces them, or if its SMA does not say.

@@ -9,7 +9,7 @@ namespace {
 
 std::optional<Change> change_from(const Ports* earlier, const FabricPort& port) {
   const FabricPort* old = earlier != nullptr ? find_port(*earlier, port.key()) : nullptr;
-  if (old == nullptr || !old->error.empty() || !port.error.empty()) return std::nullopt;
+  if (old == nullptr || !port.continues(*old)) return std::nullopt;
   return Change::between(old->counters, port.counters);
 }
 
@@ -107,8 +107,9 @@ CableFinding sum_up(const std::vector<Symptom>& symptoms) {
 }  // namespace
 
 std::string_view to_string(Trouble trouble) {
-  constexpr std::array<std::string_view, 8> kNames{"down",   "degraded", "errors",    "discards",
-                                                   "silent", "slow",     "congested", "saturated"};
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"down", "degraded", "unhealthy", "errors", "discards", "silent",
+                                       "unknown", "warning", "slow", "congested", "saturated"});
   return kNames[raw(trouble)];
 }
 

@@ -7,9 +7,6 @@
 
 namespace pmad {
 
-// Worst first.
-enum class Trouble : uint8_t { down, degraded, errors, discards, silent, slow, congested, saturated };
-
 std::string_view to_string(Trouble trouble);
 
 // What a round is held against.

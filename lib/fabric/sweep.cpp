@@ -5,6 +5,7 @@
 #include "client/lanes.hpp"
 #include "client/remote_details.hpp"
 #include "fabric/discovery.hpp"
+#include "fabric/verdicts.hpp"
 #include "report/rates.hpp"
 
 namespace pmad {
@@ -12,10 +13,16 @@ namespace {
 
 bool has_errors(const FabricPort& port) { return error_count(port.counters.readings()) > 0; }
 
+// Details come from the standard agent. Where pmad was read instead, the port's own word must do.
+Capabilities capabilities_of(const FabricPort& port) {
+  return port.pmad ? Capabilities{kRsFecCounters} : port.capabilities;
+}
+
 void disown(const AgentPorts& ports, const std::string& reason) {
   for (FabricPort* port : ports) {
     port->error = reason;
     port->counters = {};
+    port->pmad.reset();
   }
 }
 
@@ -56,7 +63,7 @@ FecLayouts find_fec_layouts(SmpClient& smp, const std::vector<AgentPorts>& agent
   smp.run(in_lanes(agents.size(), SmpClient::kLanes, [&](size_t index) -> Task<> {
     for (const FabricPort* port : agents[index]) {
       if (!port->discovered || port->self.port == 0) continue;
-      const auto layout = co_await find_fec_layout(smp, port->lid, port->self.port, port->capabilities);
+      const auto layout = co_await find_fec_layout(smp, port->lid, port->self.port, capabilities_of(*port));
       if (layout) layouts[port->key()] = *layout;
     }
   }));
@@ -77,12 +84,12 @@ bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
   add_unreached(round.ports, known);
 
   round.began = router.requester().now();
-  read_counters(router, round.ports, sweeper.plan);
+  read_counters(router, by_agent(round.ports), sweeper.plan);
   round.took = router.requester().now() - round.began;
 
   confirm_by_manager(router, by_agent(round.ports, [](const FabricPort& port) { return !port.discovered; }));
   // Where only errors are shown, a port without any blames nobody.
-  const bool shows_all = (sweeper.plan.wanted & kTrafficGroup).any();
+  const bool shows_all = (sweeper.plan.wanted & kTrafficGroup).any() || sweeper.plan.ask_for_verdict;
   const auto shown = by_agent(round.ports, [&](const FabricPort& port) {
     return port.discovered && (shows_all || has_errors(port));
   });
@@ -99,15 +106,23 @@ size_t Round::unexplored() const {
   return std::ranges::count_if(ports, [](const FabricPort& port) { return !port.unexplored.empty(); });
 }
 
+void finish_round(Round& round, const Ports& known) {
+  for (FabricPort& port : round.ports) {
+    const FabricPort* old = find_port(known, port.key());
+    if (old != nullptr && port.continues(*old)) note_falls(old->counters, port.counters);
+  }
+  share_out_verdicts(round.ports);
+}
+
 Round Sweeper::sweep(const Ports& known) const {
   Round round;
   if (!attempt(*this, known, round)) attempt(*this, known, round);
 
-  for (FabricPort& port : round.ports) {
-    if (const FabricPort* old = find_port(known, port.key())) note_falls(old->counters, port.counters);
-  }
+  read_verdicts(router, by_agent(round.ports), plan);
+  finish_round(round, known);
+
   const auto suspects = by_agent(round.ports, [&](const FabricPort& port) {
-    return has_errors(port) || (plan.fec_everywhere && port.is_up() && announces_fec(port.capabilities));
+    return has_errors(port) || (plan.fec_everywhere && port.is_up() && announces_fec(capabilities_of(port)));
   });
   const FecLayouts layouts =
       round.why_not_discovered.empty() ? find_fec_layouts(smp(), suspects) : FecLayouts();

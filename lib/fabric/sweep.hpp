@@ -17,6 +17,9 @@ struct Round {
   bool is_complete() const { return missing() == 0 && unexplored() == 0; }
 };
 
+// Relates what was read to the round before, and the hosts' verdicts to each other.
+void finish_round(Round& round, const Ports& known);
+
 struct Sweeper {
   Router& router;
   std::function<SmpClient&()> smp;  // throws if QP0 is out of reach

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "fabric/host_list.hpp"
 #include "fabric/sweep_report.hpp"
 #include "report/json.hpp"
 
@@ -36,6 +37,10 @@ class BaselineReader {
     FabricPort port{.self = parse_end(entry), .link = parse_link(entry.value("link", Json()))};
     if (!entry.at("peer").is_null()) port.peer = parse_end(entry.at("peer"));
     if (!entry.contains("counters")) port.error = "it was not read";
+    if (entry.value("agent", "") == "pmad") {
+      port.pmad = std::make_shared<PmadFacts>();
+      port.pmad->totals_id = parse_number(entry.value("totals_id", "")).value_or(0);
+    }
     const Json counters = entry.value("counters", Json::object());
     for (const auto& [name, value] : counters.items()) {
       if (const auto counter = find_counter(name)) port.counters.set(*counter, whole_number(value));
@@ -57,6 +62,7 @@ class BaselineReader {
   }
 
   CableEnd parse_end(const Json& end) {
+    if (end.contains("address")) return listed_port(end.at("node"), {});
     const Guid guid = parse_guid(end.at("node_guid"));
     auto& node = nodes_[guid];
     if (!node) node = std::make_shared<Node>(Node{guid, end.at("node")});

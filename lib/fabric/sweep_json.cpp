@@ -8,6 +8,13 @@ namespace pmad {
 namespace {
 
 Json end_json(const CableEnd& end) {
+  if (const Node& node = *end.node; node.is_listed) {
+    return {{"guid", nullptr},
+            {"port", end.port},
+            {"node_guid", nullptr},
+            {"node", node.name},
+            {"address", node.address ? Json(to_string(*node.address)) : Json()}};
+  }
   return {{"guid", to_string(end.guid)},
           {"port", end.port},
           {"node_guid", to_string(end.node->guid)},
@@ -24,14 +31,22 @@ Json link_json(const LinkInfo& link) {
 
 Json cable_json(const FabricPort& port) {
   Json entry = end_json(port.self);
-  entry["lid"] = raw(port.lid);
+  entry["lid"] = port.self.node->is_listed ? Json() : Json(raw(port.lid));
   entry["peer"] = port.peer ? end_json(*port.peer) : Json();
   entry["link"] = port.link ? link_json(*port.link) : Json();
   return entry;
 }
 
-Json port_json(const FabricPort& port, const Criteria& criteria) {
+Json port_json(const FabricPort& port, const SweepReport& report) {
+  const Criteria& criteria = report.criteria;
   Json entry = cable_json(port);
+  if (report.through_pmad) entry["agent"] = port.pmad ? "pmad" : "other";
+  if (port.pmad && !port.pmad->port.empty()) {
+    entry["host"] = port.pmad->host;
+    entry["device"] = port.pmad->port.substr(0, port.pmad->port.rfind('/'));
+    entry["totals_id"] = fmt::format("{:#x}", port.pmad->totals_id);
+    entry["has_verdict"] = port.pmad->verdict.has_value();
+  }
   entry["counters"] = counters_json(port.counters.readings());
   entry["saturated"] = names_of(port.counters.saturated);
   if (!port.details.empty()) entry["details"] = details_json(port.details);
@@ -88,8 +103,7 @@ void write_json(const SweepReport& report, const TextSink& sink) {
   write_array("missing", ports, [](const FabricPort& port) { return with_reason(port, port.error); }, sink);
   write_array(
       "ports", ports,
-      [&](const FabricPort& port) { return port.error.empty() ? port_json(port, report.criteria) : Json(); },
-      sink);
+      [&](const FabricPort& port) { return port.error.empty() ? port_json(port, report) : Json(); }, sink);
   sink("}\n");
 }
 

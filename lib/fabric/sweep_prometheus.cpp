@@ -4,11 +4,13 @@ namespace pmad {
 namespace {
 
 Labels labels_of(const FabricPort& port) {
+  if (port.self.node->is_listed) return {{"target", port.self.node->name}, {"port", "0"}};
   return {{"guid", to_string(port.self.guid)}, {"port", std::to_string(port.self.port)}};
 }
 
 Labels cable_labels(const FabricPort& port) {
-  Labels labels = with(with(labels_of(port), "node", port.self.node->name), "lid", to_string(port.lid));
+  Labels labels = with(labels_of(port), "node", port.self.node->name);
+  if (!port.self.node->is_listed) labels.emplace_back("lid", to_string(port.lid));
   if (port.peer) {
     labels.insert(labels.end(), {{"peer_guid", to_string(port.peer->guid)},
                                  {"peer_port", std::to_string(port.peer->port)},
@@ -64,6 +66,11 @@ void write_prometheus(const SweepReport& report, const TextSink& sink) {
   Metrics metrics("pmad_fabric", sink);
   write_links(report.round.ports, metrics);
   write_counters(report.round.ports, metrics);
+  for (const FabricPort& port : report.round.ports) {
+    if (!report.through_pmad || !port.error.empty()) continue;
+    metrics.gauge("port_agent", "Who answered for the port.",
+                  with(labels_of(port), "agent", port.pmad ? "pmad" : "other"), 1);
+  }
   for (const CableFinding& finding : report.findings) {
     if (!finding.is_fault) continue;
     metrics.gauge("cable_fault", "1 for a faulty cable, with its worst kind of fault.",

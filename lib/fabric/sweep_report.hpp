@@ -11,7 +11,8 @@ struct SweepReport {
   const Round& round;
   const Criteria& criteria;
   std::vector<CableFinding> findings;
-  double unix_time = 0;  // in the middle of reading the counters
+  bool through_pmad = false;  // it was looked for, so each port can say who answered
+  double unix_time = 0;       // in the middle of reading the counters
 };
 
 // In 80 columns. Of each kind of note only the worst few, unless `all`, which lists the sound cables too.

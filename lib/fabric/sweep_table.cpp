@@ -2,23 +2,14 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "fabric/cable_rows.hpp"
 #include "fabric/congestion.hpp"
 #include "fabric/sweep_report.hpp"
 
 namespace pmad {
 namespace {
 
-constexpr size_t kLineWidth = 80;
-constexpr size_t kIndent = 12;  // the longest kind in brackets, and a space
-constexpr size_t kWidestColumn = (kLineWidth - kIndent - 2) / 2;
 constexpr size_t kNotesOfAKind = 5;
-
-struct Row {
-  std::string kind;
-  std::string port;
-  std::string peer;
-  std::vector<std::string> causes;
-};
 
 // Nodes are told apart by GUID where their names cannot do it.
 class EndNames {
@@ -33,59 +24,16 @@ class EndNames {
 
   std::string operator()(const CableEnd& end) const {
     const Node& node = *end.node;
+    if (node.is_listed) return shortened(printable(node.name), kWidestCell);
     const bool needs_guid = node.name.empty() || shared_.contains(node.name);
     const std::string tail =
         fmt::format("{} port {}", needs_guid ? " " + to_string(node.guid) : "", end.port);
-    std::string name = printable(node.name);
-    if (const size_t room = kLineWidth - kIndent - tail.size(); name.size() > room) {
-      size_t cut = room - 3;
-      while ((name[cut] & 0xc0) == 0x80) --cut;  // not within a character
-      name = name.substr(0, cut) + "...";
-    }
-    return std::string(trimmed(name + tail));
+    return std::string(trimmed(shortened(printable(node.name), kWidestCell - tail.size()) + tail));
   }
 
  private:
   std::set<std::string_view> shared_;
 };
-
-// Each cell starts at its column if it can, and else on the next line.
-std::string lay_out(const Row& row, size_t peer_column, size_t cause_column) {
-  std::string text;
-  std::string line = row.kind;
-  const auto place = [&](const std::string& cell, size_t column, size_t gap) {
-    if (std::max(column, line.size() + gap) + cell.size() > kLineWidth) {
-      text += std::exchange(line, "") + '\n';
-      if (column + cell.size() > kLineWidth) column = kIndent;
-    }
-    line.resize(std::max(column, line.size() + gap), ' ');
-    line += cell;
-  };
-  place(row.port, kIndent, 1);
-  if (!row.peer.empty()) place(row.peer, peer_column, 2);
-  const bool all_fit = std::ranges::all_of(
-      row.causes, [&](const auto& cause) { return cause_column + cause.size() < kLineWidth; });
-  if (!all_fit) text += std::exchange(line, "") + '\n';
-  for (size_t index = 0; index < row.causes.size(); ++index) {
-    place(row.causes[index] + (index + 1 < row.causes.size() ? "," : ""),
-          all_fit ? cause_column : kIndent + 2, index == 0 ? 2 : 1);
-  }
-  return text + line + '\n';
-}
-
-void write_rows(const std::vector<Row>& rows, const TextSink& sink) {
-  const auto width_of = [&](std::string Row::* cell) {
-    size_t width = 0;
-    for (const Row& row : rows) {
-      if (!row.peer.empty() && (row.*cell).size() <= kWidestColumn)
-        width = std::max(width, (row.*cell).size());
-    }
-    return width + 2;
-  };
-  const size_t peer_column = kIndent + width_of(&Row::port);
-  const size_t cause_column = peer_column + width_of(&Row::peer);
-  for (const Row& row : rows) sink(lay_out(row, peer_column, cause_column));
-}
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun, count > 1 ? "s" : "");
@@ -98,7 +46,8 @@ class SweepTable {
 
   void add_findings(bool all) {
     const auto& findings = report_.findings;
-    if (all || !findings.empty()) rows_.push_back({"", "PORT", "CABLED TO", {"CAUSE"}});
+    if (all || !findings.empty())
+      rows_.push_back({"", "PORT", lists_hosts() ? "HOST" : "CABLED TO", {"CAUSE"}});
     size_t of_its_kind = 0;
     for (auto finding = findings.begin(); finding != findings.end(); ++finding) {
       const std::string_view kind = to_string(finding->trouble);
@@ -125,10 +74,11 @@ class SweepTable {
         continue;
       std::vector<std::string> facts;
       if (port.link && port.link->rate) facts.push_back(port.link->rate->name());
-      if (const auto change = report_.criteria.last_interval(port); change && port.is_up()) {
+      if (const auto change = report_.criteria.last_interval(port); change && !port.is_down()) {
         facts.insert(facts.end(),
                      {"sent " + change->rate_text(kXmitData), "received " + change->rate_text(kRcvData)});
       }
+      if (port.pmad || (far != nullptr && far->pmad)) facts.emplace_back("through pmad");
       const bool unread = !port.error.empty() || (far != nullptr && !far->error.empty());
       const std::string_view idle = port.peer ? "down" : "empty";
       add(unread ? "unread" : std::string(port.is_down() ? idle : "ok"), port, facts);
@@ -140,7 +90,8 @@ class SweepTable {
     Change most;
     for (const FabricPort& port : ports_) {
       const auto change = report_.criteria.last_interval(port);
-      if (!change || !port.peer || change->per_second(kXmitData) <= most.per_second(kXmitData).value_or(0))
+      if (!change || (!port.peer && !lists_hosts()) ||
+          change->per_second(kXmitData) <= most.per_second(kXmitData).value_or(0))
         continue;
       busiest = &port;
       most = *change;
@@ -152,27 +103,43 @@ class SweepTable {
   }
 
   void write(const TextSink& sink) const {
-    write_rows(rows_, sink);
+    write_cable_rows(rows_, sink);
     const Round& round = report_.round;
     const size_t faults = std::ranges::count(report_.findings, true, &CableFinding::is_fault);
-    sink(fmt::format(
-        "{} of {} ports read: {}{}", ports_.size() - round.missing(), ports_.size(),
-        counted(faults, report_.criteria.since != nullptr ? "new fault" : "fault"),
-        round.unexplored() > 0 ? "; nothing is known beyond " + counted(round.unexplored(), "port") : ""));
-    sink(round.why_not_discovered.empty() ? "\n" : "; links were not checked\n");
+    const auto through_pmad =
+        std::ranges::count_if(ports_, [](const FabricPort& port) { return port.pmad != nullptr; });
+    std::string line =
+        fmt::format("{} of {} ports read{}: {}", ports_.size() - round.missing(), ports_.size(),
+                    report_.through_pmad ? fmt::format(", {} through pmad", through_pmad) : "",
+                    counted(faults, report_.criteria.since != nullptr ? "new fault" : "fault"));
+    const auto append = [&](const std::string& doubt) {
+      line += (line.size() + 2 + doubt.size() > kLineWidth ? ";\n" : "; ") + doubt;
+    };
+    if (round.unexplored() > 0) append("nothing is known beyond " + counted(round.unexplored(), "port"));
+    if (!round.why_not_discovered.empty()) append("links were not checked");
+    sink(line + '\n');
   }
 
  private:
-  void add(std::string kind, const FabricPort& port, const std::vector<std::string>& causes) {
-    const std::string_view nobody = port.unexplored.empty() ? "-" : "?";
-    rows_.push_back({std::move(kind), name_of_(port.self),
-                     port.peer ? name_of_(*port.peer) : std::string(nobody), causes});
+  bool lists_hosts() const { return !ports_.empty() && ports_.front().self.node->is_listed; }
+
+  // Nothing is known of a listed host's cable, so it gives its own name in that place.
+  std::string second_cell(const FabricPort& port) const {
+    if (port.peer) return name_of_(*port.peer);
+    if (lists_hosts() && port.pmad && !port.pmad->port.empty())
+      return shortened(port.pmad->host + " " + port.pmad->port, kWidestCell);
+    return port.unexplored.empty() ? "-" : "?";
+  }
+
+  void add(std::string kind, const FabricPort& port, std::vector<std::string> causes) {
+    for (std::string& cause : causes) cause = shortened(cause, kWidestCell - 3);
+    rows_.push_back({std::move(kind), name_of_(port.self), second_cell(port), std::move(causes)});
   }
 
   const SweepReport& report_;
   const Ports& ports_;
   const EndNames name_of_;
-  std::vector<Row> rows_;
+  std::vector<CableRow> rows_;
 };
 
 // Neighbouring ports of a node that have the same reason share a line.
@@ -186,8 +153,11 @@ void write_reasons(const Ports& ports, std::string_view heading, Reason FabricPo
       numbers.push_back(end->self.port);
     }
     if (((*first).*reason).empty()) continue;
-    sink(printable(fmt::format("{}: {} ({}) port{} {}: {}", heading, first->self.node->name, first->self.guid,
-                               numbers.size() > 1 ? "s" : "", fmt::join(numbers, ","), (*first).*reason)) +
+    const Node& node = *first->self.node;
+    const std::string which = fmt::format(" ({}) port{} {}", first->self.guid, numbers.size() > 1 ? "s" : "",
+                                          fmt::join(numbers, ","));
+    sink(printable(
+             fmt::format("{}: {}{}: {}", heading, node.name, node.is_listed ? "" : which, (*first).*reason)) +
          '\n');
   }
 }

@@ -28,14 +28,18 @@ class PortSymptoms {
         criteria_(criteria),
         interval_(criteria.last_interval(port)),
         since_(criteria.change_since(port)),
-        baseline_(criteria.since != nullptr ? find_port(*criteria.since, port.key()) : nullptr),
+        baseline_(since_ ? find_port(*criteria.since, port.key()) : nullptr),
         symptoms_(symptoms) {}
 
   void find() {
-    for (const auto& counter : kCounters) {
-      if (counter.group == Group::error && is_judged(counter.id)) judge_errors(counter);
+    if (port_.pmad && port_.pmad->verdict) {
+      take_verdict(*port_.pmad->verdict, port_.pmad->port);
+    } else {
+      for (const auto& counter : kCounters) {
+        if (counter.group == Group::error && is_judged(counter.id)) judge_errors(counter);
+      }
+      judge_fec();
     }
-    judge_fec();
     if (has_fault_) add_details();
     if (is_judged(kXmitWait)) judge_waiting();
   }
@@ -81,6 +85,16 @@ class PortSymptoms {
     if (!port_.counters.saturated[counter]) return;
     add(Trouble::saturated, false,
         fmt::format("{} {} (saturated)", kCounters[counter].name, port_.counters.values[counter]));
+  }
+
+  // It stands in for the counts, since it knows when they were made.
+  void take_verdict(const HostFindings& verdict, const std::string& own_name) {
+    for (const HostFinding& finding : verdict) {
+      if (finding.counter && criteria_.suppressed[*finding.counter]) continue;
+      const bool is_elsewhere = !finding.port.empty() && finding.port != own_name;
+      add(finding.trouble, finding.trouble == Trouble::unhealthy,
+          (is_elsewhere ? finding.port + ": " : "") + finding.text);
+    }
   }
 
   void judge_errors(const CounterInfo& counter) {

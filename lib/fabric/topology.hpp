@@ -18,6 +18,8 @@ struct Node {
   bool is_switch = false;
   uint16_t device_id = 0;
   uint32_t vendor_id = 0;
+  bool is_listed = false;  // in a file of RoCE hosts, and so reached by address
+  std::optional<Gid> address;
 };
 
 // What stays the same when LIDs change: the node's GUID and the port's number.
@@ -29,6 +31,38 @@ struct CableEnd {
   uint8_t port = 0;
 
   PortKey key() const { return {node->guid, port}; }
+};
+
+// Worst first.
+enum class Trouble : uint8_t {
+  down,
+  degraded,
+  unhealthy,
+  errors,
+  discards,
+  silent,
+  unknown,
+  warning,
+  slow,
+  congested,
+  saturated
+};
+
+// A line of a host's own verdict, safe to print.
+struct HostFinding {
+  Trouble trouble{};
+  std::string port;  // such as "mlx5_0/1"; empty if it is about the host
+  std::optional<Counter> counter;
+  std::string text;
+};
+using HostFindings = std::vector<HostFinding>;
+
+// Of a port that was read through pmad. Version 0.1 says none of it.
+struct PmadFacts {
+  uint64_t totals_id = 0;
+  std::string host;
+  std::string port;
+  std::optional<HostFindings> verdict;
 };
 
 struct FabricPort {
@@ -43,8 +77,15 @@ struct FabricPort {
   Capabilities capabilities;
   PortReading counters;
   Details details;
+  std::shared_ptr<PmadFacts> pmad;
 
   PortKey key() const { return self.key(); }
+  // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
+  bool continues(const FabricPort& earlier) const {
+    const bool same_totals =
+        pmad && earlier.pmad ? pmad->totals_id == earlier.pmad->totals_id : pmad == earlier.pmad;
+    return error.empty() && earlier.error.empty() && same_totals;
+  }
   bool is_up() const { return link && link->is_up(); }
   bool is_down() const { return link && !link->is_up(); }
 };

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "report/lines.hpp"
 
 namespace pmad {
 
@@ -9,9 +10,7 @@ NodeNames parse_node_names(std::string_view text, const std::string& file_name) 
   NodeNames names;
   text = without_bom(text);
   for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = trimmed(text.substr(0, end));
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+    const std::string_view line = trimmed(take_line(text));
     if (line.empty() || line.starts_with('#')) continue;
 
     const size_t gap = std::min(line.find_first_of(" \t#"), line.size());

@@ -42,17 +42,23 @@ bool holds(const LocalPort& port, const std::optional<Gid>& address) {
 
 }  // namespace
 
-std::optional<PortId> roce_port_towards(const Gid& peer) {
-  if (!peer.is_ipv4() && peer.bytes[0] == 0xfe) return std::nullopt;
-  const std::optional<Gid> source = routed_source(peer);
-  std::optional<PortId> first_active;
+RoceRoutes::RoceRoutes() {
   for (const PortInfo& port : sending_ports()) {
-    if (!port.is_roce) continue;
-    const LocalPort local = read_local_port(port.id);
-    if (local.is_active && holds(local, source)) return port.id;
-    if (local.is_active && !first_active) first_active = port.id;
+    if (port.is_roce && read_link(port.id).state == "active")
+      ports_.emplace_back(port.id, read_local_port(port.id));
   }
-  return first_active;
+}
+
+std::optional<PortId> RoceRoutes::port_towards(const Gid& peer) const {
+  const std::optional<Gid> source = ports_.size() > 1 ? routed_source(peer) : std::nullopt;
+  for (const auto& [id, local] : ports_) {
+    if (holds(local, source)) return id;
+  }
+  return ports_.empty() ? std::nullopt : std::optional(ports_.front().first);
+}
+
+std::optional<PortId> roce_port_towards(const Gid& peer) {
+  return !peer.is_ipv4() && peer.bytes[0] == 0xfe ? std::nullopt : RoceRoutes().port_towards(peer);
 }
 
 void keep_routed_source(LocalPort& port, const Gid& peer) {

@@ -4,6 +4,7 @@
 #include "client/bench.hpp"
 #include "os/wakeup.hpp"
 #include "rdma/ud_queue.hpp"
+#include "transport/neighbour_lookups.hpp"
 #include "transport/transports.hpp"
 
 namespace pmad {
@@ -20,6 +21,7 @@ class UdTransport : public Transport {
   void send(const Mad& request, const Address& to, Duration timeout) override {
     UdQueue& queue = queue_for({to.pkey_index, to.qkey});
     AddressCache::Entry& route = queue.addresses().find_or_add(to.path);
+    if (!route.handle && verbs_.is_roce()) return lookups_.hold({request, to, timeout});
     if (!route.handle) queue.addresses().set_handle(route, verbs_.create_handle(to.path), kNever);
     if (!route.handle) fail("no route to {}: {}", port_name(to.path), error_text());
     if (!queue.has_room()) wait_for_room(queue, now() + timeout);
@@ -29,10 +31,7 @@ class UdTransport : public Transport {
 
   void receive(Time deadline, std::vector<Mad>& replies) override {
     replies.clear();
-    for (auto& [binding, queue] : queues_) {
-      queue.flush();
-      queue.reap_sends();
-    }
+    post_sends();
     const Time sleep_at = now() + kSpinBeforeSleep;
     while (!collect(replies)) {
       const Time time = now();
@@ -40,8 +39,10 @@ class UdTransport : public Transport {
       if (time < sleep_at) continue;
       for (auto& [binding, queue] : queues_) queue.arm();
       if (collect(replies)) return;
-      pollfd completions{.fd = verbs_.completion_fd(), .events = POLLIN};
-      poll_until({&completions, 1}, deadline);
+      std::array<pollfd, 2> waits{{{verbs_.completion_fd(), POLLIN}, {lookups_.fd(), POLLIN}}};
+      poll_until(waits, deadline);
+      const auto& [completions, lookups] = waits;
+      if (lookups.revents != 0) post_sends();
       if ((completions.revents & (POLLERR | POLLHUP)) != 0) fail("the local device was removed");
       if (completions.revents != 0) UdQueue::disarm_fired(verbs_);
     }
@@ -54,6 +55,19 @@ class UdTransport : public Transport {
   // A UD QP has one partition, and receives one Q_Key, which is the one that the peer answers with.
   UdQueue& queue_for(UdBinding binding) {
     return queues_.try_emplace(binding, verbs_, binding, kReceiveDepth).first->second;
+  }
+
+  void post_sends() {
+    lookups_.collect([&](AddressHandle handle, const std::vector<NeighbourLookups::Request>& requests) {
+      const Address& to = requests.front().to;
+      AddressCache& routes = queue_for({to.pkey_index, to.qkey}).addresses();
+      routes.set_handle(routes.find_or_add(to.path), std::move(handle), kNever);
+      for (const auto& request : requests) send(request.mad, request.to, request.timeout);
+    });
+    for (auto& [binding, queue] : queues_) {
+      queue.flush();
+      queue.reap_sends();
+    }
   }
 
   void wait_for_room(UdQueue& queue, Time deadline) {
@@ -82,6 +96,7 @@ class UdTransport : public Transport {
 
   VerbsPort verbs_;
   std::map<UdBinding, UdQueue> queues_;
+  NeighbourLookups lookups_{verbs_};
 };
 
 }  // namespace

@@ -159,9 +159,10 @@ TEST(Ibsim, RoundsSeeNewNodesAndLostLinksAndReplaceTheFile) {
 
 TEST(Ibsim, MemoryIsFlatOverAThousandRounds) {
   const SimulatedFabric fabric("Hca 1 \"host0\"\n[1] \"leaf0\"[1]\n\nSwitch 8 \"leaf0\"\n[1] \"host0\"[1]\n");
-  const Process sweep(fabric.attach("pmactl sweep -i 0.001 --json"));
+  Process sweep(fabric.attach("pmactl sweep -i 0.001 --json"));
   const auto memory_after = [&](size_t rounds) {
-    EXPECT_TRUE(eventually([&] { return occurrences(sweep.out(), "\n") >= rounds; }, 240s));
+    EXPECT_TRUE(
+        eventually([&] { return occurrences(sweep.out(), "\n") >= rounds || !sweep.running(); }, 240s));
     return usage_of(sweep.pid()).resident_kib;
   };
   const uint64_t early = memory_after(50);

@@ -73,7 +73,19 @@ void add_sweep_flags(CLI::App& sweep, Options& options) {
       ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
       ->type_name("NAME,...");
   sweep.add_flag("--fec", options.fec, "Read FEC's counters on ports without errors too");
-  sweep.add_flag("--check", options.check, "Exit with 4 if there is a fault");
+  CLI::Option* check = sweep.add_flag(
+      "--check", options.check, "Exit with 4 if there is a fault; through pmad, ask for each host's verdict");
+  sweep
+      .add_option("--window", options.verdict_window,
+                  "The window of those verdicts, as `check --since` (default 15m)")
+      ->type_name("WHEN")
+      ->needs(check);
+  add_choice<std::optional<AgentChoice>>(
+      sweep, "--agent", options.sweep_agent,
+      {{"pmad", AgentChoice::pmad}, {"standard", AgentChoice::standard}},
+      "Read hosts through pmad where there is one (default: only with --hosts)");
+  add_file(sweep, "--hosts", options.hosts, "Sweep the RoCE addresses, names and ranges in this file");
+  sweep.get_option("--hosts")->excludes("--load-cache");
   sweep.add_flag("--clear-errors", options.clear_errors,
                  "After the report, clear every port's error counters");
   sweep.add_flag("-a,--all", options.all_ports, "List every cable and every note");
@@ -126,6 +138,7 @@ void add_examples(CLI::App& app) {
       {"watch", {"watch -C mlx5_0/1", "watch -i 0.5 192.0.2.7"}},
       {"sweep",
        {"sweep", "sweep --json --output good.json", "sweep --since good.json --check", "sweep -i 10 -c 2",
+        "sweep --agent pmad --check --window 2h", "sweep --hosts roce-hosts",
         "sweep -s PortRcvSwitchRelayErrors --clear-errors"}},
       {"bench", {"bench -w 64 -d 10 12"}}};
   for (const auto& [command, lines] : examples) {

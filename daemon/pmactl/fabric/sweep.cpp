@@ -2,9 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "fabric/fabrics.hpp"
 #include "fabric/output.hpp"
 #include "fabric/sweep_report.hpp"
-#include "fabric/topology_cache.hpp"
 #include "port/connection.hpp"
 #include "port/site_files.hpp"
 
@@ -31,13 +31,11 @@ class SweepCommand {
         criteria_{.thresholds = load_error_thresholds(options.threshold_file),
                   .suppressed = options.suppressed,
                   .since = options.since.empty() ? nullptr : &baseline_},
-        connection_(options) {
-    const LocalPort& local = connection_.local;
-    if (local.is_roce) fail("{} is a RoCE port, and has no subnet to sweep", local.name);
-    if (options.route.pkey) local.pkey_index(*options.route.pkey);  // fails once, not for each port
+        ask_for_verdict_(verdict_question(options, criteria_.thresholds)),
+        fabric_(options.hosts.empty() ? open_subnet(options) : open_host_list(options)),
+        known_(fabric_->expected_ports()) {
+    if (!options.verdict_window.empty() && !ask_for_verdict_) fail("--window needs --agent pmad");
     if (!options.output.empty()) check_output_file(options.output);
-    if (!options.topology_cache.empty())
-      known_ = load_topology_cache(options.topology_cache, connection_.node_names);
   }
 
   int run() {
@@ -59,28 +57,25 @@ class SweepCommand {
     return (judges_waiting ? kErrorsAndWait : kErrorGroup) & ~options_.suppressed;
   }
 
+  SweepPlan plan() const {
+    const AgentChoice choice =
+        options_.sweeps_through_pmad() ? AgentChoice::prefer_pmad : AgentChoice::as_stock;
+    return {options_.route,
+            {.choice = choice, .qp = options_.named_qp()},
+            wanted(),
+            options_.fec,
+            ask_for_verdict_};
+  }
+
   Round sweep() {
     ProgressLine progress;
-    progress.show("finding the subnet's ports");
-    const Sweeper sweeper{connection_.router,
-                          [&]() -> SmpClient& { return connection_.smp(); },
-                          connection_.node_names,
-                          {options_.route, wanted(), options_.fec,
-                           [&](size_t done, size_t total) { progress.count(done, total); }}};
-    Round round = sweeper.sweep(known_);
-    const auto was_heard = [&](const FabricPort& port) {
-      return port.error.empty() && port.lid != connection_.local.lid;
-    };
-    if (round.missing() > 0 && std::ranges::none_of(round.ports, was_heard) &&
-        connection_.fall_back_to_umad()) {
-      round = sweeper.sweep(known_);
-    }
-    return round;
+    progress.show("finding the ports");
+    SweepPlan shown = plan();
+    shown.progress = [&](size_t done, size_t total) { progress.count(done, total); };
+    return fabric_->sweep(known_, shown);
   }
 
   void next_round() {
-    // The subnet manager may have moved, or have given this port another LID.
-    if (criteria_.previous != nullptr) connection_.local = read_local_port(connection_.port);
     Round round = sweep();
     report(round);
     partial_ |= !round.is_complete() || (options_.check && !round.why_not_discovered.empty());
@@ -92,8 +87,9 @@ class SweepCommand {
   void report(Round& round) {
     remember_cables(round.ports, baseline_);
     const SweepReport report{round, criteria_, judge_cables(round.ports, criteria_),
-                             unix_time_of(round.began + round.took / 2)};
+                             options_.sweeps_through_pmad(), unix_time_of(round.began + round.took / 2)};
     found_fault_ |= std::ranges::any_of(report.findings, &CableFinding::is_fault);
+    partial_ |= std::ranges::count(report.findings, Trouble::unknown, &CableFinding::trouble) > 0;
     write_output(options_.output, [&](const TextSink& sink) {
       if (options_.json) return write_json(report, sink);
       return options_.prometheus ? write_prometheus(report, sink)
@@ -103,7 +99,7 @@ class SweepCommand {
   }
 
   void clear(Ports& ports) {
-    for (const std::string& failure : clear_errors(connection_.router, ports, options_.route)) {
+    for (const std::string& failure : fabric_->clear_errors(ports, plan())) {
       fmt::print(stderr, "not cleared: {}\n", printable(failure));
       partial_ = true;
     }
@@ -112,7 +108,8 @@ class SweepCommand {
   const Options& options_;
   const Ports baseline_;
   Criteria criteria_;
-  Connection connection_;
+  const AskForVerdict ask_for_verdict_;
+  const std::unique_ptr<Fabric> fabric_;
   Ports known_;  // from the cache, and then from the last round
   bool found_fault_ = false;
   bool partial_ = false;

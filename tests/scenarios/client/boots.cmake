@@ -1,2 +1,2 @@
-list(APPEND booted_apart SweepUnit.*)
-add_boot(sweep-unit SweepUnit.* --systemd)
+list(APPEND booted_apart SweepUnit.* ManyHosts.*)
+add_boot(sweeps SweepUnit.*:ManyHosts.* --systemd --hcas 35)

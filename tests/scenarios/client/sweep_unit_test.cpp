@@ -26,7 +26,7 @@ TEST_F(SweepUnit, IsOffByDefaultAndKeepsAFileThatAnyoneCanRead) {
   must("promtool check metrics <{}", file);
   EXPECT_EQ(run("{} cat {}", kAsNobody, file).status, 0);
   must("systemd-analyze security --threshold=20 pmad-sweep");
-  must("systemctl stop pmad-sweep");
+  must("systemctl stop pmad-sweep pmad");
 }
 
 }  // namespace

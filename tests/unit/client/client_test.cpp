@@ -158,13 +158,13 @@ Ports subnet_of(uint16_t nodes, uint8_t ports_each) {
   Ports ports;
   for (uint16_t lid = 1; lid <= nodes; ++lid) {
     for (uint8_t port = 1; port <= ports_each; ++port)
-      ports.push_back({.self = {.port = port}, .lid = Lid{lid}});
+      ports.push_back({.self = {.node = std::make_shared<Node>(), .port = port}, .lid = Lid{lid}});
   }
   return ports;
 }
 
 size_t ports_read(FakeFabric& fabric, Ports ports) {
-  read_counters(fabric.router, ports, {});
+  read_counters(fabric.router, by_agent(ports), {});
   return std::ranges::count(ports, "", &FabricPort::error);
 }
 
@@ -176,6 +176,14 @@ TEST(Sweep, IsBoundedOverallAndPerNode) {
   FakeFabric one(healthy);
   EXPECT_EQ(ports_read(one, subnet_of(1, 36)), 36);
   EXPECT_EQ(one.most_at_once, 4);
+}
+
+TEST(Sweep, HostsWithoutPmadCostNoTimeoutInSeries) {
+  FakeFabric fabric([](const Mad& request, const Address&) { return firmware(request); });
+  Ports ports = subnet_of(300, 1);
+  read_counters(fabric.router, by_agent(ports), {.on_hosts = {.choice = AgentChoice::prefer_pmad}});
+  EXPECT_EQ(std::ranges::count(ports, "", &FabricPort::error), 300);
+  EXPECT_LT(fabric.elapsed, 500ms);
 }
 
 TEST(Sweep, SwitchesThatDieMidwayCostOneTimeoutInAll) {
@@ -209,7 +217,7 @@ TEST(Sweep, SparesPortCountersOnlyWhenTheSumShowsNothingThatIsWanted) {
   const auto check = [&](Counter counter, Status for_sum, CounterSet wanted, size_t requests_per_port) {
     FakeFabric fabric(switch_counting(counter, for_sum));
     Ports results = subnet_of(1, 36);
-    read_counters(fabric.router, results, {.wanted = wanted});
+    read_counters(fabric.router, by_agent(results), {.wanted = wanted});
     EXPECT_EQ(fabric.sent, 2 + (36 * requests_per_port));
     EXPECT_EQ(results[6].counters[counter], wanted[counter] ? std::optional(5U) : std::nullopt);
     EXPECT_EQ(results[6].counters[kLinkDowns], 0);

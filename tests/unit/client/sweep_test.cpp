@@ -3,7 +3,9 @@
 #include <sstream>
 
 #include "counters/attributes.hpp"
+#include "fabric/host_list.hpp"
 #include "fabric/sweep_report.hpp"
+#include "fabric/verdicts.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -146,6 +148,44 @@ TEST(Findings, FitEightyColumnsAndTellNamesakesApart) {
   EXPECT_THAT(table, HasSubstr("xx... 0x0000000000000102 port 1"));
   std::istringstream lines(table);
   for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
+}
+
+TEST(Findings, AHostsVerdictIsToldOnceAndStandsInForItsCounts) {
+  Ports ports = star_of(2);
+  const HostFindings verdict{{Trouble::unhealthy, "mlx5_1/1", kLinkDowns, "link went down"},
+                             {Trouble::unhealthy, "mlx5_2/1", {}, "link is down"}};
+  for (const size_t rail : {0, 1}) {
+    ports[2 + rail].pmad =
+        std::make_shared<PmadFacts>(PmadFacts{1, "gpu", fmt::format("mlx5_{}/1", rail), verdict});
+    ports[2 + rail].counters.set(kSymbolErrors, 500);
+  }
+  share_out_verdicts(ports);
+  EXPECT_THAT(
+      table_of(ports),
+      testing::MatchesRegex("[^\n]*\nunhealthy +host1 mlx5_0 port 1 +leaf port 1 +mlx5_2/1: link is down\n"
+                            "unhealthy +host2 mlx5_0 port 1 +leaf port 2 +link went down\n.*2 faults\n"));
+}
+
+TEST(Findings, NothingIsCountedFromOneAgentToAnother) {
+  const Ports before = star_of(1);
+  Ports after = before;
+  after[1].pmad = std::make_shared<PmadFacts>();
+  after[1].counters.set(kSymbolErrors, 5);
+  EXPECT_THAT(table_of(after, {.previous = &before}), HasSubstr("SymbolErrorCounter 5\n"));
+}
+
+TEST(HostList, HasAddressesNamesAndRangesAsPeopleSaveThem) {
+  EXPECT_THAT(
+      parse_host_list(
+          "\xef\xbb\xbf# rack 4\r\n192.0.2.9/30\r gpu-7.example # spare\n\n192.0.2.9\nFD00::2/127", "hosts"),
+      testing::UnorderedElementsAre("192.0.2.9", "192.0.2.10", "gpu-7.example", "fd00::2", "fd00::3"));
+  EXPECT_EQ(parse_host_list("fd00::/112", "hosts").size(), 65536);
+  for (const char* bad :
+       {"10.0.0.0/15", "fd00::/64", "::/0", "10.0.0.1/33", "10.0.0.256", "224.0.0.1", "a b", "gpu/24"}) {
+    EXPECT_THAT([&] { parse_host_list(fmt::format("gpu1\n{}\n", bad), "hosts"); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr("hosts:2: ")))
+        << bad;
+  }
 }
 
 TEST(Topology, ANodeIsFoundByItsNameOrItsHostName) {

@@ -1,0 +1,27 @@
+// The two things that can be swept: an InfiniBand subnet, and a list of RoCE hosts.
+#pragma once
+
+#include "commands.hpp"
+#include "fabric/sweep.hpp"
+#include "report/thresholds.hpp"
+
+namespace pmad {
+
+class Fabric {
+ public:
+  virtual ~Fabric() = default;
+
+  // What is known before the first round.
+  virtual Ports expected_ports() { return {}; }
+  virtual Round sweep(const Ports& known, const SweepPlan& plan) = 0;
+  // Returns what went wrong.
+  virtual std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) = 0;
+};
+
+std::unique_ptr<Fabric> open_subnet(const Options& options);
+std::unique_ptr<Fabric> open_host_list(const Options& options);
+
+// How to ask a pmad for its host's verdict on --window. Empty unless --check goes through pmad.
+AskForVerdict verdict_question(const Options& options, const Thresholds& thresholds);
+
+}  // namespace pmad

@@ -1,0 +1,74 @@
+// pmactl sweep through pmad: on a subnet of 35 adapters, and on RoCE.
+#include "scenarios/scenario.hpp"
+
+namespace lab {
+namespace {
+
+using ManyHosts = Scenario;
+using testing::ContainsRegex;
+
+TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
+  wire("hca20/1", "symbol_error", 500);
+  const Daemon daemon({.flags = "--port hca1 --port 'hca2?'"});
+  const std::string sweep = "pmactl sweep -C hca0 --agent pmad --check";
+  EXPECT_EQ(output_of(sweep), "73 of 73 ports read, 12 through pmad: no fault\n")
+      << "the errors are older than the window";
+
+  wire("hca23/1", "flap", 200);
+  wire("hca27/1", "local_ack_timeout_err", 40);
+  wire("hca9/1", "port_rcv_errors", 3);
+  ASSERT_TRUE(eventually([] { return hardware("hca23/1", "link_downed") > 0 && is_active("hca23/1"); }));
+  const Result result = run_command(sweep + " --window 1h");
+  EXPECT_EQ(result.status, 4);
+  EXPECT_THAT(result.out, ContainsRegex("unhealthy +hca23 port 1 +sw0 port [0-9]+\\s+link went down"));
+  EXPECT_THAT(result.out, ContainsRegex("hca27 port 1 +sw0 port [0-9]+\\s+local_ack_timeout_err \\+40"));
+  EXPECT_THAT(result.out, ContainsRegex("errors +hca9 port 1 +sw0 port [0-9]+\\s+PortRcvErrors 3"));
+  EXPECT_EQ(occurrences(result.out, " sw0 port "), 3) << result.out;
+
+  const Json json = pmactl_json("sweep", "--agent pmad");
+  for (const Json& port : json["ports"]) {
+    const std::string node = port["node"];
+    EXPECT_EQ(port["agent"],
+              node == "hca1" || (node.starts_with("hca2") && node.size() == 5) ? "pmad" : "other")
+        << node;
+  }
+}
+
+TEST_F(ManyHosts, EightSilentRoceAddressesCostOneTimeoutTogether) {
+  const Roce roce;
+  const TempDir folder;
+  std::string batch;
+  for (int host = 2; host <= 56; ++host) batch += fmt::format("address add 192.0.2.{}/24 dev roce0\n", host);
+  // Four of the silent ones have a MAC, and for four the kernel looks in vain.
+  for (int host = 57; host <= 60; ++host)
+    batch += fmt::format("neighbour add 192.0.2.{0} lladdr 02:00:00:00:00:{0} dev roce0\n", host);
+  write_text(folder / "batch", batch);
+  must("ip -batch {}", folder / "batch");
+  const CounterTree tree;
+  tree.fill("rxe0/1", 0);
+  const Daemon daemon({.config = tree.config(), .flags = "--port rxe0"});
+  write_text(folder / "hosts", "# rack 4\r\n192.0.2.0/26\r\n192.0.2.63\r\n192.0.2.64 # spare\r\n");
+  const std::string sweep = fmt::format("pmactl sweep -t 8000 --hosts {}", folder / "hosts");
+
+  EXPECT_THAT(run("{} --json --output {}", sweep, folder / "first"), FailsWith(3, "missing: 192.0.2.64: "));
+  const Json first = Json::parse(read_text(folder / "first"));
+  EXPECT_EQ(first["ports"].size(), 56);
+  EXPECT_EQ(first["missing"].size(), 8);
+  EXPECT_LT(first["seconds"], 16) << "less than two timeouts";
+
+  tree.set("rxe0/1", "port_rcv_errors", 3);
+  let_sample_expire();
+  write_text("/etc/hosts", "192.0.2.5 gpu5\n");
+  write_text(folder / "hosts", "192.0.2.7\ngpu5\n");
+  const std::string table = must("{} --since {}", sweep, folder / "first");
+  EXPECT_THAT(table, ContainsRegex("errors +192.0.2.7 +[^ ]+ rxe0/1\\s+PortRcvErrors \\+3\n"));
+  EXPECT_THAT(table, ContainsRegex("errors +gpu5 +[^ ]+ rxe0/1\\s+PortRcvErrors 3\n"));
+  must("{} --prometheus --clear-errors --output {}", sweep, folder / "metrics");
+  EXPECT_THAT(read_text(folder / "metrics"), HasSubstr(R"(errors_received_total{target="gpu5",port="0"} 3)"));
+  must("promtool check metrics <{}", folder / "metrics");
+  EXPECT_THAT(run("{} --qp {}", sweep, daemon.qp("rxe0/1")).out, HasSubstr("2 through pmad"));
+  EXPECT_EQ(output_of(sweep), "2 of 2 ports read, 2 through pmad: no fault\n");
+}
+
+}  // namespace
+}  // namespace lab
