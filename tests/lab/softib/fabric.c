@@ -47,6 +47,33 @@ static void withdraw_qp1(struct ib_device *ib)
 		ib->port_data[port].immutable.core_cap_flags &= ~RDMA_CORE_CAP_IB_CM;
 }
 
+static int start_taking_mads(struct ib_device *ib)
+{
+	if (ib->ops.owner != THIS_MODULE)
+		return -EOPNOTSUPP;
+	sib_node_of(ib)->takes_mads = true;
+	return 0;
+}
+
+/*
+ * ib_mad frees its agents and QPs without waiting for a MAD that it is handling. Clients are removed last
+ * first, so this drains it before it goes, and after any module under test has gone in full traffic.
+ */
+static void drain_mads(struct ib_device *ib, void *unused)
+{
+	struct sib_node *node = sib_node_of(ib);
+	struct sib_port *p;
+
+	spin_lock_irq(&sib_lock);
+	node->takes_mads = false;
+	spin_unlock_irq(&sib_lock);
+	for_each_end_port(node, p)
+		while (p->special_qp[1] && flush_work(&p->special_qp[1]->ib.recv_cq->work))
+			;
+}
+
+static struct ib_client mad_drain = { .name = "softib", .add = start_taking_mads, .remove = drain_mads };
+
 int sib_add_device(struct sib_node *node)
 {
 	struct sib_dev *dev;
@@ -200,6 +227,7 @@ static int __init softib_init(void)
 	if (!nodes)
 		return -ENOMEM;
 	build_topology();
+	err = ib_register_client(&mad_drain);
 	for (i = 1; i <= hcas + 1 && !err; i++) /* the HCAs first, so their device numbers start at 0 */
 		err = sib_add_device(&nodes[i % (hcas + 1)]);
 	WARN_ON(err);

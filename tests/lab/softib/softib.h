@@ -89,6 +89,7 @@ struct sib_node {
 	char description[IB_DEVICE_NODE_DESC_MAX];
 	struct sib_dev *dev;
 	bool is_switch;
+	bool takes_mads;
 	struct sib_function *function;
 	struct sib_shape shape;
 	struct sib_behaviour does;

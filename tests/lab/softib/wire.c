@@ -199,6 +199,7 @@ static void receive(struct sib_port *port)
 	if (packet.dest_qp == 1 && node->does.drop_discovery && is_vendor_class(packet.payload[1]))
 		return;
 	if (!qp || qp->port != port || qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR ||
+	    (packet.dest_qp < 2 && !node->takes_mads) ||
 	    (packet.dest_qp && node->shape.smi_only) || (packet.has_grh && !owns_gid(port, &packet.grh.dgid))) {
 		port->no_qp_drops++;
 		return;
