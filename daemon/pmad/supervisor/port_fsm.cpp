@@ -4,6 +4,16 @@
 #include <array>
 
 namespace pmad {
+namespace {
+
+std::optional<Transition> when_unwanted(PortPhase phase) {
+  using enum PortPhase;
+  if (phase == starting || phase == serving) return Transition{{leaving}, PortAction::stop_thread};
+  if (phase == waiting_for_udev || phase == backing_off) return Transition{{absent}};
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::optional<Transition> transition(PortLife life, PortEvent event) {
   using enum PortPhase;
@@ -11,30 +21,26 @@ std::optional<Transition> transition(PortLife life, PortEvent event) {
   const Duration longer = std::clamp(2 * life.backoff, kFirstBackoff, kLongestBackoff);
   const Transition start{{starting, life.backoff}, PortAction::start_thread};
   const Transition back_off{{backing_off, longer}, PortAction::report_failure, longer};
-  const Transition leave{{leaving}, PortAction::stop_thread};
   const Transition forget{{absent}};
 
+  if (event == unwanted) return when_unwanted(life.phase);
   switch (life.phase) {
     case absent:
       if (event == wanted) return Transition{{waiting_for_udev}, PortAction::none, kUdevPatience};
       break;
     case waiting_for_udev:
       if (event == udev_finished || event == timer_expired) return start;
-      if (event == unwanted) return forget;
       break;
     case starting:
       if (event == thread_ready) return Transition{{serving, life.backoff}, PortAction::none, kStableAfter};
       if (event == thread_ended) return back_off;
-      if (event == unwanted) return leave;
       break;
     case serving:
       if (event == timer_expired) return Transition{{serving}};
       if (event == thread_ended) return back_off;
-      if (event == unwanted) return leave;
       break;
     case backing_off:
       if (event == timer_expired || event == host_changed) return start;
-      if (event == unwanted) return forget;
       break;
     case leaving:
       if (event == thread_ended) return forget;
