@@ -55,7 +55,8 @@ restarts it with a bad one, it reports that and runs on the last good one, which
 # PRIVILEGES
 
 Access to /dev/infiniband/umad\*, which the udev rule gives to the group pmad, and CAP_NET_RAW for Q_Key
-0x80010000. Without the capability, *pmad* serves on QP1 without redirect.
+0x80010000. Without the capability, *pmad* serves on QP1 without redirect. *take_over* needs
+/dev/pmad_take_over, which the group has too.
 
 # SEE ALSO
 

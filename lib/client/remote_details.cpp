@@ -64,7 +64,8 @@ Task<Details> read_details(RemoteAgent& agent, uint8_t port, std::optional<Detai
   auto layout = layouts.begin();
   for (Exchange& question : questions) {
     const std::optional<Mad> reply = co_await question;
-    if (is_success(reply) && is_success(after) && !is_port_counters(*reply, *before, *after)) {
+    if (reply && before && after && is_success(reply) && is_success(after) &&
+        !is_port_counters(*reply, *before, *after)) {
       decode_details(*layout, *reply, details);
     }
     ++layout;

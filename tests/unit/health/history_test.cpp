@@ -127,7 +127,7 @@ TEST(History, AWindowThatBeginsBetweenStormsIsExact) {
     before_storm.emplace_back(now + 5min, total);
     now += 10min;
     for (int sample = 0; sample < 100; ++sample, now += 100ms) {
-      const uint64_t count = random() % 1000 + 1;
+      const uint64_t count = (random() % 1000) + 1;
       append(series, {now, now, count});
       total += count;
     }

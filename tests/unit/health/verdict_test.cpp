@@ -10,7 +10,11 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-Inquiry naming(const std::string& pattern) { return {.ports = {PortPattern::parse(pattern).value()}}; }
+Inquiry naming(const std::string& pattern) {
+  const auto parsed = PortPattern::parse(pattern);
+  if (!parsed) throw std::invalid_argument(pattern);
+  return {.ports = {*parsed}};
+}
 
 TEST(Verdict, OldCountsAreNoFaultAndARecoveredPortComesBack) {
   WatchedPort port;

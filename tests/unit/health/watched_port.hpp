@@ -47,7 +47,9 @@ struct WatchedPort {
   }
 
   void restart_daemon() {
-    history = parse_history("boot", format_history("boot", {{}, history})).value().history;
+    const auto parsed = parse_history("boot", format_history("boot", {{}, history}));
+    if (!parsed) throw std::logic_error("the history was not read back");
+    history = parsed->history;
   }
 
   Evidence evidence() const { return {now, {{.label = {"hca1", 1}, .history = history, .is_fresh = true}}}; }
