@@ -53,7 +53,7 @@ class Job : public Scenario {
     Scenario::SetUp();
     wire("hca1/1", "symbol_error", 5000);
     wire("hca1/1", "link_downed", 12);
-    daemon.emplace();
+    daemon = std::make_unique<Daemon>();
     must(
         "sh -c 'mkdir -p /run/pmad && ln -s {} /run/pmad/control && ln -s \"$(command -v pmactl)\" "
         "/usr/bin/'",
@@ -62,7 +62,7 @@ class Job : public Scenario {
 
   void TearDown() override { must("rm -r /run/pmad /usr/bin/pmactl"); }
 
-  std::optional<Daemon> daemon;
+  std::unique_ptr<Daemon> daemon;
 };
 
 TEST_F(Job, AFlapDrainsTheNodeUnderSlurmAndTheNextJobPasses) {
