@@ -46,11 +46,9 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
     body = worst.port.empty() ? worst.text : worst.port + " " + worst.text;
     if (worst.time) {
       const bool goes_on = worst.kind == "not_active" || worst.kind == "missing";
-      tail = fmt::format("{} {}",
-                         goes_on            ? " since"
-                         : worst.count == 1 ? " at"
-                                            : ", last",
-                         short_time(*worst.time, verdict.until, zone));
+      const std::string_view when_over = worst.count == 1 ? " at" : ", last";
+      tail =
+          fmt::format("{} {}", goes_on ? " since" : when_over, short_time(*worst.time, verdict.until, zone));
     }
     if (verdict.findings.size() > 1) tail += fmt::format(" (+{} more)", verdict.findings.size() - 1);
   }

@@ -8,7 +8,7 @@ namespace pmad::health {
 namespace {
 
 struct CountRule {
-  Status status;  // of a count above the threshold
+  Status status{};  // of a count above the threshold
   uint64_t threshold = 0;
 };
 
@@ -45,10 +45,9 @@ std::optional<Finding> judge_count(const Topic& topic, const Series& series, con
       find_counter(name) == kSymbolErrors ? peak_after(series, start, 1h) : sum_after(series, start);
   if (!sum.latest || sum.possible <= rule.threshold) return std::nullopt;
 
+  const char* const counted = find_counter(name) ? "errors" : "retransmissions";
   Finding finding{.status = rule.status,
-                  .kind = is_link_down         ? "link_down"
-                          : find_counter(name) ? "errors"
-                                               : "retransmissions",
+                  .kind = is_link_down ? "link_down" : counted,
                   .text = count_text(name, sum.certain),
                   .counter = name,
                   .count = sum.certain,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace pmad::health {
@@ -35,9 +36,9 @@ Time WallClock::time_of(WallTime reading, Instant now) const {
   };
   WallClock clock = *this;
   clock.note(now);
-  for (auto setting = clock.settings.rbegin(); setting != clock.settings.rend(); ++setting) {
-    const Time time = by(setting->offset);
-    if (time >= setting->from && time <= setting->until) return time;
+  for (const auto& setting : std::views::reverse(clock.settings)) {
+    const Time time = by(setting.offset);
+    if (time >= setting.from && time <= setting.until) return time;
   }
   return by(offset_at(now));
 }

@@ -23,7 +23,7 @@ TakeOverAdvice advise_on_take_over(const DeviceInfo& device, const PortInfo& por
   if (driver_answers && (state == "held" || (state == "failed" && is_mlx5_infiniband)))
     return {.note = "take_over cannot help here: the firmware answers before the host sees a request"};
   if (state == "held") return {.note = "pmad has taken the port over from its driver"};
-  if (state == "failed") {
+  if (served != nullptr && state == "failed") {
     const std::string missing = why_no_take_over_module();
     return {.to_mend =
                 "for take_over, " + (missing.empty() ? served->value("take_over_problem", "") : missing)};

@@ -144,7 +144,7 @@ void PacketLoop::apply_settings() {
 void PacketLoop::follow_take_over() {
   if (const auto holder = take_over_.end_change()) {
     agent_.relay_to(holder->claim, holder->driver_offers);
-    if (holder->was_handed_back) {
+    if (holder->was_handed_back && tables_) {
       // OpenSM would go on reading the QP that it knows, while its resets went to the hardware.
       partitions_.reconcile({}, settings_);
       partitions_.reconcile(tables_->addressing.pkeys, settings_);

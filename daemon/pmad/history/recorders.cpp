@@ -113,9 +113,8 @@ health::Evidence Recorders::evidence(const Config& config, std::optional<Time> a
                      (!asked_at && port.history.observed_at && !port.history.is_overdue(evidence.now.time));
     evidence.watched.push_back(std::move(port));
   }
-  std::sort(evidence.watched.begin(), evidence.watched.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.label.device, a.label.number) < std::tie(b.label.device, b.label.number);
-  });
+  std::ranges::sort(evidence.watched, {},
+                    [](const auto& port) { return std::tie(port.label.device, port.label.number); });
   for (const PresentPort& port : present_) {
     if (!port.is_watched) evidence.passed_over.push_back(port.label);
   }

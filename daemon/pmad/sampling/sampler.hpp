@@ -62,7 +62,7 @@ class Sampler {
   CounterSet absorb(const Sample& sample, Ledger& ledger);
   void plan_next_sample(const Sample& sample, const Ledger& ledger);
   void report_sample(const Sample& sample, const Ledger& ledger);
-  void publish(const Ledger* ledger, const std::string& file_error);
+  void publish(const Ledger* loaded, const std::string& file_error);
 
   const PortId port_;
   const bool reads_hardware_;

@@ -20,14 +20,19 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   ASSERT_TRUE(eventually([] { return hardware("hca23/1", "link_downed") > 0 && is_active("hca23/1"); }));
   const Result result = run_command(sweep + " --window 1h");
   EXPECT_EQ(result.status, 4);
-  EXPECT_THAT(result.out, ContainsRegex("unhealthy +hca23 port 1 +sw0 port [0-9]+\\s+link went down"));
-  EXPECT_THAT(result.out, ContainsRegex("hca27 port 1 +sw0 port [0-9]+\\s+local_ack_timeout_err \\+40"));
-  EXPECT_THAT(result.out, ContainsRegex("errors +hca9 port 1 +sw0 port [0-9]+\\s+PortRcvErrors 3"));
+  EXPECT_THAT(result.out,
+              ContainsRegex("unhealthy [a-z ]+hca23 port 1 [a-z ]+sw0 port [0-9]+\\s+link went down"));
+  EXPECT_THAT(result.out,
+              ContainsRegex("hca27 port 1 [a-z ]+sw0 port [0-9]+\\s+local_ack_timeout_err \\+40"));
+  EXPECT_THAT(result.out,
+              ContainsRegex("errors [a-z ]+hca9 port 1 [a-z ]+sw0 port [0-9]+\\s+PortRcvErrors 3"));
   EXPECT_EQ(occurrences(result.out, " sw0 port "), 3) << result.out;
 
   const Json json = pmactl_json("sweep", "--agent pmad");
   for (const Json& port : json["ports"]) {
-    const std::string node = port["node"];
+    // Under systemd, rdma-ndd puts the host's name first.
+    const std::string description = port["node"];
+    const std::string node = description.substr(description.rfind(' ') + 1);
     EXPECT_EQ(port["agent"],
               node == "hca1" || (node.starts_with("hca2") && node.size() == 5) ? "pmad" : "other")
         << node;
