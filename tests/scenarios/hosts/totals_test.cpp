@@ -187,7 +187,7 @@ TEST_F(Totals, RefusedCountersAreLeftAloneUntilAReload) {
   const std::string config = "sample_period_ms = 50\n";
   const uint64_t before = seen("hca1/1", "pma_refusals");
   const Daemon daemon({.config = config, .flags = "--port hca1/1"});
-  ASSERT_EQ(daemon.times_logged("left alone until a reload"), 1);
+  ASSERT_GE(daemon.times_logged("left alone until a reload"), 1);  // its sibling is watched too
   std::this_thread::sleep_for(1500ms);
   EXPECT_EQ(seen("hca1/1", "pma_refusals") - before, 2 * 13);
   EXPECT_EQ(daemon.times_logged("hca1/1: cannot read"), 1);
