@@ -65,6 +65,17 @@ class SweepTable {
     }
   }
 
+  std::vector<std::string> facts_of(const FabricPort& port, const FabricPort* far) const {
+    std::vector<std::string> facts;
+    if (port.link && port.link->rate) facts.push_back(port.link->rate->name());
+    if (const auto change = report_.criteria.last_interval(port); change && !port.is_down()) {
+      facts.insert(facts.end(),
+                   {"sent " + change->rate_text(kXmitData), "received " + change->rate_text(kRcvData)});
+    }
+    if (port.pmad || (far != nullptr && far->pmad)) facts.emplace_back("through pmad");
+    return facts;
+  }
+
   void add_sound_cables() {
     std::set<const FabricPort*> listed;
     for (const CableFinding& finding : report_.findings) listed.insert(finding.port);
@@ -72,16 +83,9 @@ class SweepTable {
       const FabricPort* far = far_end_of(ports_, port);
       if (listed.contains(&port) || (far != nullptr && (listed.contains(far) || far->key() < port.key())))
         continue;
-      std::vector<std::string> facts;
-      if (port.link && port.link->rate) facts.push_back(port.link->rate->name());
-      if (const auto change = report_.criteria.last_interval(port); change && !port.is_down()) {
-        facts.insert(facts.end(),
-                     {"sent " + change->rate_text(kXmitData), "received " + change->rate_text(kRcvData)});
-      }
-      if (port.pmad || (far != nullptr && far->pmad)) facts.emplace_back("through pmad");
       const bool unread = !port.error.empty() || (far != nullptr && !far->error.empty());
       const std::string_view idle = port.peer ? "down" : "empty";
-      add(unread ? "unread" : std::string(port.is_down() ? idle : "ok"), port, facts);
+      add(unread ? "unread" : std::string(port.is_down() ? idle : "ok"), port, facts_of(port, far));
     }
   }
 

@@ -32,8 +32,8 @@ class PortSymptoms {
         symptoms_(symptoms) {}
 
   void find() {
-    if (port_.pmad && port_.pmad->verdict) {
-      take_verdict(*port_.pmad->verdict, port_.pmad->port);
+    if (const PmadFacts* own = port_.pmad.get(); own != nullptr && own->verdict) {
+      take_verdict(*own->verdict, own->port);
     } else {
       for (const auto& counter : kCounters) {
         if (counter.group == Group::error && is_judged(counter.id)) judge_errors(counter);

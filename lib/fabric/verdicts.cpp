@@ -14,9 +14,10 @@ void share_out_verdicts(Ports& ports) {
 
   std::set<std::tuple<std::string, std::string, std::string>> told;
   for (FabricPort& port : ports) {
-    if (!port.pmad || !port.pmad->verdict) continue;
-    const PmadFacts& own = *port.pmad;
-    std::erase_if(*port.pmad->verdict, [&](const HostFinding& finding) {
+    if (!port.pmad) continue;
+    PmadFacts& own = *port.pmad;
+    if (!own.verdict) continue;
+    std::erase_if(*own.verdict, [&](const HostFinding& finding) {
       if (finding.port == own.port || namesakes.contains(own.host)) return false;
       return asked.contains({own.host, finding.port}) ||
              !told.emplace(own.host, finding.port, finding.text).second;
