@@ -50,7 +50,8 @@ tables match, the last wins.
 	Other partitions are answered on QP1 without redirect.
 
 *busy_poll_us* = 1000
-	How long the packet thread polls after a request, 0 to 1000000.
+	The longest that the packet thread polls after a request, 0 to 1000000.
+	It polls only while requests come less than 300 microseconds apart.
 
 *cpu_affinity* = []
 	The CPUs that the packet thread may use. Empty means any.

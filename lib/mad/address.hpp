@@ -34,9 +34,10 @@ struct Path {
   bool has_grh = false;
   GlobalRoute grh;
 
+  // All that is not in the GRH, as one number.
+  uint32_t local_key() const { return raw(lid) | (uint32_t{sl} << 16) | (uint32_t{path_bits} << 24); }
   bool operator==(const Path& other) const {
-    return lid == other.lid && sl == other.sl && path_bits == other.path_bits && has_grh == other.has_grh &&
-           (!has_grh || grh == other.grh);
+    return local_key() == other.local_key() && has_grh == other.has_grh && (!has_grh || grh == other.grh);
   }
 };
 

@@ -52,6 +52,13 @@ template <typename T>
   std::memcpy(&bytes[field.offset / 8], &word, field.bytes());
 }
 
+// For a field of whole bytes. The swap is done to the constant, and so costs nothing.
+template <typename T>
+[[gnu::always_inline]] inline bool holds(const Mad& mad, Field field, T value) {
+  const uint64_t wanted = htobe64(static_cast<uint64_t>(value) << field.shift());
+  return std::memcmp(&mad[field.offset / 8], &wanted, field.bytes()) == 0;
+}
+
 [[gnu::always_inline]] inline void copy(const Mad& from, Mad& to, Field field) {
   std::memcpy(&to[field.offset / 8], &from[field.offset / 8], field.bytes());
 }

@@ -1,7 +1,5 @@
 #include "mad/header.hpp"
 
-#include "mad/ids.hpp"
-
 namespace pmad {
 namespace {
 

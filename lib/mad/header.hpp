@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mad/field.hpp"
+#include "mad/ids.hpp"
 
 namespace pmad {
 
@@ -63,6 +64,13 @@ inline bool expects_response(Method method) {
     return true;
   const bool is_response = (static_cast<uint8_t>(method) & 0x80) != 0;
   return !is_response && method != Method::send && method != Method::trap && method != Method::trap_repress;
+}
+
+// A PerfMgt Get in the versions that we serve, without a modifier.
+inline bool is_plain_get(const Mad& mad) {
+  constexpr std::array<uint8_t, 4> kStart{kMadVersion, raw(MadClass::perf_mgt), kMadVersion,
+                                          raw(Method::get)};
+  return std::memcmp(mad.data(), kStart.data(), kStart.size()) == 0 && holds(mad, header::kModifier, 0);
 }
 
 // Makes `reply`, whose header is still zero, the answer to `request`.

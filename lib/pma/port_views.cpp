@@ -6,8 +6,10 @@ namespace pmad {
 namespace {
 
 void encode_replies(PortView& view) {
-  for (const CounterAttribute which : kCounterAttributes)
+  for (const CounterAttribute which : kCounterAttributes) {
+    view.reply[which] = make_request(Method::get_response, attribute_of(which));
     encode_counters(which, view.snapshot.since_clear[which], view.reply[which]);
+  }
 }
 
 void add_to(Counts& sum, const Counts& part) {

@@ -17,13 +17,16 @@ struct AgentLayout {
 };
 
 struct alignas(64) PortView {
-  std::array<Mad, 2> reply{};  // by CounterAttribute: encoded once per snapshot, with a zero header
+  std::array<Mad, 2> reply{};  // by CounterAttribute: encoded once per snapshot, but for what is echoed
   Time fresh_until = kLongAgo;
   bool successor_wanted = false;
   uint8_t port = 0;  // or kAllPorts
   Snapshot snapshot;
 
   bool was_sampled() const { return snapshot.sample_number != 0; }
+  bool can_be_copied(Time now) const {
+    return now <= fresh_until && successor_wanted && snapshot.has_counters && port != kAllPorts;
+  }
 };
 
 class PortViews {

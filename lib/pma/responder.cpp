@@ -8,7 +8,7 @@ namespace {
 constexpr Duration kBetweenLooksForAnswer = 2ms;
 
 // Nothing of the request's payload goes back: a short MAD's tail can hold another MAD's bytes.
-[[gnu::noinline]] Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
+Outcome begin_reply(const Mad& request, Status status, Mad& reply) {
   reply = {};
   write_reply_header(request, status, reply);
   if (class_of(request) == MadClass::discovery) put(reply, discovery::kOuiField, discovery::kOui);
@@ -46,9 +46,9 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
   switch (attribute_of(request)) {
     case Attribute::port_counters_extended:
       return serve_if(has_extended || (is_perf_mgt && !views_.described().snapshot.has_counters),
-                      [&] { return counters<kExtended>(request, progress, now, reply); });
+                      [&] { return counters(kExtended, request, progress, now, reply); });
     case Attribute::port_counters:
-      return serve_if(is_perf_mgt, [&] { return counters<kBasic>(request, progress, now, reply); });
+      return serve_if(is_perf_mgt, [&] { return counters(kBasic, request, progress, now, reply); });
     case Attribute::class_port_info:
       return serve_if(is_get, [&] { return class_port_info(request, redirect, reply); });
     case Attribute::samples_control:
@@ -69,7 +69,7 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
   }
 }
 
-inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time now) {
+bool Responder::must_wait_for(PortView& view, Progress& progress, Time now) {
   const bool fresh = progress.arrived <= view.fresh_until;
   // A request that finds a fresh sample is part of a stream, so the refresh runs ahead. One that had
   // to wait for its sample says nothing of the kind.
@@ -80,8 +80,8 @@ inline bool Responder::must_wait_for(PortView& view, Progress& progress, Time no
   return true;
 }
 
-template <CounterAttribute attribute>
-inline Outcome Responder::counters(const Mad& request, Progress& progress, Time now, Mad& reply) {
+Outcome Responder::counters(CounterAttribute attribute, const Mad& request, Progress& progress, Time now,
+                            Mad& reply) {
   PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
   if (port == nullptr) return begin_reply(request, Status::bad_field, reply);
   const bool is_set = method_of(request) == Method::set;
@@ -101,12 +101,7 @@ inline Outcome Responder::counters(const Mad& request, Progress& progress, Time 
     return Outcome::must_wait;
   }
 
-  reply = port->reply[attribute];
-  write_reply_header(request, Status::ok, reply);
-  copy(request, reply, kPortSelect);
-  copy(request, reply, kCounterSelect);
-  if (attribute == kBasic || views_.capabilities().has_extended_errors())
-    copy(request, reply, kCounterSelect2[attribute]);
+  write_counters(attribute, *port, request, reply);
   return is_set ? Outcome::applied : Outcome::replied;
 }
 

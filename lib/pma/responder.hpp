@@ -49,6 +49,21 @@ class Responder {
   Outcome respond(const Mad& request, Progress& progress, Time now, Mad& reply,
                   const Redirect* redirect = nullptr);
 
+  // The same reply, for any datagram, where making it is no more than a copy: a Get of one port's fresh
+  // counters, whose next sample has been asked for. False leaves the datagram to screen() and respond().
+  [[gnu::always_inline]] bool respond_at_once(const Mad& request, Time now, Mad& reply) {
+    const PortView* port = views_.select(get<uint8_t>(request, kPortSelect));
+    if (!is_plain_get(request) || port == nullptr || !port->can_be_copied(now)) return false;
+    if (holds(request, header::kAttribute, Attribute::port_counters_extended) &&
+        views_.capabilities().has_extended()) {
+      write_counters(kExtended, *port, request, reply);
+      return true;
+    }
+    if (!holds(request, header::kAttribute, Attribute::port_counters)) return false;
+    write_counters(kBasic, *port, request, reply);
+    return true;
+  }
+
   void adopt(uint8_t port, const Snapshot& snapshot);
   // Every clear up to this ticket is stored, and shows in the adopted snapshots.
   void note_cleared(ClearTicket ticket) { cleared_ = ticket; }
@@ -68,9 +83,17 @@ class Responder {
   Time advance_sampling(Time now);
 
  private:
-  template <CounterAttribute attribute>
-  [[gnu::always_inline]] inline Outcome counters(const Mad& request, Progress& progress, Time now,
-                                                 Mad& reply);
+  [[gnu::always_inline]] void write_counters(CounterAttribute attribute, const PortView& port,
+                                             const Mad& request, Mad& reply) const {
+    const bool has_select2 = attribute == kBasic || views_.capabilities().has_extended_errors();
+    reply = port.reply[attribute];
+    copy(request, reply, header::kTid);
+    copy(request, reply, kPortSelect);
+    copy(request, reply, kCounterSelect);
+    if (has_select2) copy(request, reply, kCounterSelect2[attribute]);
+  }
+
+  Outcome counters(CounterAttribute attribute, const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome class_port_info(const Mad& request, const Redirect* redirect, Mad& reply);
   Outcome port_status(const Mad& request, Progress& progress, Time now, Mad& reply);
   Outcome inquiry_part(const Mad& request, Progress& progress, Time now, Mad& reply);

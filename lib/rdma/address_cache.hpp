@@ -53,7 +53,7 @@ class AddressCache {
   };
 
   static size_t bucket_of(const Path& path) {
-    uint64_t key = raw(path.lid) | (uint64_t{path.sl} << 16) | (uint64_t{path.path_bits} << 24);
+    uint64_t key = path.local_key();
     if (path.has_grh) key ^= hash_of(path.grh);
     return (key * 0x9e3779b97f4a7c15) >> (64 - kBucketBits);
   }

@@ -154,6 +154,21 @@ void UdQueue::rebind(UdBinding binding) {
   start_from_init();
 }
 
+bool UdQueue::arm() {
+  if (std::exchange(armed_, true)) return false;
+  ibv_req_notify_cq(receive_cq_.get(), 0);
+  return true;
+}
+
+void UdQueue::disarm_fired(const VerbsPort& port) {
+  ibv_cq* cq = nullptr;
+  void* queue = nullptr;
+  // One event for each call: the descriptor stays readable while there are more.
+  if (ibv_get_cq_event(port.channel(), &cq, &queue) != 0) return;
+  ibv_ack_cq_events(cq, 1);
+  static_cast<UdQueue*>(queue)->armed_ = false;
+}
+
 bool UdQueue::recover() {
   reap_sends();
   ibv_qp_attr now{};

@@ -1,7 +1,9 @@
 // A UD QP that carries MADs: its rings of registered buffers, its completion queues and its address handles.
-// The data path is in this header and ud_queue_datapath.cpp; set-up and recovery are in ud_queue.cpp.
+// The data path is in this header, to be compiled into its caller's loop; set-up and recovery are in
+// ud_queue.cpp.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "mad/field.hpp"
@@ -129,5 +131,61 @@ class UdQueue {
   Cq send_cq_;
   Owned<ibv_qp, ibv_destroy_qp> qp_;
 };
+
+[[gnu::always_inline]] inline std::span<const ibv_wc> UdQueue::receive() {
+  const int count = ibv_poll_cq(receive_cq_.get(), kBatch, completions_.data());
+  needs_recovery_ |= count < 0;
+  return {completions_.data(), static_cast<size_t>(std::max(count, 0))};
+}
+
+[[gnu::always_inline]] inline void UdQueue::repost(std::span<const ibv_wc> completions) {
+  ibv_recv_wr* chain = nullptr;
+  for (const ibv_wc& completion : completions) {
+    if (completion.status != IBV_WC_SUCCESS) [[unlikely]] {
+      needs_recovery_ = receive_failed_ = true;
+      continue;
+    }
+    ibv_recv_wr& request = receive_requests_[completion.wr_id].request;
+    request.next = std::exchange(chain, &request);
+  }
+  ibv_recv_wr* refused = nullptr;
+  if (chain != nullptr && ibv_post_recv(qp_.get(), chain, &refused) != 0)
+    needs_recovery_ = receive_failed_ = true;
+}
+
+[[gnu::always_inline]] inline void UdQueue::flush() {
+  if (posted_ == pushed_) return;
+  // The work requests form a ring; cut it after the last for the length of the call.
+  ibv_send_wr& last = sends_->requests[(pushed_ - 1) % kSendDepth];
+  ibv_send_wr* const after_last = std::exchange(last.next, nullptr);
+  ibv_send_wr* const first = &sends_->requests[posted_ % kSendDepth];
+  ibv_send_wr* refused = nullptr;
+  if (ibv_post_send(qp_.get(), first, &refused) != 0) [[unlikely]] {
+    const uint64_t accepted = (refused != nullptr ? refused : first)->wr_id - 1;
+    failed_sends_ += pushed_ - accepted;
+    pushed_ = accepted;
+    needs_recovery_ = true;
+  }
+  last.next = after_last;
+  posted_ = pushed_;
+}
+
+[[gnu::always_inline]] inline void UdQueue::reap_sends() {
+  constexpr int kAtOnce = 8;
+  std::array<ibv_wc, kAtOnce> done;  // NOLINT(*-member-init): the provider fills it, on the hot path
+  int count = 0;
+  do {
+    count = ibv_poll_cq(send_cq_.get(), kAtOnce, done.data());
+    if (count <= 0) return;
+    for (const ibv_wc& completion : std::span(done.data(), static_cast<size_t>(count))) {
+      completed_ = completion.wr_id;
+      if (completion.status != IBV_WC_SUCCESS) [[unlikely]] {
+        ++failed_sends_;
+        needs_recovery_ = true;
+      }
+    }
+    addresses_.note_completed(completed_);
+  } while (count == kAtOnce);
+}
 
 }  // namespace pmad

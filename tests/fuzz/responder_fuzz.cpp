@@ -14,12 +14,20 @@ void offer_request(FuzzedDataProvider& input, ResponderRig& rig) {
   for (int changes = input.ConsumeIntegralInRange(0, 12); changes > 0; --changes) {
     request[input.ConsumeIntegral<uint8_t>()] = input.ConsumeIntegral<uint8_t>();
   }
-  if (screen(request, ingress)) return;
+  Mad copied{};
+  const bool is_copied = ingress == Ingress::ud && rig.responder.respond_at_once(request, rig.now, copied);
+  const bool is_dropped = screen(request, ingress).has_value();
+  require(!is_copied || !is_dropped, "what deserves no reply gets no quick one");
+  if (is_dropped) return;
 
   constexpr uint8_t kStale = 0xee;
   rig.reply.fill(kStale);
   const ClearTicket clears = rig.clears;
+  const int samples_wanted = rig.samples_wanted;
   const Outcome outcome = rig.offer(request);
+  require(!is_copied ||
+              (outcome == Outcome::replied && rig.reply == copied && rig.samples_wanted == samples_wanted),
+          "the quick reply is the full one");
   require(method_of(request) == Method::set || rig.clears == clears, "only a Set clears");
   if (outcome != Outcome::replied && outcome != Outcome::applied) return;
   require(status_of(rig.reply) == Status::ok || rig.clears == clears, "a refused Set clears nothing");

@@ -30,6 +30,30 @@ TEST(Responder, AStreamOfRequestsMakesTheRefreshRunAhead) {
   EXPECT_LT(timing.next_due + 3ms, timing.fresh_until);
 }
 
+TEST(Responder, RespondsAtOnceOnlyWhereTheFullReplyIsTheSame) {
+  ResponderRig rig;
+  Mad copied{};
+  EXPECT_FALSE(rig.responder.respond_at_once(get_counters(), rig.now, copied)) << "there is no sample";
+  rig.sample(1, all_at(7));
+  EXPECT_FALSE(rig.responder.respond_at_once(get_counters(), rig.now, copied))
+      << "nobody has asked for the next";
+  rig.offer(get_counters());
+
+  for (const CounterAttribute attribute : kCounterAttributes) {
+    const Mad usual = counters_request(Method::get, attribute, 1);
+    EXPECT_TRUE(rig.responder.respond_at_once(usual, rig.now, copied));
+    EXPECT_FALSE(rig.responder.respond_at_once(usual, rig.now + 100ms, copied));
+    for (size_t bit = 0; bit < kMadSize * 8; ++bit) {
+      Mad request = usual;
+      request[bit / 8] ^= static_cast<uint8_t>(1U << (bit % 8));
+      if (!rig.responder.respond_at_once(request, rig.now, copied)) continue;
+      ASSERT_EQ(screen(request, Ingress::ud), std::nullopt) << bit;
+      ASSERT_EQ(rig.offer(request), Outcome::replied) << bit;
+      ASSERT_EQ(rig.reply, copied) << bit;
+    }
+  }
+}
+
 TEST(Responder, PatienceEndsWithTheLastGoodSample) {
   ResponderRig rig;
   rig.sample(1, all_at(1));

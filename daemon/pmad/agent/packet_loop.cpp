@@ -21,20 +21,19 @@ PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, ClaimStore& clai
 
 void PacketLoop::run() {
   table_reader_.start();
-  Time spin_until = kLongAgo;
   Time poll_descriptors_at = kLongAgo;
   while (!worker_.stopping()) {
     const Time now = Clock::now();
-    const bool busy = partitions_.serve(now);
-    if (busy) spin_until = now + settings_.busy_poll_us * 1us;
+    const bool polls = busy_poll_.goes_on(partitions_.serve(now), now);
     const Time deadline = serve_waiting(now);
 
-    if (busy || now < spin_until || qp1_.has_backlog()) {
+    if (polls || qp1_.has_backlog()) {
       if (now < poll_descriptors_at && !qp1_.has_backlog()) continue;
       poll_descriptors(kLongAgo);
       poll_descriptors_at = now + kPollDescriptorsEvery;
     } else if (partitions_.arm()) {
       // Once more round the loop: a request that came before the arming will wake nobody.
+      partitions_.serve_standby(now);
     } else {
       sleep(deadline);
       poll_descriptors_at = Clock::now() + kPollDescriptorsEvery;
@@ -85,6 +84,7 @@ void PacketLoop::poll_descriptors(Time deadline) {
   if (events.revents != 0) handle_events();
   if (wakeup.revents != 0) take_from_other_threads();
   if (completions.revents != 0) UdQueue::disarm_fired(verbs_);
+  partitions_.serve_standby(Clock::now());
   if (requests.revents != 0 || qp1_.has_backlog()) qp1_.serve(Clock::now());
   if (self_check_.update(qp1_.last_heard())) publish();
   if (tables_ && !take_over_.is_at_rest()) follow_take_over();
@@ -138,6 +138,7 @@ void PacketLoop::apply_settings() {
   agent_.responder().set_resp_time_value(static_cast<uint8_t>(settings_.resp_time_value));
   agent_.responder().set_inquiry_slots(settings_.extra_attributes ? shared_.inquiries.get() : nullptr);
   if (settings_.cpu_affinity != old.cpu_affinity) set_affinity();
+  busy_poll_.set_limit(settings_.busy_poll_us * 1us);
   take_over_.want(settings_.take_over);
 }
 

@@ -8,6 +8,7 @@
 #include "agent/self_check.hpp"
 #include "agent/table_reader.hpp"
 #include "agent/take_over.hpp"
+#include "pma/busy_poll.hpp"
 
 namespace pmad {
 
@@ -43,6 +44,7 @@ class PacketLoop {
   const Worker& worker_;
   const Log log_;
   Settings settings_;
+  BusyPoll busy_poll_;
   std::optional<PortTables> tables_;
   cpu_set_t inherited_cpus_{};
   AgentReport report_;

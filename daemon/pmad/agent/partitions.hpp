@@ -24,11 +24,9 @@ class Partitions {
   // Why a partition that should have a QP has none that can serve; empty if all have one.
   const std::string& obstacle() const;
 
-  bool serve(Time now) {
-    bool busy = false;
-    for (Partition& partition : partitions_) busy |= partition.server.serve(now);
-    return busy;
-  }
+  // These two are true if a request was new. QPs on standby are apart, so that they slow no stream down.
+  bool serve(Time now) { return serve_where(true, now); }
+  bool serve_standby(Time now) { return serve_where(false, now); }
   // True if any QP had to be armed anew.
   bool arm();
   Time next_deadline() const;
@@ -49,6 +47,13 @@ class Partitions {
     PartitionQp qp() const { return {pkey, server.qpn()}; }
   };
 
+  bool serve_where(bool is_active, Time now) {
+    bool busy = false;
+    for (Partition& partition : partitions_) {
+      if (partition.server.queue().is_active() == is_active) busy |= partition.server.serve(now);
+    }
+    return busy;
+  }
   UdServer* server_of(PKey key);
   void drop_unwanted(std::span<const PKey> table, std::span<const uint16_t> wanted);
   std::string add_missing(std::span<const PKey> table, std::span<const uint16_t> wanted,

@@ -5,6 +5,10 @@ namespace {
 
 constexpr Duration kWaitForSendSlots = 200us;
 
+Path local_path_of(const ibv_wc& completion) {
+  return {.lid = Lid{completion.slid}, .sl = completion.sl, .path_bits = completion.dlid_path_bits};
+}
+
 }  // namespace
 
 UdServer::UdServer(const VerbsPort& port, PKey partition, uint16_t pkey_index, uint32_t receive_depth,
@@ -26,7 +30,7 @@ bool UdServer::activate() {
   return queue_.is_active();
 }
 
-bool UdServer::serve(Time now) {
+[[gnu::hot]] bool UdServer::serve(Time now) {
   const auto batch = queue_.receive();
   if (batch.empty() && waiting_.empty() && !queue_.needs_recovery()) return false;
   if (!queue_.is_active() && !activate_for(batch)) [[unlikely]]
@@ -36,7 +40,10 @@ bool UdServer::serve(Time now) {
   queue_.reap_sends();
   if (!waiting_.empty()) [[unlikely]]
     retry_waiting(now);
-  for (const ibv_wc& completion : batch) take(completion, now);
+  for (const ibv_wc& completion : batch) {
+    if (!answer_at_once(completion, now)) [[unlikely]]
+      take(completion, now);
+  }
   queue_.flush();
   queue_.repost(batch);
   if (queue_.needs_recovery()) [[unlikely]]
@@ -53,16 +60,28 @@ bool UdServer::activate_for(std::span<const ibv_wc> batch) {
   return false;
 }
 
-[[gnu::always_inline]] inline void UdServer::take(const ibv_wc& completion, Time now) {
+// Nearly every request in a stream. Its path has a handle, so take() has accepted that source before.
+[[gnu::always_inline]] inline bool UdServer::answer_at_once(const ibv_wc& completion, Time now) {
+  if (completion.status != IBV_WC_SUCCESS || !UdQueue::holds_whole_mad(completion)) return false;
+  const Qpn sender{completion.src_qp};
+  if ((completion.wc_flags & IBV_WC_GRH) != 0 || !is_unicast(sender) || !can_send()) return false;
+  AddressCache::Entry* route = queue_.addresses().find(local_path_of(completion));
+  if (route == nullptr || !route->handle) return false;
+  if (!agent_.responder().respond_at_once(queue_.slot_of(completion).mad, now, queue_.next_mad()))
+    return false;
+  queue_.push(*route, sender);
+  agent_.tallies().count(Ingress::ud);
+  return true;
+}
+
+void UdServer::take(const ibv_wc& completion, Time now) {
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     return;
   if (!UdQueue::holds_whole_mad(completion)) [[unlikely]]
     return agent_.tallies().count(Drop::too_short);
 
   const UdQueue::ReceiveSlot& slot = queue_.slot_of(completion);
-  Address from{
-      .path = {.lid = Lid{completion.slid}, .sl = completion.sl, .path_bits = completion.dlid_path_bits},
-      .qpn = Qpn{completion.src_qp}};
+  Address from{.path = local_path_of(completion), .qpn = Qpn{completion.src_qp}};
   if ((completion.wc_flags & IBV_WC_GRH) != 0) {
     // RoCE has no LIDs or SLs, and its providers leave anything in those fields.
     if (is_roce_) from.path = {};
@@ -76,8 +95,7 @@ bool UdServer::activate_for(std::span<const ibv_wc> batch) {
     agent_.let_wait(waiting_, {slot.mad, from, progress});
 }
 
-[[gnu::always_inline]] inline bool UdServer::settle(const Mad& request, const Address& from,
-                                                    Progress& progress, Time now) {
+bool UdServer::settle(const Mad& request, const Address& from, Progress& progress, Time now) {
   if (!can_send()) [[unlikely]] {
     progress.retry_at = now + kWaitForSendSlots;
     return false;

@@ -38,6 +38,8 @@ class UdServer {
   Qpn qpn() const { return queue_.qpn(); }
 
  private:
+  // False, with nothing done, if the request needs more than a copy.
+  bool answer_at_once(const ibv_wc& completion, Time now);
   void take(const ibv_wc& completion, Time now);
   // False if the request must wait for a snapshot or a send slot.
   bool settle(const Mad& request, const Address& from, Progress& progress, Time now);
