@@ -55,7 +55,7 @@ class Comparison {
   // Returns how often the link is known to have gone down.
   uint64_t compare_counters() {
     if (std::exchange(history_.totals_id, seen_.totals_id) != seen_.totals_id) history_.baselines.clear();
-    history_.has_counters = !seen_.totals.empty() && !seen_.hides_errors;
+    history_.shows_errors = !seen_.totals.empty() && !seen_.hides_errors;
     const std::string link_downed(kCounters[kLinkDowns].name);
     uint64_t downs = seen_.port_error_events;
     for (const auto& [name, total] : seen_.totals) {

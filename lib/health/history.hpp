@@ -59,7 +59,7 @@ struct History {
   bool down_awaits_count = false;  // the state has shown a fall that no counter has yet
 
   uint64_t totals_id = 0;
-  bool has_counters = false;
+  bool shows_errors = false;  // an error counter can be read
   std::map<std::string, Baseline> baselines;
   std::optional<uint64_t> carrier_losses;
   NameSet saturated;

@@ -56,7 +56,7 @@ History read_history(const Json& file) {
                   .best_gbps = file.at("best_gbps").get<double>(),
                   .down_awaits_count = file.at("down_awaits_count").get<bool>(),
                   .totals_id = read_count(file.at("totals_id")),
-                  .has_counters = file.at("has_counters").get<bool>(),
+                  .shows_errors = file.at("has_counters").get<bool>(),
                   .carrier_losses = read_count_or_null(file.at("carrier_losses")),
                   .saturated = file.at("saturated").get<NameSet>()};
   for (const auto& [name, row] : file.at("baselines").items()) {
@@ -90,7 +90,7 @@ std::string format_history(const std::string& boot_id, const LabelledHistory& st
             {"best_gbps", history.best_gbps},
             {"down_awaits_count", history.down_awaits_count},
             {"totals_id", history.totals_id},
-            {"has_counters", history.has_counters},
+            {"has_counters", history.shows_errors},
             {"carrier_losses", or_null(history.carrier_losses)},
             {"saturated", history.saturated},
             {"clock", Json::array()},

@@ -94,7 +94,7 @@ std::optional<Finding> judge_link(const History& history, const Limits& limits, 
 }
 
 std::optional<Finding> judge_source(const History& history) {
-  if (!history.has_counters) return Finding{.kind = "unreadable", .text = "no error counter can be read"};
+  if (!history.shows_errors) return Finding{.kind = "unreadable", .text = "no error counter can be read"};
   for (const auto& [name, baseline] : history.baselines) {
     if (baseline.unreadable_since && !is_routine(name)) {
       return Finding{.kind = "unreadable", .text = name + " cannot be read", .counter = name};

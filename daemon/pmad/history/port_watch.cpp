@@ -5,6 +5,8 @@
 namespace pmad {
 namespace {
 
+constexpr Duration kLongestLinkReuse = 1s;
+
 health::NameSet name_set(CounterSet counters) {
   health::NameSet names;
   for (const std::string_view name : names_of(counters)) names.emplace(name);
@@ -38,9 +40,23 @@ void PortWatch::observe(health::Observation seen, const SampleTiming& timing, Du
                         bool may_save) {
   if (recorder_->label().is_roce) seen.carrier_losses = health::read_carrier_losses(port_);
   seen.port_error_events = port_error_events_.exchange(0);
-  seen.link = health::read_port_link(port_);
+  seen.link = link_for(seen, timing);
   seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
   recorder_->observe(sampler_, std::move(seen), timing, may_save);
+}
+
+// Reading it costs three firmware commands, which a stream of requests would repeat ten times a second.
+std::optional<health::Link> PortWatch::link_for(const health::Observation& seen, const SampleTiming& timing) {
+  const auto downs = seen.totals.find(std::string(kCounters[kLinkDowns].name));
+  const uint64_t falls = (downs != seen.totals.end() ? downs->second : 0) + seen.carrier_losses.value_or(0);
+  const bool may_have_changed = std::exchange(falls_, falls) != falls || seen.port_error_events > 0 ||
+                                recorder_->link_changed_after(link_read_with_) ||
+                                recorder_->was_asked_after(link_read_with_);
+  if (may_have_changed || !link_ || timing.began - kLongestLinkReuse >= link_read_with_.began) {
+    link_ = health::read_port_link(port_);
+    link_read_with_ = timing;
+  }
+  return link_;
 }
 
 void PortWatch::record_sets() {

@@ -29,6 +29,8 @@ class PortWatch {
   void note_link_event(uint64_t port_errors);
 
  private:
+  std::optional<health::Link> link_for(const health::Observation& seen, const SampleTiming& timing);
+
   const PortId port_;
   const std::shared_ptr<Recorder> recorder_;
   const Wakeup& sampler_;
@@ -36,6 +38,9 @@ class PortWatch {
   // In a flood, Sets are counted in the inbox rather than each costing an entry and a write of the file.
   RateLimiter set_pace_{8, 5s};
   std::atomic<uint64_t> port_error_events_ = 0;
+  std::optional<health::Link> link_;
+  SampleTiming link_read_with_;
+  uint64_t falls_ = 0;  // by every witness
 };
 
 }  // namespace pmad
