@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +22,8 @@ class Transport {
   virtual Time now() = 0;
   // "ud" or "umad".
   virtual std::string_view name() const = 0;
+  // Of its port, if it can tell.
+  virtual std::optional<bool> requires_grh() const { return std::nullopt; }
 };
 
 }  // namespace pmad

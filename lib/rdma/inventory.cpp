@@ -15,24 +15,30 @@ constexpr std::string_view kUverbsClass = "/sys/class/infiniband_verbs";
 // read.
 constexpr std::string_view kRestrictedLinks = "/dev/infiniband/restricted";
 
-// By the port that each is for. A uverbs file is for a whole device, and stands under port 0.
-using DeviceFiles = std::map<PortId, fs::path>;
-
-DeviceFiles list_device_files(const fs::path& class_folder, std::string_view prefix) {
-  DeviceFiles files;
-  for (const std::string& node : list_folder(class_folder)) {
-    if (!node.starts_with(prefix)) continue;
-    const auto number = parse_number(read_attribute(class_folder / node / "port")).value_or(0);
-    files[{read_attribute(class_folder / node / "ibdev"), static_cast<uint8_t>(number)}] =
-        fs::path("/dev/infiniband") / node;
+// The device files of one class. It reads no more of them than it must, since a host can have hundreds.
+class DeviceFiles {
+ public:
+  DeviceFiles(std::string_view class_folder, std::string_view prefix)
+      : folder_(class_folder), nodes_(list_folder(folder_)) {
+    std::erase_if(nodes_, [&](const std::string& node) { return !node.starts_with(prefix); });
   }
-  return files;
-}
 
-fs::path file_for(const DeviceFiles& files, const PortId& port) {
-  const auto found = files.find(port);
-  return found == files.end() ? fs::path() : found->second;
-}
+  // Empty if there is none. A uverbs file is for a whole device, and stands under port 0.
+  fs::path of(const PortId& port) {
+    while (!found_.contains(port) && read_ < nodes_.size()) {
+      const std::string& node = nodes_[read_++];
+      const auto number = parse_number(read_attribute(folder_ / node / "port")).value_or(0);
+      found_[{read_attribute(folder_ / node / "ibdev"), static_cast<uint8_t>(number)}] = node;
+    }
+    return found_.contains(port) ? fs::path("/dev/infiniband") / found_[port] : fs::path();
+  }
+
+ private:
+  fs::path folder_;
+  std::vector<std::string> nodes_;
+  size_t read_ = 0;
+  std::map<PortId, std::string> found_;
+};
 
 // A RoCE port has no GUID of its own, and its GIDs come and go with its addresses.
 Guid port_guid(const fs::path& device_folder, const PortInfo& port) {
@@ -53,7 +59,7 @@ std::string location_of(const fs::path& device_folder) {
 
 class Inventory {
  public:
-  DeviceInfo describe(const std::string& name) const {
+  DeviceInfo describe(const std::string& name) {
     const fs::path folder = fs::path(kSysfsDevices) / name;
     struct stat status{};
     stat(folder.c_str(), &status);
@@ -70,7 +76,7 @@ class Inventory {
       PortInfo port{.id = {name, static_cast<uint8_t>(parse_number(number).value_or(0))}};
       port.is_roce = read_attribute(port.id.folder() / "link_layer") == "Ethernet";
       port.guid = port_guid(folder, port);
-      port.umad_file = file_for(umad_files_, port.id);
+      port.umad_file = umad_files_.of(port.id);
       port.unservable = why_unservable(device, port);
       device.ports.push_back(port);
     }
@@ -80,17 +86,17 @@ class Inventory {
 
  private:
   // A missing file means something only once its module is loaded.
-  std::optional<Unservable> why_unservable(const DeviceInfo& device, const PortInfo& port) const {
+  std::optional<Unservable> why_unservable(const DeviceInfo& device, const PortInfo& port) {
     if (device.driver == "hfi1") return Unservable::omni_path;
     if (!device.has_qp1 || (port.umad_file.empty() && is_there(kUmadClass))) return Unservable::no_qp1;
-    if (!uverbs_files_.contains({device.name, 0}) && is_there(kUverbsClass)) return Unservable::smi_only;
+    if (uverbs_files_.of({device.name, 0}).empty() && is_there(kUverbsClass)) return Unservable::smi_only;
     if (!port.umad_file.empty() && is_there(kRestrictedLinks / port.umad_file.filename()))
       return Unservable::restricted;
     return std::nullopt;
   }
 
-  DeviceFiles umad_files_ = list_device_files(kUmadClass, "umad");
-  DeviceFiles uverbs_files_ = list_device_files(kUverbsClass, "uverbs");
+  DeviceFiles umad_files_{kUmadClass, "umad"};
+  DeviceFiles uverbs_files_{kUverbsClass, "uverbs"};
 };
 
 }  // namespace
@@ -113,16 +119,16 @@ std::vector<std::string> list_devices() { return list_folder(kSysfsDevices); }
 DeviceInfo describe_device(const std::string& name) { return Inventory().describe(name); }
 
 std::vector<DeviceInfo> describe_devices() {
-  const Inventory inventory;
+  Inventory inventory;
   std::vector<DeviceInfo> devices;
   for (const std::string& name : list_devices()) devices.push_back(inventory.describe(name));
   return devices;
 }
 
-fs::path umad_node(const PortId& port) { return file_for(list_device_files(kUmadClass, "umad"), port); }
+fs::path umad_node(const PortId& port) { return DeviceFiles(kUmadClass, "umad").of(port); }
 
 fs::path uverbs_node(const std::string& device) {
-  return file_for(list_device_files(kUverbsClass, "uverbs"), {device, 0});
+  return DeviceFiles(kUverbsClass, "uverbs").of({device, 0});
 }
 
 LinkStatus read_link(const PortId& port) {

@@ -28,6 +28,7 @@ class VerbsPort {
 
   // On mlx5 these two are firmware commands, one for each P_Key.
   ibv_port_attr attributes() const;
+  bool requires_grh() const { return (attributes().flags & IBV_QPF_GRH_REQUIRED) != 0; }
   std::vector<PKey> pkeys() const;
   // Asked anew each time, as Linux 6.1 sends no event for an alias GUID. Zero for an empty entry.
   Gid gid_at(uint8_t index) const;

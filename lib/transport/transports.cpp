@@ -36,15 +36,30 @@ class UmadPortInfo {
 // Only verbs tell. A user who may not open them sends as stock programs do.
 bool requires_grh(const PortId& port) {
   try {
-    return (VerbsPort(port).attributes().flags & IBV_QPF_GRH_REQUIRED) != 0;
+    return VerbsPort(port).requires_grh();
   } catch (const std::runtime_error&) {
     return false;
   }
 }
 
 bool lacks_qp0(const PortId& port) {
-  const UmadPortInfo info(port.device, port.number);
-  return info && (be32toh(info->capmask) & kIsSmDisabled) != 0;
+  return (parse_number(read_attribute(port.folder() / "cap_mask")).value_or(0) & kIsSmDisabled) != 0;
+}
+
+// The first that is active, InfiniBand before RoCE, or else the first at all.
+std::optional<PortId> best_port(const std::vector<std::string>& devices, uint8_t number) {
+  std::optional<PortId> best;
+  int best_rank = 0;
+  for (const std::string& device : devices) {
+    for (const PortInfo& port : describe_device(device).ports) {
+      if (port.unservable || (number != 0 && port.id.number != number)) continue;
+      const bool is_active = read_link(port.id).state == "active";
+      if (is_active && !port.is_roce) return port.id;
+      const int rank = is_active ? 3 : 1 + static_cast<int>(!port.is_roce);
+      if (rank > best_rank) std::tie(best, best_rank) = std::pair(port.id, rank);
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -58,27 +73,22 @@ std::vector<PortInfo> sending_ports() {
 }
 
 PortId choose_port(const std::string& device, std::optional<uint8_t> number) {
+  const std::vector<std::string> devices = list_devices();
+  const auto is_in_sysfs = [&](const std::string& name) { return std::ranges::count(devices, name) > 0; };
+  // Not through libibumad if that can be helped: it reads every P_Key, each a firmware command on mlx5.
+  if (const auto port = is_in_sysfs(device) ? best_port({device}, number.value_or(0)) : std::nullopt)
+    return *port;
+
   // ibsim shows its device to libibumad alone.
   const UmadPortInfo info(device, number.value_or(0));
   PortId usual = info ? PortId{info->ca_name, static_cast<uint8_t>(info->portnum)} : PortId{};
-  const std::vector<std::string> devices = list_devices();
-  if (info && std::ranges::count(devices, usual.device) == 0) return usual;
-
-  std::vector<PortInfo> ports = sending_ports();
-  std::ranges::stable_sort(ports, {}, &PortInfo::is_roce);
-  std::optional<PortId> inactive;
-  for (const PortInfo& port : ports) {
-    if ((!device.empty() && port.id.device != device) ||
-        (number.value_or(0) != 0 && port.id.number != number))
-      continue;
-    if (read_link(port.id).state == "active") return port.id;
-    if (!inactive) inactive = port.id;
-  }
-  if (inactive) return *inactive;
+  if (info && !is_in_sysfs(usual.device)) return usual;
+  if (const auto port = device.empty() ? best_port(devices, number.value_or(0)) : std::nullopt) return *port;
   if (info && device.empty()) fail("no port has a QP1 to send from; `pmactl doctor` says why");
   if (info) {
     // An SMI device stands for the adapter whose port GUID it has.
     const Guid guid{be64toh(info->port_guid)};
+    const std::vector<PortInfo> ports = sending_ports();
     const auto parent = std::ranges::find_if(
         ports, [&](const PortInfo& port) { return port.guid == guid && lacks_qp0(port.id); });
     return parent != ports.end() && guid != Guid{} ? parent->id : usual;
@@ -99,7 +109,7 @@ PortId smi_port_of(const PortId& port) {
   fail("it has no QP0, and no SMI device has its port GUID");
 }
 
-LocalPort read_local_port(const PortId& port) {
+LocalPort read_local_port(const PortId& port, std::optional<bool> known_to_require_grh) {
   const UmadPortInfo info(port.device, port.number);
   if (!info) fail("cannot read the state of {}", port.name());
   LocalPort local{.name = port.name(),
@@ -114,15 +124,15 @@ LocalPort read_local_port(const PortId& port) {
   if (local.is_roce) {
     local.gids = VerbsPort(port).gids();
   } else {
-    local.requires_grh = requires_grh(port);
+    local.requires_grh = known_to_require_grh ? *known_to_require_grh : requires_grh(port);
   }
   return local;
 }
 
-std::unique_ptr<Transport> open_transport(const PortId& port) {
+std::unique_ptr<Transport> open_transport(const PortId& port, uint32_t window) {
   std::string why_not_ud;
   try {
-    return open_ud_transport(port);
+    return open_ud_transport(port, window);
   } catch (const std::runtime_error& error) {
     why_not_ud = error.what();
   }
@@ -133,7 +143,7 @@ std::unique_ptr<Transport> open_transport(const PortId& port) {
   }
 }
 
-Finding probe_port(const PortId& port, std::unique_ptr<Transport> (*open)(const PortId&)) {
+Finding probe_port(const PortId& port, OpenTransport open) {
   try {
     const LocalPort local = read_local_port(port);
     const auto transport = open(port);

@@ -18,19 +18,24 @@ PortId choose_port(const std::string& device, std::optional<uint8_t> number);
 // A multi-plane adapter has no QP0, and a second device with its port GUID that has. Any other port is its
 // own.
 PortId smi_port_of(const PortId& port);
-LocalPort read_local_port(const PortId& port);
+// What is not known is asked of verbs, which first list every device of the host.
+LocalPort read_local_port(const PortId& port, std::optional<bool> known_to_require_grh = {});
 
-// Needs CAP_NET_RAW and a verbs provider.
-std::unique_ptr<Transport> open_ud_transport(const PortId& port);
+// Enough for any questions to one agent.
+inline constexpr uint32_t kWindowForOneAgent = Requester::kWindow;
+
+// Needs CAP_NET_RAW and a verbs provider. `window` is the most requests that will be in flight.
+std::unique_ptr<Transport> open_ud_transport(const PortId& port, uint32_t window = kWindowForOneAgent);
 // Needs the umad device file. It sends one Q_Key only, and gets no replies over RoCE with IPv4.
 std::unique_ptr<Transport> open_umad_transport(const PortId& port);
 // The first of those two that works.
-std::unique_ptr<Transport> open_transport(const PortId& port);
+std::unique_ptr<Transport> open_transport(const PortId& port, uint32_t window = kWindowForOneAgent);
 
 // For SMPs. Needs the umad device file.
 std::unique_ptr<Transport> open_smp_transport(const PortId& port);
 
+using OpenTransport = std::unique_ptr<Transport> (*)(const PortId&);
 // Never throws: what stops the probe becomes the reason why the answerer is unknown.
-Finding probe_port(const PortId& port, std::unique_ptr<Transport> (*open)(const PortId&));
+Finding probe_port(const PortId& port, OpenTransport open);
 
 }  // namespace pmad

@@ -1,7 +1,6 @@
 #include <map>
 
 #include "base/fail.hpp"
-#include "client/bench.hpp"
 #include "os/wakeup.hpp"
 #include "rdma/ud_queue.hpp"
 #include "transport/neighbour_lookups.hpp"
@@ -10,13 +9,14 @@
 namespace pmad {
 namespace {
 
-constexpr uint32_t kReceiveDepth = 2 * kMaxBenchWindow;
 constexpr Duration kSpinBeforeSleep = 1ms;
 
 class UdTransport : public Transport {
  public:
   // The first QP is made at once, so that a missing capability shows before a transport is chosen.
-  explicit UdTransport(const PortId& port) : verbs_(port) { queue_for({}); }
+  UdTransport(const PortId& port, uint32_t receive_depth) : verbs_(port), receive_depth_(receive_depth) {
+    queue_for({});
+  }
 
   void send(const Mad& request, const Address& to, Duration timeout) override {
     UdQueue& queue = queue_for({to.pkey_index, to.qkey});
@@ -50,11 +50,12 @@ class UdTransport : public Transport {
 
   Time now() override { return Clock::now(); }
   std::string_view name() const override { return "ud"; }
+  std::optional<bool> requires_grh() const override { return verbs_.requires_grh(); }
 
  private:
   // A UD QP has one partition, and receives one Q_Key, which is the one that the peer answers with.
   UdQueue& queue_for(UdBinding binding) {
-    return queues_.try_emplace(binding, verbs_, binding, kReceiveDepth).first->second;
+    return queues_.try_emplace(binding, verbs_, binding, receive_depth_).first->second;
   }
 
   void post_sends() {
@@ -88,21 +89,23 @@ class UdTransport : public Transport {
           }
         }
         queue.repost(batch);
-      } while (batch.size() == UdQueue::kBatch && replies.size() < kReceiveDepth);
+      } while (batch.size() == UdQueue::kBatch && replies.size() < receive_depth_);
       if (queue.needs_recovery()) queue.recover();
     }
     return !replies.empty();
   }
 
   VerbsPort verbs_;
+  const uint32_t receive_depth_;
   std::map<UdBinding, UdQueue> queues_;
   NeighbourLookups lookups_{verbs_};
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> open_ud_transport(const PortId& port) {
-  return std::make_unique<UdTransport>(port);
+std::unique_ptr<Transport> open_ud_transport(const PortId& port, uint32_t window) {
+  // A request that was repeated may be answered twice.
+  return std::make_unique<UdTransport>(port, 2 * window);
 }
 
 }  // namespace pmad

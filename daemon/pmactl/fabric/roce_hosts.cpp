@@ -96,8 +96,9 @@ class RoceHosts : public Fabric {
       const LocalPort local = read_local_port(port);
       if (!local.is_roce) fail("--hosts is for RoCE, and {} is an InfiniBand port", port.name());
       // umad finds one neighbour at a time, and gets no replies over IPv4.
-      const auto transport =
-          options_.transport == TransportChoice::umad ? open_umad_transport(port) : open_ud_transport(port);
+      const auto transport = options_.transport == TransportChoice::umad
+                                 ? open_umad_transport(port)
+                                 : open_ud_transport(port, Requester::kMaxInFlight);
       Requester requester(*transport, options_.timeout_ms * 1ms, std::random_device()());
       Router router(requester, local);
       work(router, agents);

@@ -10,7 +10,7 @@ namespace {
 
 class Subnet : public Fabric {
  public:
-  explicit Subnet(const Options& options) : connection_(options) {
+  explicit Subnet(const Options& options) : connection_(options, Requester::kMaxInFlight) {
     const LocalPort& local = connection_.local;
     if (local.is_roce)
       fail("{} is a RoCE port, and has no subnet to sweep; list the hosts with --hosts", local.name);
@@ -24,7 +24,8 @@ class Subnet : public Fabric {
 
   Round sweep(const Ports& known, const SweepPlan& plan) override {
     // The subnet manager may have moved, or have given this port another LID.
-    if (std::exchange(has_swept_, true)) connection_.local = read_local_port(connection_.port);
+    if (std::exchange(has_swept_, true))
+      connection_.local = read_local_port(connection_.port, connection_.local.requires_grh);
     const Sweeper sweeper{connection_.router, [&]() -> SmpClient& { return connection_.smp(); },
                           connection_.node_names, plan};
     Round round = sweeper.sweep(known);

@@ -21,7 +21,7 @@ struct Diagnosis {
 
 std::optional<Json> daemon_status(const std::string& socket) {
   try {
-    return ask_daemon(socket, {Command::status});
+    return std::make_optional(ask_daemon(socket, {Command::status}));
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
@@ -38,7 +38,8 @@ const Json* find_port(const std::optional<Json>& status, const PortId& id) {
 // Found by trying, as this user.
 std::vector<std::string> obstacles_on(const PortId& id) {
   std::vector<std::string> obstacles;
-  for (const auto open : {open_umad_transport, open_ud_transport}) {
+  const OpenTransport open_ud = [](const PortId& port) { return open_ud_transport(port); };
+  for (const OpenTransport open : {open_umad_transport, open_ud}) {
     try {
       open(id);
     } catch (const std::runtime_error& error) {
@@ -68,7 +69,7 @@ void add_daemon_view(const Json& port, Diagnosis& diagnosis) {
 
 Diagnosis diagnose(const DeviceInfo& device, const PortInfo& port, const std::optional<Json>& status) {
   Diagnosis diagnosis{.to_mend = obstacles_on(port.id)};
-  Finding finding = probe_port(port.id, open_transport);
+  Finding finding = probe_port(port.id, [](const PortId& id) { return open_transport(id); });
   if (finding.answerer == Answerer::unknown && diagnosis.to_mend.size() == 2)
     finding.why_unknown = "this user cannot send";
   diagnosis.answered_by = to_string(finding.answerer);

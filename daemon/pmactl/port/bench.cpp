@@ -15,7 +15,7 @@ double microseconds(Duration span) { return std::chrono::duration<double, std::m
 }  // namespace
 
 int bench_command(const Options& options) {
-  Connection connection(options);
+  Connection connection(options, kMaxBenchWindow);
   BenchPlan plan{
       .window = options.window,
       .duration = from_seconds(options.duration_s.value_or(options.count ? 86400 : kDefaultSeconds)),

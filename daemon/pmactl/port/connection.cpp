@@ -27,8 +27,8 @@ PortId port_for(const Options& options) {
   }
 }
 
-LocalPort read_active_port(const PortId& port) {
-  LocalPort local = read_local_port(port);
+LocalPort read_active_port(const PortId& port, const Transport& transport) {
+  LocalPort local = read_local_port(port, transport.requires_grh());
   if (!local.is_active) {
     fail("{} is not active: check its cable and the subnet manager, or choose another port with -C and -P",
          port.name());
@@ -36,19 +36,19 @@ LocalPort read_active_port(const PortId& port) {
   return local;
 }
 
-std::unique_ptr<Transport> open_chosen(TransportChoice choice, const PortId& port) {
-  if (choice == TransportChoice::automatic) return open_transport(port);
-  return choice == TransportChoice::ud ? open_ud_transport(port) : open_umad_transport(port);
+std::unique_ptr<Transport> open_chosen(TransportChoice choice, const PortId& port, uint32_t window) {
+  if (choice == TransportChoice::automatic) return open_transport(port, window);
+  return choice == TransportChoice::ud ? open_ud_transport(port, window) : open_umad_transport(port);
 }
 
 }  // namespace
 
-Connection::Connection(const Options& chosen)
+Connection::Connection(const Options& chosen, uint32_t window)
     : options(chosen),
       node_names(load_node_names(options.node_name_map)),
       port(port_for(options)),
-      local(read_active_port(port)),
-      transport(open_chosen(options.transport, port)),
+      transport(open_chosen(options.transport, port, window)),
+      local(read_active_port(port, *transport)),
       requester(*transport, options.timeout_ms * 1ms, std::random_device()()),
       router(requester, local) {
   if (const auto gid = Gid::parse(options.target); gid && local.is_roce) keep_routed_source(local, *gid);

@@ -12,7 +12,7 @@
 namespace pmad {
 
 struct Connection {
-  explicit Connection(const Options& chosen);
+  explicit Connection(const Options& chosen, uint32_t window = kWindowForOneAgent);
 
   Address target_address();
   // The target's agent, located.
@@ -34,8 +34,8 @@ struct Connection {
   const Options& options;
   const NodeNames node_names;
   const PortId port;
-  LocalPort local;
   std::unique_ptr<Transport> transport;
+  LocalPort local;
   Requester requester;
   Router router;
 

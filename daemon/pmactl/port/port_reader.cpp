@@ -65,7 +65,8 @@ class AgentReader : public PortReader {
 
   Task<Observation> read_totals() {
     auto question = ask_pmad();
-    const auto [status, totals, driver_counters, driver_values] = co_await question;
+    const RemoteTotals answer = co_await question;
+    const auto& [status, totals, driver_counters, driver_values] = answer;
     if (status.no_counters != NoCounters::has_some)
       fail("{}/{} has no counters: {}", status.device, status.port, describe(status.no_counters));
     PortReading reading{.read_at = Clock::now()};
