@@ -18,27 +18,22 @@ install(CODE "set(default_config \"${root}/config/pmad.toml\")" SCRIPT install_c
 find_program(SCDOC scdoc REQUIRED)
 foreach(page pmad.8 pmactl.8 pmad.toml.5)
   string(REGEX MATCH "[0-9]$" section ${page})
-  add_custom_command(OUTPUT ${page} DEPENDS ${root}/docs/man/${page}.scd
-                     COMMAND ${SCDOC} < ${root}/docs/man/${page}.scd > ${page})
-  add_custom_target(man_${page} ALL DEPENDS ${page})
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+  add_custom_command(OUTPUT ${page}.gz DEPENDS ${root}/docs/man/${page}.scd
+                     COMMAND ${SCDOC} < ${root}/docs/man/${page}.scd > ${page} COMMAND gzip -9nf ${page})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+  list(APPEND pages ${page}.gz)
 endforeach()
 
-include(dkms/CMakeLists.txt OPTIONAL)
+# Debian wants an address and a changelog in every package.
+set(PMAD_PACKAGER "pmad maintainers <pmad@packager.invalid>" CACHE STRING "Whom the packages name as their maintainer")
+string(TIMESTAMP build_date "%a, %d %b %Y 00:00:00 +0000" UTC)
+configure_file(changelog.in changelog @ONLY)
+add_custom_command(OUTPUT changelog.gz DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/changelog COMMAND gzip -9nfk changelog)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz TYPE DOC)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_SET_DESTDIR ON)
-set(CPACK_INSTALL_PREFIX /usr)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The pmad maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "pmad serves port counters on a UD QP of its own, as 64-bit totals that never go down.
-pmactl reads them from one port or a whole subnet, and controls the daemon.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION net)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ibverbs-providers, rdma-core, systemd, udev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "infiniband-diags, prometheus-node-exporter")
-file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA deb/*)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
-include(CPack)
+# They come with the daemon, so that building the two programs is enough for cpack.
+add_custom_target(documents DEPENDS ${pages} changelog.gz)
+add_dependencies(pmad documents)
+
+include(dkms/CMakeLists.txt)
+include(packages.cmake)

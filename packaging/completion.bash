@@ -16,7 +16,8 @@ _pmad() {
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     if [[ -z $subcommand ]] && grep -qxFe "$word" <<<"$subcommands"; then subcommand=$word; fi
   done
-  help=$("$program" ${subcommand:+"$subcommand"} --help 2>/dev/null)
+  # Newer versions of CLI11 give the long flags a column of their own.
+  help=$("$program" ${subcommand:+"$subcommand"} --help 2>/dev/null | sed -E 's/^(  -.,) +/\1/; s/^ {10}--/  --/')
   # What --help says after the flag that was typed last: nothing if that takes no value.
   usage=$(awk -F '  +' -v flag="$previous" '/^  -/ { names = $2; sub(/ .*/, "", names)
     if (index("," names ",", "," flag ",")) print substr($2, length(names) + 2) }' <<<"$help")

@@ -49,6 +49,9 @@ set_tests_properties(layers PROPERTIES PASS_REGULAR_EXPRESSION "error: .?client/
 
 add_check(package 120 ${CMAKE_CPACK_COMMAND})
 set_tests_properties(package PROPERTIES FIXTURES_SETUP package)
+# The licence is the owner's to choose.
+add_check(lintian 120 sh -c "lintian --fail-on error --suppress-tags no-copyright-file pmad*.deb")
+set_tests_properties(lintian PROPERTIES FIXTURES_REQUIRED package)
 
 # One boot for the suites named in `filter`. The other arguments go to the lab.
 function(add_boot name filter)

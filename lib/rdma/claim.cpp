@@ -70,7 +70,8 @@ std::string why_no_take_over_module() {
   uname(&kernel);
   if (!is_installed_for(kernel.release)) {
     return fmt::format("the module " PMAD_TAKE_OVER_NAME
-                       " is not installed for Linux {}: install pmad-dkms and that kernel's headers",
+                       " is not installed for Linux {}: install that kernel's headers, and pmad-dkms or the "
+                       "module by hand, as take-over.md says",
                        kernel.release);
   }
   if (kernel_demands_signatures()) {

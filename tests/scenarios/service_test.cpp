@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::string_view kPorts = "ports = [\"hca1\", \"hca2\", \"rxe0\"]\n";
 
+constexpr const char* kEnabled = "/etc/systemd/system/rdma-hw.target.wants/pmad.service";
+
 class Service : public Scenario {
  protected:
   static void SetUpTestSuite() {
@@ -24,7 +26,7 @@ class Service : public Scenario {
 
   void TearDown() override {
     if (HasFailure()) std::fputs(run("journalctl -n 60 -u pmad").out.c_str(), stdout);
-    must("systemctl stop pmad");
+    run("systemctl stop pmad");
     fs::remove_all("/run/pmad");
   }
 
@@ -178,7 +180,38 @@ TEST_F(Service, AnUpgradeKeepsTheConfiguration) {
   EXPECT_EQ(read_text(kUnitConfig), kPorts);
   EXPECT_NE(unit_property("MainPID"), pid);
   EXPECT_EQ(unit_property("SubState"), "running");
-  EXPECT_TRUE(fs::is_symlink("/etc/systemd/system/rdma-hw.target.wants/pmad.service"));
+  EXPECT_TRUE(fs::is_symlink(kEnabled));
+}
+
+// It comes last, because it removes the .deb.
+TEST_F(Service, TheRpmInstallsUpgradesAndRemovesInTheSameWay) {
+  must("dpkg --force-depends --purge pmad");
+  must("userdel pmad");
+  must("chgrp root /dev/infiniband/umad1");
+  ASSERT_FALSE(fs::is_symlink(kEnabled));
+  const auto rpm = [](std::string_view action) {
+    must("rpm --nodeps {} '{}'/pmad-{}-*.rpm", action, PMAD_BUILD_DIR, PMAD_VERSION);
+  };
+  const auto is_redirected = [] {
+    const uint64_t before = seen("hca1/1", "ud_rx");
+    return run("perfquery -C hca0 {}", lid_of("hca1/1")).status == 0 && seen("hca1/1", "ud_rx") > before;
+  };
+  rpm("--install");
+  EXPECT_TRUE(eventually(is_redirected, 20s));
+  EXPECT_TRUE(fs::is_symlink(kEnabled));
+  const std::string pid = unit_property("MainPID");
+  EXPECT_EQ(must("ps -o user= -p {}", pid), "pmad\n");
+
+  write_text(kUnitConfig, kPorts);
+  rpm("--upgrade --replacepkgs");
+  EXPECT_EQ(read_text(kUnitConfig), kPorts);
+  EXPECT_NE(unit_property("MainPID"), pid);
+  EXPECT_TRUE(eventually(is_redirected, 20s));
+
+  must("rpm --erase pmad");
+  EXPECT_EQ(unit_property("MainPID"), "0");
+  EXPECT_FALSE(fs::is_symlink(kEnabled));
+  EXPECT_EQ(read_text(std::string(kUnitConfig) + ".rpmsave"), kPorts);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ set(with_module --module ${PROJECT_SOURCE_DIR}/kernel)
 add_boot(take-over-6.1 TakeOver*:-TakeOverPackage.* ${with_module})
 add_boot(take-over-6.12 TakeOver*:Stock.*:PerfMgr.*:-TakeOverPackage.* ${with_module} --kernel 6.12)
 
-add_check(package.dkms 60 ${PROJECT_SOURCE_DIR}/packaging/dkms/build ${PROJECT_VERSION} ${PROJECT_BINARY_DIR})
+add_check(package.dkms 60 ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target dkms-package)
 set_tests_properties(package.dkms PROPERTIES FIXTURES_SETUP package)
 add_boot(dkms TakeOverPackage.* --systemd)
 
