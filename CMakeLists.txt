@@ -25,9 +25,10 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+find_package(tomlplusplus 3 REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
-pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs libibumad)
+# rdma-core 32, for ibv_query_gid_ex.
+pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs>=1.11.32 libibumad)
 pkg_check_modules(netdisc REQUIRED IMPORTED_TARGET libibnetdisc)
 
 include(cmake/layers.cmake)

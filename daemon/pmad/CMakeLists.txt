@@ -1,5 +1,5 @@
 add_layer(log pmad_rdma spdlog::spdlog PkgConfig::systemd)
-add_layer(config pmad_witness PkgConfig::toml)
+add_layer(config pmad_witness tomlplusplus::tomlplusplus)
 add_layer(history pmad_config pmad_log)
 add_layer(sampling pmad_history pmad_source pmad_transport)
 add_layer(agent pmad_sampling)

@@ -1,9 +1,7 @@
 #include <malloc.h>
 #include <sys/prctl.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "base/text.hpp"
 #include "config/keys.hpp"

@@ -26,6 +26,7 @@ class Exchange {
   void try_grh_too() { tries_grh_ = !to_.path.grh.peer.is_zero(); }
   bool was_answered_with_grh() const { return reply_ && address_of(answered_attempt_).path.has_grh; }
 
+  AwaiterOf<Exchange> operator co_await() { return {*this}; }
   bool await_ready() const { return finished_; }
   void await_suspend(std::coroutine_handle<> waiter) { waiter_ = waiter; }
   std::optional<Mad> await_resume() const {

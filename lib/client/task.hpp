@@ -8,6 +8,15 @@
 
 namespace pmad {
 
+// GCC 11 cannot await a named object that is its own awaiter.
+template <typename Awaited>
+struct AwaiterOf {
+  Awaited& awaited;
+  bool await_ready() const { return awaited.await_ready(); }
+  void await_suspend(std::coroutine_handle<> waiter) const { awaited.await_suspend(waiter); }
+  auto await_resume() const { return awaited.await_resume(); }
+};
+
 template <typename T>
 struct TaskResult {
   std::optional<T> value;
@@ -46,6 +55,7 @@ class [[nodiscard]] Task {
     if (handle_) handle_.destroy();
   }
 
+  AwaiterOf<Task> operator co_await() { return {*this}; }
   bool await_ready() const { return handle_.done(); }
   void await_suspend(std::coroutine_handle<> waiter) { handle_.promise().waiter = waiter; }
   T await_resume() {
@@ -55,13 +65,10 @@ class [[nodiscard]] Task {
 
   // Waits for the end, and leaves the result or the failure for later.
   auto finished() {
-    struct End {
-      Task& task;
-      bool await_ready() const { return task.await_ready(); }
-      void await_suspend(std::coroutine_handle<> waiter) { task.await_suspend(waiter); }
+    struct End : AwaiterOf<Task> {
       void await_resume() const {}
     };
-    return End{*this};
+    return End{{*this}};
   }
 
  private:

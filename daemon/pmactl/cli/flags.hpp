@@ -1,9 +1,7 @@
 // The kinds of flag that the subcommands share.
 #pragma once
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "base/text.hpp"
 #include "commands.hpp"
