@@ -27,9 +27,12 @@ TEST_F(Counting, EveryHardwareCounterIsReadBack) {
   const Counters wide = perfquery("-x", "hca1/1", "2");
   for (size_t index = 0; index < kCounterNames.size(); ++index) {
     const CounterName& counter = kCounterNames[index];
-    EXPECT_EQ(wide.at(counter.name), value_at(index)) << counter.name;
+    // The kernel's own query to the subnet manager may cross the port all the same.
+    const uint64_t most = counts_traffic(counter) ? hardware("hca1/2", counter.file) : value_at(index);
+    const auto is_its_value = testing::AllOf(testing::Ge(value_at(index)), testing::Le(most));
+    EXPECT_THAT(wide.at(counter.name), is_its_value) << counter.name;
     if (counter.bits != 0) {
-      EXPECT_EQ(narrow.at(counter.name), value_at(index)) << counter.name;
+      EXPECT_THAT(narrow.at(counter.name), is_its_value) << counter.name;
     }
   }
 }
