@@ -24,6 +24,17 @@ printf '\nThe wire delivered %s requests to the UD QP of hca1/1.\n' "$served"
 ((served > 0))
 show "pmactl status | head -n 7"
 
+echo
+echo "Now the cable of hca2 goes bad: it flaps, comes back with one lane, and garbles symbols."
+pmactl sweep -C hca0 --json --output /tmp/good.json
+wire hca2/1 flap 200
+wire hca2/1 width 1
+wire hca2/1 symbol_error 412
+await 10 grep "hca2/1: link came up" /var/log/pmad.log
+show "pmactl check --since 2h" || verdict=$?
+show "pmactl sweep -C hca0 --since /tmp/good.json --check" || sweep=$?
+((${verdict:-0} == 1 && ${sweep:-0} == 4))
+
 [[ ${1:-} == --shell ]] || exit 0
 cat <<END
 
