@@ -11,7 +11,8 @@
 namespace lab {
 namespace {
 
-constexpr int kRounds = 31;
+constexpr int kRounds = 11;
+constexpr int kRoundsBesideBare = 41;
 
 double rate_of(std::string_view port, uint32_t qp, std::string_view flags) {
   return Json::parse(must("pmactl bench --json -C hca0 -d 0.5 --qp {} {} {}", qp, flags, lid_of(port)))
@@ -30,27 +31,61 @@ Contenders pmad_and_kernel(const Daemon& daemon, const std::string& flags) {
           {"pmad", [flags, qp = daemon.qp()] { return rate_of("hca1/1", qp, flags); }}};
 }
 
-std::string beside_kernel(const Interleaved& rate, const std::string& name) {
-  return fmt::format("{:.0f}/s, {:.2f}x the kernel", rate.median_of(name), rate.median_ratio(name, "kernel"));
+void print_beside(std::string_view figure, const Interleaved& rate, const std::string& other) {
+  print_row(figure, "{:.2f}x ({:.0f}/s against {:.0f}/s)", rate.median_ratio("pmad", other),
+            rate.median_of("pmad"), rate.median_of(other));
 }
 
 void compare_with_kernel(const Daemon& daemon, std::string_view figure, const std::string& flags) {
-  print_row(figure, "{}", beside_kernel({kRounds, pmad_and_kernel(daemon, flags)}, "pmad"));
+  print_beside(figure, {kRounds, pmad_and_kernel(daemon, flags)}, "kernel");
 }
 
 void compare_with_limit(const Daemon& daemon, int window) {
   const std::string flags = fmt::format("-w {}", window);
   Contenders contenders = pmad_and_kernel(daemon, flags);
   contenders["bare"] = [&] { return bare_rate(flags); };
-  contenders["unrefreshed"] = [&] { return rate_of("hca1/2", daemon.qp("hca1/2"), flags); };
-  const Interleaved rate(kRounds, contenders);
-  const auto beside_both = [&](const std::string& name) {
-    return fmt::format("{}, {:.0f}% of bare", beside_kernel(rate, name),
-                       100 * rate.median_ratio(name, "bare"));
+  const Interleaved rate(kRoundsBesideBare, contenders);
+  print_beside(fmt::format("Rate at window {}, against the bare responder", window), rate, "bare");
+  print_beside("- against the kernel", rate, "kernel");
+}
+
+// The daemon's share of a core while one of its ports gets requests at this rate.
+double share_of_core(Daemon& daemon, std::string_view port, int per_second) {
+  Endpoint client;
+  const Way way = daemon.way(port);
+  const Endpoint::Handle handle = client.handle_for(way);
+  const Packet asked = request(kGet, kPortCountersExt);
+  size_t answered = 0;
+  const auto before = usage_of(daemon.process().pid()).on_cpu;
+  const auto began = Clock::now();
+  for (int sent = 1; sent <= per_second; ++sent) {
+    client.push(asked, handle.get(), way.qp);
+    client.flush();
+    std::this_thread::sleep_until(began + sent * 1'000'000us / per_second);
+    answered += client.poll([](auto, auto) {});
+  }
+  if (answered == 0) throw std::runtime_error("no request was answered");
+  return std::chrono::duration<double>(usage_of(daemon.process().pid()).on_cpu - before) /
+         (Clock::now() - began);
+}
+
+void compare_polling(Daemon& daemon, int per_second) {
+  const Interleaved share(5, {{"default", [&] { return share_of_core(daemon, "hca1/1", per_second); }},
+                              {"never", [&] { return share_of_core(daemon, "hca1/2", per_second); }}});
+  print_row(fmt::format("CPU at {} requests/s, against `busy_poll_us = 0`", per_second),
+            "{:.2f}x ({:.0f}% of a core against {:.0f}%)", share.median_ratio("default", "never"),
+            100 * share.median_of("default"), 100 * share.median_of("never"));
+}
+
+void compare_query(std::string_view figure, std::string_view port) {
+  const auto timed = [&](std::string_view program) {
+    return [command = fmt::format("{} -C hca0 {} 1", program, lid_of(port))] {
+      return seconds_of([&] { output_of(command); });
+    };
   };
-  print_row(fmt::format("Rate at window {}", window), "{}", beside_both("pmad"));
-  print_row("- with no refresh of the sample", "{}", beside_both("unrefreshed"));
-  print_row("- of the bare responder", "{}", beside_kernel(rate, "bare"));
+  const Interleaved seconds(21, {{"ours", timed("pmactl query")}, {"stock", timed("perfquery -x")}});
+  print_row(figure, "{:.2f}x ({:.0f} ms against {:.0f} ms)", seconds.median_ratio("ours", "stock"),
+            1000 * seconds.median_of("ours"), 1000 * seconds.median_of("stock"));
 }
 
 // Window 64, in turn over paths that differ in SL and in the path bits of both LIDs. Each needs its own
@@ -83,9 +118,8 @@ double rate_from_sources(const Way& to, size_t count) {
 void compare_sources(const Daemon& daemon) {
   const Way way = daemon.way();
   const Interleaved rate(kRounds, {{"one", [&] { return rate_from_sources(way, 1); }},
-                                   {"many", [&] { return rate_from_sources(way, 1000); }}});
-  print_row("1,000 sources against 1", "{:+.0f}% ({:.0f}/s against {:.0f}/s)",
-            100 * (rate.median_ratio("many", "one") - 1), rate.median_of("many"), rate.median_of("one"));
+                                   {"pmad", [&] { return rate_from_sources(way, 1000); }}});
+  print_beside("Rate from 1,000 sources, against one", rate, "one");
 }
 
 void count_system_calls(Daemon& daemon) {
@@ -114,7 +148,7 @@ void measure_idling(Daemon& daemon) {
   const Usage before = usage_of(daemon.process().pid());
   std::this_thread::sleep_for(kSpan);
   const Usage after = usage_of(daemon.process().pid());
-  print_row("Idle, two ports", "{:.2f} wake-ups/s, {:.3f}%",
+  print_row("Idle, two ports", "{:.2f} wake-ups/s, {:.2f}% of a core",
             static_cast<double>(after.wakeups - before.wakeups) / kSpan.count(),
             100 * std::chrono::duration<double>(after.on_cpu - before.on_cpu) / kSpan);
   print_row("Resident memory, two ports with three partitions each", "{:.1f} MB",
@@ -123,18 +157,29 @@ void measure_idling(Daemon& daemon) {
 
 void run_all() {
   const Subnet subnet({.lmc = 3});
-  // hca1/1 has the defaults. hca1/2 shows what freshness costs.
-  Daemon daemon({.config = "exclude = [\"hca0\", \"hca2\"]\n[port.\"hca1/2\"]\nmax_age_ms = 3600000\n"});
+  const TempDir files;
+  const std::string two_ports = "exclude = ['hca0', 'hca2']\n";
+  {
+    Daemon daemon({.config = two_ports});
+    measure_idling(daemon);
+  }
+  // hca1/1 has the defaults, and the metrics are on.
+  Daemon daemon({.config = fmt::format("{}metrics_file = '{}'\n[port.'hca1/2']\nbusy_poll_us = 0\n",
+                                       two_ports, files / "metrics")});
   compare_with_limit(daemon, 64);
   compare_with_limit(daemon, 1);
-  compare_with_kernel(daemon, "Rate at window 64, umad client", "-w 64 --transport umad");
-  compare_with_kernel(daemon, "Rate at window 1, umad client", "-w 1 --transport umad");
+  compare_with_kernel(daemon, "Rate of a umad client at window 64, against the kernel",
+                      "-w 64 --transport umad");
+  compare_with_kernel(daemon, "- at window 1", "-w 1 --transport umad");
   for (const char* device : {"hca1", "hca2"}) wire(device, "pma_delay_us", 100);
-  compare_with_kernel(daemon, "Rate at window 64, with a model of firmware that takes 100 us", "-w 64");
+  compare_with_kernel(daemon, "Rate at window 64, against a model of firmware that takes 100 us", "-w 64");
   for (const char* device : {"hca1", "hca2"}) wire(device, "pma_delay_us", 0);
   compare_sources(daemon);
   count_system_calls(daemon);
-  measure_idling(daemon);
+  compare_polling(daemon, 500);
+  compare_polling(daemon, 1000);
+  compare_query("Time of `pmactl query` at pmad, against `perfquery -x`", "hca1/1");
+  compare_query("- at a driver's agent", "hca2/1");
 }
 
 }  // namespace

@@ -22,18 +22,18 @@ void compare(std::string_view figure, int rounds, const Attach& attach, const st
   const Interleaved seconds(rounds, {{"errors", timed("/usr/sbin/ibqueryerrors --skip-sl")},
                                      {"links", timed("/usr/sbin/iblinkinfo")},
                                      {"ours", timed("pmactl sweep", status)}});
-  print_row(figure,
-            "{:.2f} s: {:.1f}x as fast as ibqueryerrors ({:.2f} s), {:.1f}x with iblinkinfo ({:.2f} s)",
-            seconds.median_of("ours"), seconds.median_ratio("errors", "ours"), seconds.median_of("errors"),
-            seconds.median_ratio("errors", "ours") + seconds.median_ratio("links", "ours"),
-            seconds.median_of("links"));
+  const double beside_errors = seconds.median_ratio("errors", "ours");
+  print_row(fmt::format("{}, against `ibqueryerrors`", figure), "{:.1f}x as fast ({:.2f} s against {:.2f} s)",
+            beside_errors, seconds.median_of("ours"), seconds.median_of("errors"));
+  print_row("- against that and `iblinkinfo`", "{:.1f}x as fast",
+            beside_errors + seconds.median_ratio("links", "ours"));
 }
 
 void on_ibsim() {
   const SimulatedFabric fabric(fat_tree());
   compare(
-      "Sweep of 7,200 ports on ibsim, with discovery", 9,
-      [&](const std::string& command) { return fabric.attach(command); }, "");
+      "Sweep of 7,200 ports on ibsim", 9, [&](const std::string& command) { return fabric.attach(command); },
+      "");
 }
 
 void in_lab() {
@@ -41,11 +41,9 @@ void in_lab() {
   wire("hca1", "driver_pma", 1);
   wire("sw0", "pma_delay_us", 2000);
   for (int hca = 0; hca < 35; ++hca) wire(fmt::format("hca{}", hca), "pma_delay_us", 2000);
-  compare("Sweep of 35 HCAs that take 2 ms a request", 5, std::identity(), "-C hca0");
-  wire("hca10", "drop_every", 1);
-  compare("The same, with one silent", 3, std::identity(), "-C hca0", 3);
-  for (int hca = 11; hca < 20; ++hca) wire(fmt::format("hca{}", hca), "drop_every", 1);
-  compare("The same, with ten silent", 3, std::identity(), "-C hca0", 3);
+  compare("Sweep of 35 HCAs that take 2 ms a request", 11, std::identity(), "-C hca0");
+  for (int hca = 10; hca < 20; ++hca) wire(fmt::format("hca{}", hca), "drop_every", 1);
+  compare("The same with ten silent", 3, std::identity(), "-C hca0", 3);
 }
 
 }  // namespace
