@@ -12,6 +12,7 @@ pmad - InfiniBand performance management agent
 
 *pmad* registers as the PerfMgt agent on QP1, redirects clients to a UD QP of its own, and serves port counters
 there. Counters are 64-bit totals that never go down; a reset moves a baseline and leaves the hardware alone.
+It also keeps each link's history, for *pmactl check* and *pmactl events*.
 
 Where the driver answers PerfMgt itself (mlx5, mlx4, mthca, qib), stock programs keep talking to the driver, and
 only *pmactl*(8) reaches *pmad*. *pmactl doctor* says which holds for each port.
@@ -35,7 +36,7 @@ cannot be served gets one message and is tried again; the others go on.
 	trace, debug, info, warning, error, critical or off.
 
 *--state-dir* _DIR_
-	Keep totals and baselines in _DIR_ instead of /run/pmad.
+	Keep totals, baselines and histories in _DIR_ instead of /run/pmad.
 
 *--socket* _PATH_
 	Listen for *pmactl* on _PATH_ instead of /run/pmad/control.
