@@ -41,8 +41,10 @@ void PortWatch::observe(health::Observation seen, const SampleTiming& timing, Du
   if (recorder_->label().is_roce) seen.carrier_losses = health::read_carrier_losses(port_);
   seen.port_error_events = port_error_events_.exchange(0);
   seen.link = link_for(seen, timing);
+  observed_sample_ = timing.began;
   seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
-  recorder_->observe(sampler_, std::move(seen), timing, may_save);
+  // A verdict is only as fresh as the link, which may be older than the counters.
+  recorder_->observe(sampler_, std::move(seen), link_read_with_, may_save);
 }
 
 // Reading it costs three firmware commands, which a stream of requests would repeat ten times a second.
@@ -52,7 +54,8 @@ std::optional<health::Link> PortWatch::link_for(const health::Observation& seen,
   const bool may_have_changed = std::exchange(falls_, falls) != falls || seen.port_error_events > 0 ||
                                 recorder_->link_changed_after(link_read_with_) ||
                                 recorder_->was_asked_after(link_read_with_);
-  if (may_have_changed || !link_ || timing.began - kLongestLinkReuse >= link_read_with_.began) {
+  const bool was_active = link_ && link_->is_active();
+  if (may_have_changed || !was_active || timing.began - kLongestLinkReuse >= link_read_with_.began) {
     link_ = health::read_port_link(port_);
     link_read_with_ = timing;
   }
@@ -64,8 +67,10 @@ void PortWatch::record_sets() {
 }
 
 Time PortWatch::sample_due_after(const SampleTiming& timing) const {
-  if (recorder_->link_changed_after(timing)) return timing.rested_at;
-  return recorder_->was_asked_after(timing) ? timing.next_due : kNever;
+  // While samples fail to reach the history, hurrying the next would not bring a newer link.
+  const SampleTiming& link = timing.began == observed_sample_ ? link_read_with_ : timing;
+  if (recorder_->link_changed_after(link)) return timing.rested_at;
+  return recorder_->was_asked_after(link) ? std::max(link.next_due, timing.rested_at) : kNever;
 }
 
 void PortWatch::note_set(const Mad& set, const Address& from) {

@@ -40,7 +40,8 @@ class PortWatch {
   std::atomic<uint64_t> port_error_events_ = 0;
   std::optional<health::Link> link_;
   SampleTiming link_read_with_;
-  uint64_t falls_ = 0;  // by every witness
+  Time observed_sample_ = kLongAgo;  // when the last one began
+  uint64_t falls_ = 0;               // by every witness
 };
 
 }  // namespace pmad

@@ -73,6 +73,16 @@ TEST_F(Check, AnEmptyPortIsNoFaultButASlowOrVanishedOneIs) {
   stop_subnet();
 }
 
+TEST_F(Check, SeesTheLinkAsItIsHoweverOftenTheCountersAreRead) {
+  const Daemon daemon({.config = "[port.hca2]\nsample_period_ms = 50\n"});
+  for (int round = 0; round < 3; ++round) {
+    count("hca2/1", "width", 1);
+    EXPECT_THAT(check(daemon, "--expect-rate 40"), says(1, "^UNHEALTHY: hca2/1 runs at 10 "));
+    count("hca2/1", "width", 2);
+    EXPECT_THAT(check(daemon, "--expect-rate 40"), says(0, "^OK"));
+  }
+}
+
 TEST_F(Check, CoversARocePortWithoutServingItButNoVirtualFunction) {
   const Adapter function("hca2", {"virtual_function 1"});
   const Roce roce;
