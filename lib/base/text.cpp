@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 
 namespace pmad {
 namespace {
+
+bool begins_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 bool is_harmless(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
@@ -25,7 +28,7 @@ size_t harmless_prefix(std::string_view text) {
 
   char32_t code = lead & (0x7fU >> length);
   for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
+    if (begins_character(next)) return 0;
     code = (code << 6) | (next & 0x3fU);
   }
   constexpr std::array<char32_t, 5> kSmallestOfLength{0, 0, 0x80, 0x800, 0x10000};
@@ -66,6 +69,15 @@ std::string printable(std::string_view text) {
     text.remove_prefix(length == 0 ? 1 : length);
   }
   return shown;
+}
+
+size_t length_of(std::string_view text) { return std::ranges::count_if(text, begins_character); }
+
+std::string shortened(std::string text, size_t room) {
+  if (text.size() <= room) return text;
+  size_t cut = room - 3;
+  while (cut > 0 && !begins_character(text[cut])) --cut;
+  return text.substr(0, cut) + "...";
 }
 
 }  // namespace pmad

@@ -17,4 +17,9 @@ std::optional<uint64_t> parse_number(std::string_view text);
 // UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
+// Of UTF-8, in characters.
+size_t length_of(std::string_view text);
+// Ends it with "..." if it has more bytes than `room`.
+std::string shortened(std::string text, size_t room);
+
 }  // namespace pmad

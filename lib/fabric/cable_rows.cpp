@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace pmad {
 namespace {
 
@@ -13,17 +15,17 @@ std::string lay_out(const CableRow& row, size_t peer_column, size_t cause_column
   std::string text;
   std::string line = row.kind;
   const auto place = [&](const std::string& cell, size_t column, size_t gap) {
-    if (std::max(column, line.size() + gap) + cell.size() > kLineWidth) {
+    if (std::max(column, length_of(line) + gap) + length_of(cell) > kLineWidth) {
       text += std::exchange(line, "") + '\n';
-      if (column + cell.size() > kLineWidth) column = kKindWidth;
+      if (column + length_of(cell) > kLineWidth) column = kKindWidth;
     }
-    line.resize(std::max(column, line.size() + gap), ' ');
+    line.append(std::max(column, length_of(line) + gap) - length_of(line), ' ');
     line += cell;
   };
   place(row.port, kKindWidth, 1);
   if (!row.peer.empty()) place(row.peer, peer_column, 2);
   const bool all_fit = std::ranges::all_of(
-      row.causes, [&](const auto& cause) { return cause_column + cause.size() < kLineWidth; });
+      row.causes, [&](const auto& cause) { return cause_column + length_of(cause) < kLineWidth; });
   if (!all_fit) text += std::exchange(line, "") + '\n';
   for (size_t index = 0; index < row.causes.size(); ++index) {
     place(row.causes[index] + (index + 1 < row.causes.size() ? "," : ""),
@@ -34,19 +36,12 @@ std::string lay_out(const CableRow& row, size_t peer_column, size_t cause_column
 
 }  // namespace
 
-std::string shortened(std::string text, size_t room) {
-  if (text.size() <= room) return text;
-  size_t cut = room - 3;
-  while ((text[cut] & 0xc0) == 0x80) --cut;  // not within a character
-  return text.substr(0, cut) + "...";
-}
-
 void write_cable_rows(const std::vector<CableRow>& rows, const TextSink& sink) {
   const auto width_of = [&](std::string CableRow::* cell) {
     size_t width = 0;
     for (const CableRow& row : rows) {
-      if (!row.peer.empty() && (row.*cell).size() <= kWidestColumn)
-        width = std::max(width, (row.*cell).size());
+      if (!row.peer.empty() && length_of(row.*cell) <= kWidestColumn)
+        width = std::max(width, length_of(row.*cell));
     }
     return width + 2;
   };

@@ -16,8 +16,6 @@ struct CableRow {
   std::vector<std::string> causes;
 };
 
-// Ends it with "..." if it is longer than `room`.
-std::string shortened(std::string text, size_t room);
 void write_cable_rows(const std::vector<CableRow>& rows, const TextSink& sink);
 
 }  // namespace pmad

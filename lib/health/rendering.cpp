@@ -23,12 +23,6 @@ constexpr auto kStatusWords = std::to_array<StatusWords>({{"OK", 0, "OK", 0},
 // Nagios reads 8,192 bytes.
 constexpr size_t kMaxPerformanceData = 8000;
 
-std::string cut_to(std::string text, size_t size) {
-  if (text.size() <= size) return text;
-  for (size -= 3; (text[size] & 0xc0) == 0x80;) --size;  // not inside a character
-  return text.substr(0, size) + "...";
-}
-
 std::string all_is_well(const Verdict& verdict) {
   const std::string ports = verdict.ports.size() == 1 ? verdict.ports[0].port + " is"
                                                       : fmt::format("{} ports are", verdict.ports.size());
@@ -57,7 +51,7 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
   } else if (!verdict.has_history && verdict.findings.front().kind != "no_history") {
     tail += " (no daemon)";
   }
-  return cut_to(printable(fmt::format("{}: {}", word, body)), kMaxVerdictLine - 1 - tail.size()) + tail;
+  return shortened(printable(fmt::format("{}: {}", word, body)), kMaxVerdictLine - 1 - tail.size()) + tail;
 }
 
 // Nagios gives these a meaning of its own.

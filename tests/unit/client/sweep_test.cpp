@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "counters/attributes.hpp"
+#include "fabric/cable_rows.hpp"
 #include "fabric/host_list.hpp"
 #include "fabric/sweep_report.hpp"
 #include "fabric/verdicts.hpp"
@@ -148,6 +149,13 @@ TEST(Findings, FitEightyColumnsAndTellNamesakesApart) {
   EXPECT_THAT(table, HasSubstr("xx... 0x0000000000000102 port 1"));
   std::istringstream lines(table);
   for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
+}
+
+TEST(Findings, NamesWithAccentsKeepTheColumns) {
+  std::string table;
+  write_cable_rows({{"down", "nœud-é", "a", {"x"}}, {"down", "node-e", "b", {"y"}}},
+                   [&](std::string_view line) { table += line; });
+  EXPECT_EQ(table, "down        nœud-é  a  x\ndown        node-e  b  y\n");
 }
 
 TEST(Findings, AHostsVerdictIsToldOnceAndStandsInForItsCounts) {
