@@ -27,13 +27,15 @@ std::string read_file(const fs::path& path, size_t limit) {
   return text;
 }
 
+// Not through read_file(): many attributes are absent, and an exception costs more than the read.
 std::string read_attribute(const fs::path& path) {
-  try {
-    return std::string(trimmed(read_file(path, 4096)));
-  } catch (const std::system_error& error) {
-    if (is_shortage(error.code().value())) throw;
-    return {};
-  }
+  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 4096> page{};
+  const ssize_t size = file ? read(file.get(), page.data(), page.size()) : -1;
+  if (size >= 0) return std::string(trimmed({page.data(), static_cast<size_t>(size)}));
+  if (const int error = errno; is_shortage(error))
+    throw std::system_error(error, std::generic_category(), "cannot read " + path.string());
+  return {};
 }
 
 void replace_file(const fs::path& path, std::string_view text) {
