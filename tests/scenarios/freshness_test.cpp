@@ -42,7 +42,7 @@ TEST_F(Freshness, AnIdlePortIsSampledOncePerPeriodAndAnUnservedDeviceNever) {
   const uint64_t before = seen("hca1/1", "pma_calls");
   const auto periods = time_of([] { std::this_thread::sleep_for(2s); }) / 500ms;
   EXPECT_NEAR(static_cast<double>(seen("hca1/1", "pma_calls") - before) / kReadsPerSample,
-              static_cast<double>(periods), 1.01);
+              static_cast<double>(periods), 1.25);  // each may come 5% early
   EXPECT_EQ(seen("hca2/1", "pma_calls"), left_out);
   EXPECT_TRUE(daemon.status("hca2/1").is_null());
 }

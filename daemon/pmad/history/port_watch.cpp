@@ -1,11 +1,13 @@
 #include "history/port_watch.hpp"
 
+#include <algorithm>
+
 #include "witness/host_witness.hpp"
 
 namespace pmad {
 namespace {
 
-constexpr Duration kLongestLinkReuse = 1s;
+constexpr Duration kBetweenQuietObservations = 1s;
 
 health::NameSet name_set(CounterSet counters) {
   health::NameSet names;
@@ -34,32 +36,31 @@ PortWatch::PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wake
   recorder_->attach(sampler_);
 }
 
+// An observation costs three firmware commands, which a stream of requests would repeat ten times a second.
+bool PortWatch::passes_over(const Ledger& ledger, const SampleTiming& timing, Duration idle_period) {
+  const Counts totals = ledger.totals();
+  const bool is_quiet = std::ranges::all_of(kCounters, [&](const CounterInfo& counter) {
+    return counter.group != Group::error || totals[counter.id] == totals_[counter.id];
+  });
+  totals_ = totals;
+  const bool is_due =
+      timing.began - std::min(kBetweenQuietObservations, idle_period / 2) >= observed_.began ||
+      recorder_->link_changed_after(observed_) || recorder_->was_asked_after(observed_);
+  if (is_due || !is_quiet) return false;
+  passed_over_ = timing.began;
+  return true;
+}
+
 // The link is read after the counters, so that a counter never tells of a fall that the state has yet to
 // show.
 void PortWatch::observe(health::Observation seen, const SampleTiming& timing, Duration idle_period,
                         bool may_save) {
   if (recorder_->label().is_roce) seen.carrier_losses = health::read_carrier_losses(port_);
   seen.port_error_events = port_error_events_.exchange(0);
-  seen.link = link_for(seen, timing);
-  observed_sample_ = timing.began;
+  seen.link = health::read_port_link(port_);
   seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
-  // A verdict is only as fresh as the link, which may be older than the counters.
-  recorder_->observe(sampler_, std::move(seen), link_read_with_, may_save);
-}
-
-// Reading it costs three firmware commands, which a stream of requests would repeat ten times a second.
-std::optional<health::Link> PortWatch::link_for(const health::Observation& seen, const SampleTiming& timing) {
-  const auto downs = seen.totals.find(std::string(kCounters[kLinkDowns].name));
-  const uint64_t falls = (downs != seen.totals.end() ? downs->second : 0) + seen.carrier_losses.value_or(0);
-  const bool may_have_changed = std::exchange(falls_, falls) != falls || seen.port_error_events > 0 ||
-                                recorder_->link_changed_after(link_read_with_) ||
-                                recorder_->was_asked_after(link_read_with_);
-  const bool was_active = link_ && link_->is_active();
-  if (may_have_changed || !was_active || timing.began - kLongestLinkReuse >= link_read_with_.began) {
-    link_ = health::read_port_link(port_);
-    link_read_with_ = timing;
-  }
-  return link_;
+  observed_ = timing;
+  recorder_->observe(sampler_, std::move(seen), timing, may_save);
 }
 
 void PortWatch::record_sets() {
@@ -67,10 +68,9 @@ void PortWatch::record_sets() {
 }
 
 Time PortWatch::sample_due_after(const SampleTiming& timing) const {
-  // While samples fail to reach the history, hurrying the next would not bring a newer link.
-  const SampleTiming& link = timing.began == observed_sample_ ? link_read_with_ : timing;
-  if (recorder_->link_changed_after(link)) return timing.rested_at;
-  return recorder_->was_asked_after(link) ? std::max(link.next_due, timing.rested_at) : kNever;
+  const SampleTiming& known = timing.began == passed_over_ ? observed_ : timing;
+  if (recorder_->link_changed_after(known)) return timing.rested_at;
+  return recorder_->was_asked_after(known) ? std::max(known.next_due, timing.rested_at) : kNever;
 }
 
 void PortWatch::note_set(const Mad& set, const Address& from) {

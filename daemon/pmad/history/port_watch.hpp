@@ -18,7 +18,9 @@ class PortWatch {
   PortWatch(const PortWatch&) = delete;
   PortWatch& operator=(const PortWatch&) = delete;
 
-  // For the sampler's thread.
+  // For the sampler's thread. A sample that has no new error, and that nobody waits for, may go unobserved.
+  bool passes_over(const Ledger& ledger, const SampleTiming& timing, Duration idle_period);
+  void observe_next() { observed_ = {}; }
   void observe(health::Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save);
   void record_sets();
   // When a question, or an event of the link, calls for the sample after this one. kNever if none does.
@@ -29,8 +31,6 @@ class PortWatch {
   void note_link_event(uint64_t port_errors);
 
  private:
-  std::optional<health::Link> link_for(const health::Observation& seen, const SampleTiming& timing);
-
   const PortId port_;
   const std::shared_ptr<Recorder> recorder_;
   const Wakeup& sampler_;
@@ -38,10 +38,9 @@ class PortWatch {
   // In a flood, Sets are counted in the inbox rather than each costing an entry and a write of the file.
   RateLimiter set_pace_{8, 5s};
   std::atomic<uint64_t> port_error_events_ = 0;
-  std::optional<health::Link> link_;
-  SampleTiming link_read_with_;
-  Time observed_sample_ = kLongAgo;  // when the last one began
-  uint64_t falls_ = 0;               // by every witness
+  SampleTiming observed_;
+  Time passed_over_ = kLongAgo;  // when the last such sample began
+  Counts totals_{};
 };
 
 }  // namespace pmad

@@ -96,7 +96,8 @@ Time Sampler::next_sample_at(const SamplerSettings& settings) const {
   // A sample that is still fresh may lack the driver's counters.
   if (settings != sampled_with_ || for_driver_.is_open()) return timing_.rested_at;
 
-  Time due = std::min(recheck_at_, settings.watched ? timing_.began + settings.idle_period : kNever);
+  Time due =
+      std::min(recheck_at_, settings.watched ? timing_.began + settings.idle_period - jitter_ : kNever);
   due = std::min(due, due_for_history());
   if (wanted) due = std::min(due, timing_.next_due);
   if (nearly_full_) due = std::min(due, next_clear_at_);
@@ -108,6 +109,8 @@ Time Sampler::due_for_history() const {
 }
 
 void Sampler::take_sample(const SamplerSettings& settings) {
+  // The history must learn of a longer period, or it would take the wait for a gap.
+  if (watch_ && settings != sampled_with_) watch_->observe_next();
   if (std::exchange(sampled_with_, settings).reloads != settings.reloads) source_.try_refused_again();
   source_.keep_files_open(reads_hardware_ && settings.keep_files_open);
   if (nearly_full_ && settings.clear_saturated && Clock::now() >= next_clear_at_) clear_hardware();
@@ -161,7 +164,11 @@ void Sampler::record(const Sample& sample) {
     if (ledger != nullptr) {
       plan_next_sample(sample, *ledger);
       report_sample(sample, *ledger);
-      if (watch_ && sampled_with_.watched) seen = observation_of(*ledger, readable_, reset_by_others);
+      const bool must_observe = reset_by_others.any() || !sample.driver.empty();
+      if (watch_ && sampled_with_.watched &&
+          (must_observe || !watch_->passes_over(*ledger, timing, sampled_with_.idle_period))) {
+        seen = observation_of(*ledger, readable_, reset_by_others);
+      }
       may_save = file_error.empty();
     }
     // A port is ready only once its history has a baseline. After that, no reply waits for the history.
@@ -189,6 +196,9 @@ CounterSet Sampler::absorb(const Sample& sample, Ledger& ledger) {
 }
 
 void Sampler::plan_next_sample(const Sample& sample, const Ledger& ledger) {
+  // Samplers that wake together wait for each other's locks in the kernel.
+  jitter_ = Duration(
+      std::uniform_int_distribution<Duration::rep>(0, sampled_with_.idle_period.count() / 20)(random_));
   const CounterSet readable = present_in(sample.readings);
   has_fall_ = ledger.recheck_at(kAllCounters) != kNever;
   recheck_at_ = std::min(ledger.recheck_at(readable), source_.recheck_at());

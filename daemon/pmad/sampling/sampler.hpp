@@ -1,6 +1,8 @@
 // The thread that reads one port's source, on demand and at a slow pace when nobody asks.
 #pragma once
 
+#include <random>
+
 #include "history/port_watch.hpp"
 #include "os/guarded.hpp"
 #include "os/worker.hpp"
@@ -93,6 +95,8 @@ class Sampler {
   bool has_fall_ = false;
   bool nearly_full_ = false;
   bool clear_was_sent_ = false;
+  std::minstd_rand random_{std::random_device()()};
+  Duration jitter_{};  // by which the next idle sample comes early
   Time recheck_at_ = kNever;
   Time next_clear_at_ = kLongAgo;
   Time next_driver_read_at_ = kLongAgo;

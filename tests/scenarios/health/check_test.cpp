@@ -74,13 +74,15 @@ TEST_F(Check, AnEmptyPortIsNoFaultButASlowOrVanishedOneIs) {
 }
 
 TEST_F(Check, SeesTheLinkAsItIsHoweverOftenTheCountersAreRead) {
-  const Daemon daemon({.config = "[port.hca2]\nsample_period_ms = 50\n"});
+  const Daemon daemon;
+  const Process reader(fmt::format("pmactl watch -C hca0 -i 0.05 {}", lid_of("hca1/1")));
   for (int round = 0; round < 3; ++round) {
-    count("hca2/1", "width", 1);
-    EXPECT_THAT(check(daemon, "--expect-rate 40"), says(1, "^UNHEALTHY: hca2/1 runs at 10 "));
-    count("hca2/1", "width", 2);
+    count("hca1/1", "width", 1);
+    EXPECT_THAT(check(daemon, "--expect-rate 40"), says(1, "^UNHEALTHY: hca1/1 runs at 10 "));
+    count("hca1/1", "width", 2);
     EXPECT_THAT(check(daemon, "--expect-rate 40"), says(0, "^OK"));
   }
+  EXPECT_GT(occurrences(reader.out(), "\n"), 5);
 }
 
 TEST_F(Check, CoversARocePortWithoutServingItButNoVirtualFunction) {
