@@ -35,20 +35,24 @@ std::vector<PresentPort> present_ports(const std::map<std::string, DevicePlan>& 
 }
 
 // Empty if the pattern names a port that is served.
-std::string why_not_served(const PortPattern& pattern, const Config& config,
-                           std::span<const DeviceInfo> devices) {
-  std::string why = fmt::format(
-      "{}; waiting for it",
+std::optional<Shortfall> shortfall_of(const PortPattern& pattern, const Config& config,
+                                      std::span<const DeviceInfo> devices) {
+  Shortfall shortfall{fmt::format(
+      "{}: {}; waiting for it", pattern.text(),
       devices.empty() ? kNoDevice
-                      : "no such RDMA device or port, or it is excluded: check the name with `ibstat`");
+                      : "no such RDMA device or port, or it is excluded: check the name with `ibstat`")};
   for (const DeviceInfo& device : devices) {
     for (const PortInfo& port : device.ports) {
       if (!pattern.matches(port)) continue;
-      if (!port.unservable && config.serves(device, port)) return {};
-      if (port.unservable) why = fmt::format("passed over: {}", describe(*port.unservable));
+      if (!port.unservable && config.serves(device, port)) return std::nullopt;
+      if (!port.unservable) continue;
+      const bool lacks_files =
+          port.unservable == Unservable::no_qp1 || port.unservable == Unservable::smi_only;
+      shortfall = {fmt::format("{}: passed over: {}", pattern.text(), describe(*port.unservable)),
+                   lacks_files ? std::optional(port.id) : std::nullopt, device.instance};
     }
   }
-  return why;
+  return shortfall;
 }
 
 }  // namespace
@@ -73,15 +77,14 @@ HostPlan plan_devices(const Config& config, std::span<const DeviceInfo> devices)
   const bool serves_none =
       std::ranges::all_of(host.devices, [](auto& entry) { return entry.second.served.empty(); });
   if (config.top.ports.empty() && serves_none) {
-    host.shortfalls.push_back(fmt::format(
+    host.shortfalls.push_back({fmt::format(
         "{}; waiting for one",
         devices.empty()
             ? kNoDevice
-            : "no port to serve: RoCE ports and virtual functions must be named, with --port or `ports`"));
+            : "no port to serve: RoCE ports and virtual functions must be named, with --port or `ports`")});
   }
   for (const PortPattern& pattern : config.top.ports) {
-    if (const std::string why = why_not_served(pattern, config, devices); !why.empty())
-      host.shortfalls.push_back(fmt::format("{}: {}", pattern.text(), why));
+    if (const auto shortfall = shortfall_of(pattern, config, devices)) host.shortfalls.push_back(*shortfall);
   }
   return host;
 }

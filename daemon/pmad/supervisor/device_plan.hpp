@@ -23,11 +23,18 @@ struct DevicePlan {
   }
 };
 
+// Something that the configuration asks for in vain.
+struct Shortfall {
+  std::string message;
+  std::optional<PortId> port_without_files;  // if that is the cause
+  uint64_t instance = 0;                     // of that port's device
+};
+
 struct HostPlan {
   std::map<std::string, DevicePlan> devices;
   std::vector<PresentPort> present;
-  std::vector<PortInfo> left_out;       // by the configuration
-  std::vector<std::string> shortfalls;  // one message for each thing that it asks for in vain
+  std::vector<PortInfo> left_out;  // by the configuration
+  std::vector<Shortfall> shortfalls;
 };
 
 HostPlan plan_devices(const Config& config, std::span<const DeviceInfo> devices);

@@ -109,12 +109,11 @@ void Supervisor::scan() {
 }
 
 void Supervisor::adopt(HostPlan plan) {
-  for (const std::string& message : plan.shortfalls) {
-    if (std::ranges::count(plan_.shortfalls, message) == 0) log_->warn("{}", message);
-  }
+  for (const std::string& warning : shortfall_warnings_.take_new(plan, host_.now()))
+    log_->warn("{}", warning);
   plan_ = std::move(plan);
   scan_error_.clear();
-  scan_at_ = kNever;
+  scan_at_ = shortfall_warnings_.recheck_at();
   plan_is_new_ = true;
 
   std::erase_if(devices_, [&](const auto& entry) {

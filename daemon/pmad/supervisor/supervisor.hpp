@@ -6,6 +6,7 @@
 #include "supervisor/descriptor_budget.hpp"
 #include "supervisor/host.hpp"
 #include "supervisor/port_fsm.hpp"
+#include "supervisor/shortfall_warnings.hpp"
 
 namespace pmad {
 
@@ -68,6 +69,7 @@ class Supervisor {
   Host& host_;
   const Log log_ = daemon_log();
   HostPlan plan_;
+  ShortfallWarnings shortfall_warnings_;
   uint64_t reloads_ = 0;
   Time scan_at_ = kLongAgo;
   bool host_changed_ = false;
