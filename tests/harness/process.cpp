@@ -129,6 +129,7 @@ Usage usage_of(pid_t pid) {
   const fs::path process = fmt::format("/proc/{}", pid);
   Usage usage{
       .resident_kib = number_after(read_text(process / "status"), "VmRSS:"),
+      .anonymous_kib = number_after(read_text(process / "status"), "RssAnon:"),
       .descriptors = static_cast<uint64_t>(std::distance(fs::directory_iterator(process / "fd"), {}))};
   for (const auto& thread : fs::directory_iterator(process / "task")) {
     const std::string status = read_text(thread.path() / "status");

@@ -88,6 +88,8 @@ std::string must(fmt::format_string<Args...> command, Args&&... args) {
 // What a process has used.
 struct Usage {
   uint64_t resident_kib = 0;
+  // What a leak raises. The rest also grows when code runs for the first time, by 300 KiB for an exception.
+  uint64_t anonymous_kib = 0;
   uint64_t descriptors = 0;
   uint64_t threads = 0;
   uint64_t wakeups = 0;

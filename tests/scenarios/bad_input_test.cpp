@@ -104,7 +104,7 @@ TEST_F(BadInput, AFloodStarvesNothingElse) {
   const std::array others{std::pair<uint16_t, Way>{0xffff, flooded.at(1)},
                           std::pair<uint16_t, Way>{0xffff, daemon.way("hca1/2")},
                           std::pair<uint16_t, Way>{0x8123, daemon.way("hca1/1", 0x8123)}};
-  const uint64_t before = usage_of(daemon.process().pid()).resident_kib;
+  const uint64_t before = usage_of(daemon.process().pid()).anonymous_kib;
   const Flood flood(request(kGet, kPortCountersExt), flooded);
   ASSERT_TRUE(eventually([&] { return flood.sent() > 20'000; }));
   for (const auto& [pkey, way] : others) {
@@ -113,7 +113,7 @@ TEST_F(BadInput, AFloodStarvesNothingElse) {
       EXPECT_TRUE(client.try_ask(request(kGet, kPortCounters), way, 1s)) << way;
   }
   EXPECT_LT(time_of([&] { daemon.status(); }), 1s);
-  EXPECT_LE(usage_of(daemon.process().pid()).resident_kib, before + 2048);
+  EXPECT_LE(usage_of(daemon.process().pid()).anonymous_kib, before + 2048);
 }
 
 TEST_F(BadInput, AFloodAtQp1SparesTheUdQpAndPasses) {
@@ -186,9 +186,9 @@ TEST_F(BadInput, TenTimesTheAddressCacheOfSources) {
       ASSERT_EQ(symbol_errors(arrival.packet), 8);
       ASSERT_EQ(arrival.from.flow_label, label_of.at(tid_of(arrival.packet)));
     }
-    if (source == 2 * kCacheSize) when_full = usage_of(daemon.process().pid()).resident_kib;
+    if (source == 2 * kCacheSize) when_full = usage_of(daemon.process().pid()).anonymous_kib;
   }
-  EXPECT_LE(usage_of(daemon.process().pid()).resident_kib, when_full + 128);
+  EXPECT_LE(usage_of(daemon.process().pid()).anonymous_kib, when_full + 128);
   EXPECT_LE(daemon.times_logged("Set(PortCounters)"), 10);
 }
 

@@ -132,18 +132,24 @@ TEST_F(Faults, TheDeviceIsRemovedAndAddedTwentyTimes) {
   Daemon daemon;
   Load load("hca1/1");
   Usage settled;
+  std::vector<uint64_t> anonymous_kib;
   for (int round = 0; round < 23; ++round) {
     wire("hca1", "present", 0);
     wire("hca1", "present", 1);
     expect_recovery(load);
     daemon.probed("hca1/1");
     daemon.probed("hca1/2");
-    if (round == 2) settled = usage_of(daemon.process().pid());
+    const Usage usage = usage_of(daemon.process().pid());
+    if (round == 2) settled = usage;
+    anonymous_kib.push_back(usage.anonymous_kib);
   }
   EXPECT_TRUE(
       eventually([&] { return usage_of(daemon.process().pid()).descriptors <= settled.descriptors; }, 2s));
-  // The heap and the cache of thread stacks take a few dozen rounds to level off.
-  EXPECT_LE(usage_of(daemon.process().pid()).resident_kib, settled.resident_kib + 1024);
+  // One reading may include a probe's buffers or a thread that is leaving. The history grows a little.
+  const std::span<const uint64_t> rounds(anonymous_kib);
+  EXPECT_LE(std::ranges::min(rounds.last(5)), std::ranges::min(rounds.subspan(2, 5)) + 1024)
+      << testing::PrintToString(anonymous_kib);
+  EXPECT_EQ(occurrences(daemon.log(), "passed over"), 0);
 }
 
 TEST_F(Faults, PacketLossCostsOnlyTheLostPackets) {

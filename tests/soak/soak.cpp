@@ -25,7 +25,7 @@ class Soak {
       fmt::print("cycle {}: {} answered, {} lost, {} KiB resident, {} descriptors, {} threads\n", cycle,
                  answered(), load_.lost(), usage.resident_kib, usage.descriptors, usage.threads);
       if (cycle == 3) settled = usage;
-      if (settled && (usage.resident_kib > settled->resident_kib + kSlackKib ||
+      if (settled && (usage.anonymous_kib > settled->anonymous_kib + kSlackKib ||
                       usage.descriptors > settled->descriptors)) {
         throw std::runtime_error("the daemon has grown");
       }

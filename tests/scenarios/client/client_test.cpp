@@ -106,7 +106,7 @@ TEST_F(Client, BenchNeedsNoMoreMemoryForALongerRun) {
   const auto memory_after = [&](uint64_t requests) {
     const uint64_t goal = seen("hca1/1", "ud_rx") + requests;
     EXPECT_TRUE(eventually([&] { return seen("hca1/1", "ud_rx") >= goal; }, 120s));
-    return usage_of(bench.pid()).resident_kib;
+    return usage_of(bench.pid()).anonymous_kib;
   };
   const uint64_t early = memory_after(10'000);
   EXPECT_LT(memory_after(100'000), early + 400) << "their latencies would take 780 KiB";
