@@ -1,5 +1,7 @@
 #include "counters/state_format.hpp"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <iterator>
 #include <sstream>
@@ -67,20 +69,23 @@ Ledger::Entry parse_entry(const NamedLines& lines, const std::string& name, uint
 
 std::string format_state(const StateKey& key, const Ledger& ledger, Time read_at) {
   const Ledger::Contents& contents = ledger.contents();
-  std::string text =
-      fmt::format("pmad-state {}\nboot {}\nport {} {} {:#018x}\ntotals {:#018x} {} {}\n", kStateVersion,
-                  key.boot_id, key.guid, key.port, key.location, contents.totals_id,
-                  contents.source.empty() ? "-" : contents.source, read_at.time_since_epoch() / 1s);
-  const auto out = std::back_inserter(text);
+  fmt::memory_buffer text;
+  const fmt::appender out(text);
+  fmt::format_to(out, "pmad-state {}\nboot {}\nport {} {} {:#018x}\ntotals {:#018x} {} {}\n", kStateVersion,
+                 key.boot_id, key.guid, key.port, key.location, contents.totals_id,
+                 contents.source.empty() ? "-" : contents.source, read_at.time_since_epoch() / 1s);
   for (const auto& counter : kCounters) {
     const Ledger::Entry& entry = contents.entries[counter.id];
     const Total::Stored& total = entry.total.stored();
-    fmt::format_to(out, "{} {:d} {:d} {} {} {} {} {}\n", counter.name, entry.known, entry.wide, total.count,
-                   total.last_reading, entry.baseline[kBasic], entry.baseline[kExtended], total.surplus);
+    fmt::format_to(out, FMT_COMPILE("{} {} {} {} {} {} {} {}\n"), counter.name, int{entry.known},
+                   int{entry.wide}, total.count, total.last_reading, entry.baseline[kBasic],
+                   entry.baseline[kExtended], total.surplus);
   }
   for (const auto& [name, total] : contents.driver)
-    fmt::format_to(out, "{}{} {} {}\n", kDriverPrefix, name, total.count(), total.last_reading());
-  return text + fmt::format("checksum {:#018x}\n", checksum(text));
+    fmt::format_to(out, FMT_COMPILE("{}{} {} {}\n"), kDriverPrefix, name, total.count(),
+                   total.last_reading());
+  fmt::format_to(out, "checksum {:#018x}\n", checksum({text.data(), text.size()}));
+  return fmt::to_string(text);
 }
 
 PortTotals parse_state(std::string_view text) {

@@ -50,6 +50,16 @@ void replace_file(const fs::path& path, std::string_view text) {
   checked(rename(draft.c_str(), path.c_str()), what);
 }
 
+// The kernel lets a signal end a write only between pages, and cutting a longer file would be a second step.
+void overwrite_file(const fs::path& path, std::string_view text) {
+  constexpr ssize_t kSmallestPage = 4096;
+  const ssize_t size = std::ssize(text);
+  const Fd file(open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  const off_t old_size = file ? lseek(file.get(), 0, SEEK_END) : 0;
+  const bool takes_one_write = old_size > 0 && old_size <= size && size <= kSmallestPage;
+  if (!takes_one_write || pwrite(file.get(), text.data(), text.size(), 0) != size) replace_file(path, text);
+}
+
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);

@@ -52,8 +52,9 @@ Readings CounterSource::read_layout(Time now, const std::atomic<bool>& stopping)
 std::optional<uint64_t> CounterSource::read_counter(const CounterFiles& counter, Time now) {
   uint64_t sum = 0;
   for (const std::string& name : counter.names) {
-    if (!files_.contains(name)) files_.emplace(name, layout_.folder / name);
-    CounterFile& file = files_.at(name);
+    auto known = files_.find(name);
+    if (known == files_.end()) known = files_.emplace(name, layout_.folder / name).first;
+    CounterFile& file = known->second;
     const auto value = file.read(now, keep_open_);
     collect_complaint(file, layout_.folder, name, counter.optional);
     if (!value || (is_undecoded(value) && layout_.folder.filename() == "hw_counters")) return std::nullopt;

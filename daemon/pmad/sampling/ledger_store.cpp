@@ -102,7 +102,7 @@ void LedgerStore::store(const Log& log) {
   if (stored_ == ledger_) return;
   try {
     if (!lock_) fail("{}", why_not_locked_);
-    replace_file(file_, format_state(key_, ledger_, Clock::now()));
+    overwrite_file(file_, format_state(key_, ledger_, Clock::now()));
     stored_ = ledger_;
     if (!std::exchange(file_error_, {}).empty()) log->info("the state file is in use again");
   } catch (const std::runtime_error& error) {
