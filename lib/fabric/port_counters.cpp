@@ -65,7 +65,9 @@ struct Pass {
     }
   }
 
-  void run(const std::vector<AgentPorts>& agents) const {
+  void run(std::vector<AgentPorts> agents) const {
+    // An agent answers for one port at a time, so those with most ports take longest and begin first.
+    std::ranges::stable_sort(agents, std::greater(), &AgentPorts::size);
     router.requester().run(
         in_lanes(agents.size(), Requester::kMaxInFlight, [&](size_t index) { return visit(agents[index]); }));
   }

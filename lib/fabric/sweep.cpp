@@ -72,7 +72,6 @@ FecLayouts find_fec_layouts(SmpClient& smp, const std::vector<AgentPorts>& agent
 
 // False if a LID changed hands meanwhile.
 bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
-  Router& router = sweeper.router;
   round = {};
   try {
     round.ports = discover(sweeper.smp(), sweeper.names);
@@ -80,6 +79,7 @@ bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
     if (known.empty()) throw;
     round.why_not_discovered = error.what();
   }
+  Router& router = sweeper.router();
   remember_cables(round.ports, known);
   add_unreached(round.ports, known);
 
@@ -118,7 +118,7 @@ Round Sweeper::sweep(const Ports& known) const {
   Round round;
   if (!attempt(*this, known, round)) attempt(*this, known, round);
 
-  read_verdicts(router, by_agent(round.ports), plan);
+  read_verdicts(router(), by_agent(round.ports), plan);
   finish_round(round, known);
 
   const auto suspects = by_agent(round.ports, [&](const FabricPort& port) {
@@ -126,7 +126,7 @@ Round Sweeper::sweep(const Ports& known) const {
   });
   const FecLayouts layouts =
       round.why_not_discovered.empty() ? find_fec_layouts(smp(), suspects) : FecLayouts();
-  read_details(router, suspects, layouts, plan.route);
+  read_details(router(), suspects, layouts, plan.route);
   return round;
 }
 

@@ -21,7 +21,7 @@ struct Round {
 void finish_round(Round& round, const Ports& known);
 
 struct Sweeper {
-  Router& router;
+  std::function<Router&()> router;  // not needed until discovery has ended
   std::function<SmpClient&()> smp;  // throws if QP0 is out of reach
   const NodeNames& names;
   SweepPlan plan;

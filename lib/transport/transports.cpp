@@ -33,15 +33,6 @@ class UmadPortInfo {
   bool found_;
 };
 
-// Only verbs tell. A user who may not open them sends as stock programs do.
-bool requires_grh(const PortId& port) {
-  try {
-    return VerbsPort(port).requires_grh();
-  } catch (const std::runtime_error&) {
-    return false;
-  }
-}
-
 bool lacks_qp0(const PortId& port) {
   return (parse_number(read_attribute(port.folder() / "cap_mask")).value_or(0) & kIsSmDisabled) != 0;
 }
@@ -109,6 +100,14 @@ PortId smi_port_of(const PortId& port) {
   fail("it has no QP0, and no SMI device has its port GUID");
 }
 
+bool requires_grh(const PortId& port) {
+  try {
+    return VerbsPort(port).requires_grh();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 LocalPort read_local_port(const PortId& port, std::optional<bool> known_to_require_grh) {
   const UmadPortInfo info(port.device, port.number);
   if (!info) fail("cannot read the state of {}", port.name());
@@ -129,10 +128,10 @@ LocalPort read_local_port(const PortId& port, std::optional<bool> known_to_requi
   return local;
 }
 
-std::unique_ptr<Transport> open_transport(const PortId& port, uint32_t window) {
+std::unique_ptr<Transport> open_transport(const PortId& port, const OpenUd& open_ud) {
   std::string why_not_ud;
   try {
-    return open_ud_transport(port, window);
+    return open_ud();
   } catch (const std::runtime_error& error) {
     why_not_ud = error.what();
   }

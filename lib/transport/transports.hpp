@@ -1,6 +1,7 @@
 // A client's two ways onto the fabric, and the port that it sends from.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "client/local_port.hpp"
@@ -18,6 +19,8 @@ PortId choose_port(const std::string& device, std::optional<uint8_t> number);
 // A multi-plane adapter has no QP0, and a second device with its port GUID that has. Any other port is its
 // own.
 PortId smi_port_of(const PortId& port);
+// Only verbs tell. A user who may not open them sends as stock programs do.
+bool requires_grh(const PortId& port);
 // What is not known is asked of verbs, which first list every device of the host.
 LocalPort read_local_port(const PortId& port, std::optional<bool> known_to_require_grh = {});
 
@@ -28,8 +31,9 @@ inline constexpr uint32_t kWindowForOneAgent = Requester::kWindow;
 std::unique_ptr<Transport> open_ud_transport(const PortId& port, uint32_t window = kWindowForOneAgent);
 // Needs the umad device file. It sends one Q_Key only, and gets no replies over RoCE with IPv4.
 std::unique_ptr<Transport> open_umad_transport(const PortId& port);
+using OpenUd = std::function<std::unique_ptr<Transport>()>;
 // The first of those two that works.
-std::unique_ptr<Transport> open_transport(const PortId& port, uint32_t window = kWindowForOneAgent);
+std::unique_ptr<Transport> open_transport(const PortId& port, const OpenUd& open_ud);
 
 // For SMPs. Needs the umad device file.
 std::unique_ptr<Transport> open_smp_transport(const PortId& port);

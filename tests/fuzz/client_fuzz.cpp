@@ -43,7 +43,8 @@ void sweep_twice(FuzzedDataProvider& input) {
   });
   SmpClient smp(fabric, 1s, 0, 1U << 20);
   const NodeNames names;
-  const Sweeper sweeper{fabric.router, [&]() -> SmpClient& { return smp; }, names};
+  const Sweeper sweeper{[&]() -> Router& { return fabric.router; }, [&]() -> SmpClient& { return smp; },
+                        names};
   Round first;
   try {
     first = sweeper.sweep({});

@@ -1,7 +1,6 @@
 #include "port/connection.hpp"
 
 #include <nlohmann/json.hpp>
-#include <random>
 #include <thread>
 
 #include "base/fail.hpp"
@@ -9,50 +8,11 @@
 #include "client/remote_details.hpp"
 #include "fabric/discovery.hpp"
 #include "os/fd.hpp"
-#include "port/site_files.hpp"
-#include "transport/ip_route.hpp"
 
 namespace pmad {
-namespace {
-
-PortId port_for(const Options& options) {
-  const auto gid = Gid::parse(options.target);
-  const auto roce = options.device.empty() && gid ? roce_port_towards(*gid) : std::nullopt;
-  try {
-    return roce ? *roce : choose_port(options.device, options.device_port);
-  } catch (const std::runtime_error& error) {
-    if (!is_node_name(options.target)) throw;
-    fail("\"{}\" is not a LID, a GID or an IP address, and cannot be looked up: {}", options.target,
-         error.what());
-  }
-}
-
-LocalPort read_active_port(const PortId& port, const Transport& transport) {
-  LocalPort local = read_local_port(port, transport.requires_grh());
-  if (!local.is_active) {
-    fail("{} is not active: check its cable and the subnet manager, or choose another port with -C and -P",
-         port.name());
-  }
-  return local;
-}
-
-std::unique_ptr<Transport> open_chosen(TransportChoice choice, const PortId& port, uint32_t window) {
-  if (choice == TransportChoice::automatic) return open_transport(port, window);
-  return choice == TransportChoice::ud ? open_ud_transport(port, window) : open_umad_transport(port);
-}
-
-}  // namespace
 
 Connection::Connection(const Options& chosen, uint32_t window)
-    : options(chosen),
-      node_names(load_node_names(options.node_name_map)),
-      port(port_for(options)),
-      transport(open_chosen(options.transport, port, window)),
-      local(read_active_port(port, *transport)),
-      requester(*transport, options.timeout_ms * 1ms, std::random_device()()),
-      router(requester, local) {
-  if (const auto gid = Gid::parse(options.target); gid && local.is_roce) keep_routed_source(local, *gid);
-}
+    : Origin(chosen), Sender(*this, [&] { return open_ud_transport(port, window); }) {}
 
 Address Connection::target_address() {
   if (target_) return *target_;
@@ -120,28 +80,6 @@ bool Connection::add_grh(Address& address) {
   } catch (const std::runtime_error&) {
     return false;
   }
-}
-
-bool Connection::fall_back_to_umad() {
-  if (options.transport != TransportChoice::automatic || transport->name() != "ud") return false;
-  try {
-    transport = open_umad_transport(port);
-  } catch (const std::runtime_error&) {
-    return false;
-  }
-  requester.use(*transport);
-  return true;
-}
-
-SmpClient& Connection::smp() {
-  if (smp_) return *smp_;
-  try {
-    smp_transport_ = open_smp_transport(port);
-  } catch (const std::runtime_error& error) {
-    fail("cannot discover the subnet from {}: {}", port.name(), error.what());
-  }
-  return smp_.emplace(*smp_transport_, requester.timeout(), options.m_key ? *options.m_key : default_m_key(),
-                      std::random_device()());
 }
 
 NodeInfo Connection::node_of(const RemoteAgent& agent) {

@@ -3,15 +3,12 @@
 
 #include <functional>
 
-#include "client/smp_client.hpp"
-#include "commands.hpp"
 #include "mad/details.hpp"
-#include "report/node_names.hpp"
-#include "transport/transports.hpp"
+#include "port/origin.hpp"
 
 namespace pmad {
 
-struct Connection {
+struct Connection : Origin, Sender {
   explicit Connection(const Options& chosen, uint32_t window = kWindowForOneAgent);
 
   Address target_address();
@@ -26,26 +23,11 @@ struct Connection {
   // `reading` is that port's.
   Details read_details(RemoteAgent& agent, uint8_t port_select, const PortReading& reading);
 
-  // Opened when it is first needed. Throws if it cannot be.
-  SmpClient& smp();
-  // Sends through umad from now on. False if it does already, may not, or cannot.
-  bool fall_back_to_umad();
-
-  const Options& options;
-  const NodeNames node_names;
-  const PortId port;
-  std::unique_ptr<Transport> transport;
-  LocalPort local;
-  Requester requester;
-  Router router;
-
  private:
   Address address_of_name(const std::string& name);
   bool add_grh(Address& address);
   const std::string& node_name_of(const RemoteAgent& agent);
 
-  std::unique_ptr<Transport> smp_transport_;
-  std::optional<SmpClient> smp_;
   std::optional<Address> target_;
   std::optional<std::string> node_name_;
 };

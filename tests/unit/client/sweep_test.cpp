@@ -47,7 +47,9 @@ TEST(Sweep, BeginsAgainWhenLidsChangeHandsWithinARound) {
   FakeFabric fabric([&](const Mad& request, const Address& to) { return subnet.answer(request, to); });
   SmpClient smp(fabric, 1s, 0);
   const NodeNames names;
-  const Round round = Sweeper{fabric.router, [&]() -> SmpClient& { return smp; }, names}.sweep({});
+  const Round round =
+      Sweeper{[&]() -> Router& { return fabric.router; }, [&]() -> SmpClient& { return smp; }, names}.sweep(
+          {});
   ASSERT_EQ(round.ports.size(), 2);
   EXPECT_EQ(round.ports[0].counters[kSymbolErrors], 0);
   EXPECT_EQ(round.ports[1].counters[kSymbolErrors], 5);
