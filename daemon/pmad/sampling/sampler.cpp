@@ -34,7 +34,7 @@ void Sampler::want_sample(uint64_t sample_number) {
   uint64_t wanted = wanted_;
   while (wanted < sample_number && !wanted_.compare_exchange_weak(wanted, sample_number)) {
   }
-  if (wanted < sample_number) worker_.wakeup().signal();
+  if (wanted < sample_number && !expects_demand_) worker_.wakeup().signal();
 }
 
 bool Sampler::ask_for_sample(Time asked_at, bool with_driver) {
@@ -76,10 +76,13 @@ void Sampler::run() {
   for (std::string logged_failure; !worker_.stopping();) {
     const SamplerSettings settings = settings_.load();
     if (watch_) watch_->record_sets();
+    // Before `wanted_` is read, so that a wish either shows there or wakes us.
+    if (Clock::now() >= timing_.next_due) expects_demand_ = false;
     if (const Time due = next_sample_at(settings); Clock::now() < due) {
-      worker_.wakeup().wait_until(due);
+      worker_.wakeup().wait_until(expects_demand_ ? std::min(due, timing_.next_due) : due);
       continue;
     }
+    expects_demand_ = wanted_ > sample_number_;
     try {
       take_sample(settings);
     } catch (const std::exception& error) {

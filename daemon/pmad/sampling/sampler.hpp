@@ -76,6 +76,7 @@ class Sampler {
   Guarded<CounterReport> report_;
   Guarded<std::weak_ptr<const Claim>> claim_;
   std::atomic<uint64_t> wanted_ = 0;
+  std::atomic<bool> expects_demand_ = false;  // it will look at `wanted_` in time, without being woken
   Demand for_totals_;
   Demand for_driver_;
   std::unique_ptr<PortWatch> watch_;
