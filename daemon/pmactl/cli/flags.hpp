@@ -11,15 +11,10 @@ namespace pmad {
 // The subcommand that was chosen. It returns the exit status.
 using Run = std::function<int()>;
 
-using AddFlags = std::function<void(CLI::App&)>;
-
-inline void add_command(CLI::App& app, Run& chosen, const std::string& name, const std::string& help,
-                        const Run& run, const AddFlags& add_flags) {
+inline CLI::App& add_command(CLI::App& app, Run& chosen, const std::string& name, const std::string& help,
+                             const Run& run) {
   // The fall-through lets --socket stand on either side of the subcommand.
-  CLI::App* command =
-      app.add_subcommand(name, help)->fallthrough()->callback([&chosen, run] { chosen = run; });
-  // To make every subcommand's flags would take longer than a query does.
-  command->preparse_callback([command, add_flags](size_t /*arguments_left*/) { add_flags(*command); });
+  return *app.add_subcommand(name, help)->fallthrough()->callback([&chosen, run] { chosen = run; });
 }
 
 // Those that are about this host.

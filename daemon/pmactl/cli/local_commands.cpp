@@ -34,25 +34,29 @@ void add_other_host(CLI::App& app, Options& options, HealthFlags& flags) {
   add_route(app, options);
 }
 
-void add_check_flags(CLI::App& check, Options& options, HealthFlags& flags) {
-  add_inquiry(check, flags, "those that have been active", "15m");
-  add_other_host(check, options, flags);
-  add_text(check, "--expect-rate", flags.expect_rate, "GBPS", "A slower link is unhealthy");
-  add_text(check, "--threshold-file", flags.threshold_file, "FILE", "Thresholds, as for ibqueryerrors");
-  check.add_flag("-v,--verbose", flags.verbose, "List every port and finding");
+void add_health_commands(CLI::App& app, Options& options, Run& chosen) {
+  const auto flags = std::make_shared<HealthFlags>();
+  CLI::App& check =
+      add_command(app, chosen, "check", "Say whether this host's links are good, and were in a window",
+                  [&options, flags] { return check_command(options, *flags); });
+  add_inquiry(check, *flags, "those that have been active", "15m");
+  add_other_host(check, options, *flags);
+  add_text(check, "--expect-rate", flags->expect_rate, "GBPS", "A slower link is unhealthy");
+  add_text(check, "--threshold-file", flags->threshold_file, "FILE", "Thresholds, as for ibqueryerrors");
+  check.add_flag("-v,--verbose", flags->verbose, "List every port and finding");
   CLI::Option* json = add_json(check, options);
-  check.add_flag("--nagios", flags.nagios, "Exit statuses and performance data for Nagios")->excludes(json);
+  check.add_flag("--nagios", flags->nagios, "Exit statuses and performance data for Nagios")->excludes(json);
   check.footer(
       "Exits 0 if healthy or with warnings, 1 if unhealthy, and 2 if unknown.\n\nExamples:\n"
       "  pmactl check\n"
       "  pmactl check node042 --device mlx5_3\n"
       "  pmactl check -v -C 'mlx5_[0-7]' --expect-rate 400 --since 2h");
-}
 
-void add_events_flags(CLI::App& events, Options& options, HealthFlags& flags) {
-  add_inquiry(events, flags, "all", "this boot");
-  add_other_host(events, options, flags);
-  events.add_flag("-f,--follow", flags.follow, "Keep printing new events");
+  CLI::App& events = add_command(app, chosen, "events", "Show what has happened to this host's links",
+                                 [&options, flags] { return events_command(options, *flags); });
+  add_inquiry(events, *flags, "all", "this boot");
+  add_other_host(events, options, *flags);
+  events.add_flag("-f,--follow", flags->follow, "Keep printing new events");
   add_json(events, options);
   events.footer(
       "Examples:\n"
@@ -60,36 +64,24 @@ void add_events_flags(CLI::App& events, Options& options, HealthFlags& flags) {
       "  pmactl events --follow --json");
 }
 
-void add_doctor_flags(CLI::App& doctor, Options& options) {
+}  // namespace
+
+void add_local_commands(CLI::App& app, Options& options, Run& chosen) {
+  add_health_commands(app, options, chosen);
+  add_json(add_command(app, chosen, "status", "Show what the daemon is doing",
+                       [&] { return status_command(options); }),
+           options);
+  add_command(app, chosen, "reload", "Make the daemon read its configuration again",
+              [&] { return reload_command(options); });
+
+  CLI::App& doctor = add_command(
+      app, chosen, "doctor", "Find who answers PerfMgt on each port, and what to mend",
+      [&] { return options.target.empty() ? doctor_command(options) : remote_doctor_command(options); });
   add_target_name(doctor, options)
       ->description("Examine this port of another host from the wire, named as for query");
   add_local_port(doctor, options);
   add_route(doctor, options);
   add_json(doctor, options);
-}
-
-}  // namespace
-
-void add_local_commands(CLI::App& app, Options& options, Run& chosen) {
-  const auto flags = std::make_shared<HealthFlags>();
-  add_command(
-      app, chosen, "check", "Say whether this host's links are good, and were in a window",
-      [&options, flags] { return check_command(options, *flags); },
-      [&options, flags](CLI::App& check) { add_check_flags(check, options, *flags); });
-  add_command(
-      app, chosen, "events", "Show what has happened to this host's links",
-      [&options, flags] { return events_command(options, *flags); },
-      [&options, flags](CLI::App& events) { add_events_flags(events, options, *flags); });
-  add_command(
-      app, chosen, "status", "Show what the daemon is doing", [&] { return status_command(options); },
-      [&](CLI::App& status) { add_json(status, options); });
-  add_command(
-      app, chosen, "reload", "Make the daemon read its configuration again",
-      [&] { return reload_command(options); }, [](CLI::App& /*reload*/) {});
-  add_command(
-      app, chosen, "doctor", "Find who answers PerfMgt on each port, and what to mend",
-      [&] { return options.target.empty() ? doctor_command(options) : remote_doctor_command(options); },
-      [&](CLI::App& doctor) { add_doctor_flags(doctor, options); });
 }
 
 }  // namespace pmad

@@ -94,45 +94,36 @@ void add_sweep_flags(CLI::App& sweep, Options& options) {
   add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
 }
 
-void add_query_flags(CLI::App& query, Options& options) {
+void add_commands(CLI::App& app, Options& options, Run& chosen) {
+  const auto add = [&](const std::string& name, const std::string& help,
+                       int (*run)(const Options&)) -> CLI::App& {
+    return add_command(app, chosen, name, help, [&options, run] { return run(options); });
+  };
+  add_socket(app, options);
+  add_port_and_timeout(app, options);
+  add_local_commands(app, options, chosen);
+  CLI::App& query = add("query", "Read a port's counters; with no TARGET, the local port's", query_command);
   add_target(query, options);
   add_pmad_counters(query, options);
-}
 
-void add_reset_flags(CLI::App& reset, Options& options) {
+  CLI::App& reset = add("reset", "Reset a port's counters", reset_command);
   add_target(reset, options, {"pmad", "standard", "both"})->required();
   reset.add_flag("--clear-errors", options.clear_errors, "Only the error counters, and not the traffic");
   reset.add_flag("--follow", options.follow, "Follow a redirect to another port");
-}
 
-void add_watch_flags(CLI::App& watch, Options& options) {
-  add_query_flags(watch, options);
+  CLI::App& watch = add("watch", "Show a port's rates and new errors, live", watch_command);
+  add_target(watch, options);
+  add_pmad_counters(watch, options);
   add_repeating(watch, options);
-}
 
-void add_bench_flags(CLI::App& bench, Options& options) {
+  add_sweep_flags(add("sweep", "Find the subnet's bad cables", sweep_command), options);
+
+  CLI::App& bench = add("bench", "Measure an agent's rate, loss and latency", bench_command);
   add_target(bench, options)->required();
   add_number<uint32_t>(bench, "-w,--window", options.window, 1, kMaxBenchWindow,
                        "Requests in flight (default 1)");
   add_seconds(bench, "-d,--duration", options.duration_s, "How long to run (default 3)");
   add_number<uint64_t>(bench, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many requests");
-}
-
-void add_commands(CLI::App& app, Options& options, Run& chosen) {
-  const auto add = [&](const std::string& name, const std::string& help, int (*run)(const Options&),
-                       void (*add_flags)(CLI::App&, Options&)) {
-    add_command(
-        app, chosen, name, help, [&options, run] { return run(options); },
-        [&options, add_flags](CLI::App& command) { add_flags(command, options); });
-  };
-  add_socket(app, options);
-  add_port_and_timeout(app, options);
-  add_local_commands(app, options, chosen);
-  add("query", "Read a port's counters; with no TARGET, the local port's", query_command, add_query_flags);
-  add("reset", "Reset a port's counters", reset_command, add_reset_flags);
-  add("watch", "Show a port's rates and new errors, live", watch_command, add_watch_flags);
-  add("sweep", "Find the subnet's bad cables", sweep_command, add_sweep_flags);
-  add("bench", "Measure an agent's rate, loss and latency", bench_command, add_bench_flags);
 }
 
 void add_examples(CLI::App& app) {
