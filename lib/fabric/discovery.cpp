@@ -22,7 +22,8 @@ bool may_run_fdr10(const Node& node) {
 
 class Discovery {
  public:
-  Discovery(SmpClient& smp, const NodeNames& names) : smp_(smp), names_(names) {}
+  Discovery(SmpClient& smp, const NodeNames& names, const Ports& earlier)
+      : smp_(smp), names_(names), earlier_(earlier) {}
 
   Task<Ports> run() {
     const SmpRoute here = DirectedRoute();
@@ -88,7 +89,7 @@ class Discovery {
       port->unexplored = {};
     }
 
-    if (is_new) co_await name_node(visited);
+    if (is_new) co_await name_node(visited, info.arrival_port);
     if (is_new && info.is_switch) co_await describe_switch(visited, info.port_guid);
     if (is_new_port && port != nullptr) co_await describe_adapter_port(*port, route);
     co_return port;
@@ -109,13 +110,17 @@ class Discovery {
     return *(visited.ports[number] = &ports_.back());
   }
 
-  Task<> name_node(Visited& visited) {
+  Task<> name_node(Visited& visited, uint8_t arrival_port) {
     if (const auto named = names_.find(visited.node->guid); named != names_.end()) {
       visited.node->name = named->second;
       co_return;
     }
     const auto description = co_await smp_.get(visited.route, SmpAttribute::node_description);
-    if (description) visited.node->name = decode_node_description(*description);
+    if (description) {
+      visited.node->name = decode_node_description(*description);
+    } else if (const FabricPort* old = find_port(earlier_, {visited.node->guid, arrival_port})) {
+      visited.node->name = old->self.node->name;
+    }
   }
 
   Task<> describe_switch(Visited& visited, Guid guid) {
@@ -156,6 +161,7 @@ class Discovery {
 
   SmpClient& smp_;
   const NodeNames& names_;
+  const Ports& earlier_;
   Ports ports_;
   std::map<Guid, Visited> nodes_;
   std::vector<std::pair<Visited*, FabricPort*>> next_hop_;
@@ -163,8 +169,8 @@ class Discovery {
 
 }  // namespace
 
-Ports discover(SmpClient& smp, const NodeNames& names) {
-  Discovery discovery(smp, names);
+Ports discover(SmpClient& smp, const NodeNames& names, const Ports& earlier) {
+  Discovery discovery(smp, names, earlier);
   return smp.run(discovery.run());
 }
 

@@ -7,7 +7,7 @@
 namespace pmad {
 
 // Every port of every switch, and each adapter's port that has a link. Throws if the local port does not
-// answer.
-Ports discover(SmpClient& smp, const NodeNames& names);
+// answer. A node that does not give its description keeps the name that it has in `earlier`.
+Ports discover(SmpClient& smp, const NodeNames& names, const Ports& earlier = {});
 
 }  // namespace pmad

@@ -74,7 +74,7 @@ FecLayouts find_fec_layouts(SmpClient& smp, const std::vector<AgentPorts>& agent
 bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
   round = {};
   try {
-    round.ports = discover(sweeper.smp(), sweeper.names);
+    round.ports = discover(sweeper.smp(), sweeper.names, known);
   } catch (const std::runtime_error& error) {
     if (known.empty()) throw;
     round.why_not_discovered = error.what();

@@ -56,6 +56,25 @@ TEST(Sweep, BeginsAgainWhenLidsChangeHandsWithinARound) {
   EXPECT_EQ(round.ports[1].lid, Lid{1});
 }
 
+TEST(Sweep, KeepsTheNameOfANodeThatFallsSilentDuringDiscovery) {
+  BackToBack subnet;
+  bool gives_names = true;
+  FakeFabric fabric([&](const Mad& request, const Address& to) {
+    std::vector<Mad> replies = subnet.answer(request, to);
+    if (to.qpn != Qpn{0} || raw(attribute_of(request)) != raw(SmpAttribute::node_description)) return replies;
+    put(replies[0], in_data(0, 8), uint8_t{'n'});
+    return gives_names ? replies : std::vector<Mad>();
+  });
+  SmpClient smp(fabric, 1s, 0);
+  const NodeNames names;
+  const Sweeper sweeper{[&]() -> Router& { return fabric.router; }, [&]() -> SmpClient& { return smp; },
+                        names};
+  const Round first = sweeper.sweep({});
+  gives_names = false;
+  EXPECT_EQ(sweeper.sweep({}).ports.at(1).self.node->name, "");
+  EXPECT_EQ(sweeper.sweep(first.ports).ports.at(1).self.node->name, "n");
+}
+
 // A Quantum-2 switch, and a host on each of its ports: the switch's come first.
 Ports star_of(uint8_t hosts, const std::string& host_name = "") {
   const auto center = std::make_shared<Node>(Node{Guid{1}, "leaf", true, 0xd2f2, kMellanox});
