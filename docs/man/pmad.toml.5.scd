@@ -51,7 +51,7 @@ tables match, the last wins.
 
 *busy_poll_us* = 1000
 	The longest that the packet thread polls after a request, 0 to 1000000.
-	It polls only while requests come less than 300 microseconds apart.
+	It polls only in a stream of more than 1333 requests a second.
 
 *cpu_affinity* = []
 	The CPUs that the packet thread may use. Empty means any.

@@ -2,38 +2,42 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "base/time.hpp"
 
 namespace pmad {
 
-// Polling saves a wake-up, which is worth its cost only where requests follow each other closely. So the time
-// must be earned: a stream soon has the whole limit, while a burst or a steady trickle gets next to nothing.
+// Polling saves a wake-up, which is worth its cost only in a stream: each request earns credit, and time uses
+// it up. That goes by the rate and not by single pauses, which a client on a busy host often stretches.
 class BusyPoll {
  public:
-  static constexpr Duration kShortPause = 300us;
-  static constexpr Duration kEarnedByShortPause = 4us;
+  // Requests that come further apart than this, on average, earn nothing.
+  static constexpr Duration kCreditPerRequest = 750us;
+  // Large, so that a short burst is followed by little polling.
+  static constexpr int kCreditPerPolling = 64;
 
   void set_limit(Duration limit) {
     limit_ = limit;
-    allowed_ = std::min(allowed_, limit);
+    credit_ = {};
   }
 
   // For each turn of the loop, which `served` requests or found none. False when it is time to sleep.
   bool goes_on(bool served, Time now) {
     if (!served) {
       idle_since_ = std::min(idle_since_, now);
-      return now - idle_since_ < allowed_;
+      return (now - idle_since_) * kCreditPerPolling < credit_;
     }
-    const bool was_short = idle_since_ > now - kShortPause;
-    allowed_ = was_short ? std::min(allowed_ + kEarnedByShortPause, limit_) : allowed_ / 2;
+    const Duration interval = now - std::exchange(served_at_, now);
+    credit_ = std::clamp(credit_ + kCreditPerRequest - interval, Duration(), limit_ * kCreditPerPolling);
     idle_since_ = kNever;
     return true;
   }
 
  private:
   Duration limit_{};
-  Duration allowed_{};
+  Duration credit_{};
+  Time served_at_{};
   Time idle_since_ = kNever;
 };
 

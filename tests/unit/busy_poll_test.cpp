@@ -37,6 +37,19 @@ TEST_F(Polling, AStreamOutlastsAStallOfItsClient) {
   EXPECT_EQ(request_then(400us), 400us);
 }
 
+// A umad client waits for its own kernel between requests.
+TEST_F(Polling, BridgesThePausesOfAStreamThatAreOftenStretched) {
+  const auto unbridged_in = [&](int rounds) {
+    Duration slept{};
+    for (int round = 0; round < rounds; ++round) {
+      for (const Duration pause : {200us, 400us, 250us, 900us}) slept += pause - request_then(pause);
+    }
+    return slept;
+  };
+  unbridged_in(60);
+  EXPECT_EQ(unbridged_in(60), 0us);
+}
+
 TEST_F(Polling, EndsAtTheLimit) {
   stream();
   EXPECT_EQ(request_then(5ms), 1ms);
@@ -45,20 +58,23 @@ TEST_F(Polling, EndsAtTheLimit) {
   EXPECT_EQ(request_then(30us), 0us);
 }
 
-TEST_F(Polling, StopsForATrickleEvenWhereTheLimitWouldBridgeIt) {
-  for (const Duration pause : {500us, 900us, 2000us}) {
-    stream();
-    Duration polled{};
-    for (int request = 0; request < 1000; ++request) polled += request_then(pause);
-    EXPECT_LT(polled, 3ms);
+TEST_F(Polling, NeverBeginsForATrickleEvenWhereTheLimitWouldBridgeIt) {
+  for (const Duration pause : {750us, 900us, 2000us}) {
+    for (int request = 0; request < 1000; ++request) ASSERT_EQ(request_then(pause), 0us);
   }
+}
+
+TEST_F(Polling, StopsOnceAStreamHasBecomeATrickle) {
+  stream();
+  for (int request = 0; request < 256; ++request) request_then(1ms);
+  EXPECT_EQ(request_then(1ms), 0us);
 }
 
 TEST_F(Polling, CostsLittleAfterEachOfManyBursts) {
   for (int burst = 0; burst < 100; ++burst) {
     request_then(20us);
     request_then(20us);
-    ASSERT_LE(request_then(3ms), 20us);
+    ASSERT_LE(request_then(3ms), 25us);
   }
 }
 
