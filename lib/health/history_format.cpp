@@ -73,6 +73,23 @@ History read_history(const Json& file) {
 
 }  // namespace
 
+std::string format_history_times(const History& history) {
+  const auto ticks = [](Time time) { return time.time_since_epoch().count(); };
+  const auto or_null = [&](Time time) { return time == kNever ? "null" : fmt::to_string(ticks(time)); };
+  std::string clock;
+  for (const auto& [from, until, offset] : history.clock.settings)
+    clock += fmt::format("{}[{},{},{}]", clock.empty() ? "" : ",", ticks(from), ticks(until), offset.count());
+  return fmt::format(R"({{"observed_at":{},"next_due":{},"clock":[{}],)",
+                     or_null(history.observed_at.value_or(kNever)), or_null(history.next_due), clock);
+}
+
+bool take_times(LabelledHistory& stored, const LabelledHistory& newer) {
+  stored.history.observed_at = newer.history.observed_at;
+  stored.history.next_due = newer.history.next_due;
+  stored.history.clock = newer.history.clock;
+  return stored == newer;
+}
+
 std::string format_history(const std::string& boot_id, const LabelledHistory& stored) {
   const auto& [port, history] = stored;
   Json file{{"version", kHistoryVersion},
@@ -83,8 +100,6 @@ std::string format_history(const std::string& boot_id, const LabelledHistory& st
             {"location", port.location},
             {"is_roce", port.is_roce},
             {"is_virtual_function", port.is_virtual_function},
-            {"observed_at", or_null(history.observed_at, time_json)},
-            {"next_due", history.next_due == kNever ? Json() : time_json(history.next_due)},
             {"link", or_null(history.link, link_json)},
             {"last_active", or_null(history.last_active, link_json)},
             {"best_gbps", history.best_gbps},
@@ -93,17 +108,13 @@ std::string format_history(const std::string& boot_id, const LabelledHistory& st
             {"has_counters", history.shows_errors},
             {"carrier_losses", or_null(history.carrier_losses)},
             {"saturated", history.saturated},
-            {"clock", Json::array()},
             {"baselines", Json::object()},
             {"series", Json::array()}};
-  for (const auto& [from, until, offset] : history.clock.settings) {
-    file["clock"].push_back(Json::array({time_json(from), time_json(until), offset.count()}));
-  }
   for (const auto& [name, baseline] : history.baselines) {
     file["baselines"][name] = Json::array({baseline.total, or_null(baseline.unreadable_since, time_json)});
   }
   for (const auto& [topic, series] : history.series) file["series"].push_back(series_json(topic, series));
-  return to_text(file) + '\n';
+  return format_history_times(history) + to_text(file).substr(1) + '\n';
 }
 
 std::optional<LabelledHistory> parse_history(const std::string& boot_id, std::string_view text) {

@@ -29,6 +29,10 @@ struct LabelledHistory {
 };
 
 std::string format_history(const std::string& boot_id, const LabelledHistory& stored);
+// How that text begins. A sample that finds nothing new changes this part alone.
+std::string format_history_times(const History& history);
+// Copies that part. True if the two differed in nothing else.
+bool take_times(LabelledHistory& stored, const LabelledHistory& newer);
 // Empty if it is of another boot. Throws if it is damaged, or of another version.
 std::optional<LabelledHistory> parse_history(const std::string& boot_id, std::string_view text);
 

@@ -8,9 +8,23 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "os/fd.hpp"
 
 namespace pmad {
+namespace {
+
+// The kernel lets a signal end a write only between pages.
+constexpr ssize_t kSmallestPage = 4096;
+
+// False unless one write does it and the file's size is within these bounds.
+bool write_at_start(const fs::path& path, std::string_view text, off_t least_size, off_t most_size) {
+  const ssize_t size = std::ssize(text);
+  const Fd file(open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  const off_t old_size = file ? lseek(file.get(), 0, SEEK_END) : -1;
+  return old_size >= least_size && old_size <= most_size && size <= kSmallestPage &&
+         pwrite(file.get(), text.data(), text.size(), 0) == size;
+}
+
+}  // namespace
 
 std::string read_file(const fs::path& path, size_t limit) {
   const std::string what = "cannot read " + path.string();
@@ -27,15 +41,20 @@ std::string read_file(const fs::path& path, size_t limit) {
   return text;
 }
 
+std::string read_attribute(const fs::path& path) { return AttributeFile(path).read(false); }
+
 // Not through read_file(): many attributes are absent, and an exception costs more than the read.
-std::string read_attribute(const fs::path& path) {
-  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 4096> page{};
-  const ssize_t size = file ? read(file.get(), page.data(), page.size()) : -1;
-  if (size >= 0) return std::string(trimmed({page.data(), static_cast<size_t>(size)}));
-  if (const int error = errno; is_shortage(error))
-    throw std::system_error(error, std::generic_category(), "cannot read " + path.string());
-  return {};
+std::string AttributeFile::read(bool keep_open) {
+  Fd file = open_file_ ? std::move(open_file_) : Fd(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, kSmallestPage> page{};
+  const ssize_t size = file ? pread(file.get(), page.data(), page.size(), 0) : -1;
+  if (size < 0) {
+    if (const int error = errno; is_shortage(error))
+      throw std::system_error(error, std::generic_category(), "cannot read " + path_.string());
+    return {};
+  }
+  if (keep_open) open_file_ = std::move(file);
+  return std::string(trimmed({page.data(), static_cast<size_t>(size)}));
 }
 
 void replace_file(const fs::path& path, std::string_view text) {
@@ -50,14 +69,13 @@ void replace_file(const fs::path& path, std::string_view text) {
   checked(rename(draft.c_str(), path.c_str()), what);
 }
 
-// The kernel lets a signal end a write only between pages, and cutting a longer file would be a second step.
+// Cutting a longer file would be a second step.
 void overwrite_file(const fs::path& path, std::string_view text) {
-  constexpr ssize_t kSmallestPage = 4096;
-  const ssize_t size = std::ssize(text);
-  const Fd file(open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  const off_t old_size = file ? lseek(file.get(), 0, SEEK_END) : 0;
-  const bool takes_one_write = old_size > 0 && old_size <= size && size <= kSmallestPage;
-  if (!takes_one_write || pwrite(file.get(), text.data(), text.size(), 0) != size) replace_file(path, text);
+  if (!write_at_start(path, text, 1, std::ssize(text))) replace_file(path, text);
+}
+
+bool overwrite_start(const fs::path& path, size_t file_size, std::string_view start) {
+  return write_at_start(path, start, static_cast<off_t>(file_size), static_cast<off_t>(file_size));
 }
 
 bool is_there(const fs::path& path) {

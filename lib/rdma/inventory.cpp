@@ -131,14 +131,14 @@ fs::path uverbs_node(const std::string& device) {
   return DeviceFiles(kUverbsClass, "uverbs").of({device, 0});
 }
 
-LinkStatus read_link(const PortId& port) {
+LinkStatus LinkReader::read(bool keep_files_open) {
   constexpr std::array kStates{"unknown", "down",   "init",
                                "armed",   "active", "active"};  // the last is ACTIVE_DEFER
-  const std::string state = read_attribute(port.folder() / "state");
+  const std::string state = state_.read(keep_files_open);
   const uint64_t number = parse_number(state.substr(0, state.find(':'))).value_or(0);
   return {.state = kStates[number < kStates.size() ? number : 0],
-          .rate = LinkRate::parse(read_attribute(port.folder() / "rate")),
-          .lid = static_cast<Lid>(parse_number(read_attribute(port.folder() / "lid")).value_or(0))};
+          .rate = LinkRate::parse(rate_.read(keep_files_open)),
+          .lid = static_cast<Lid>(parse_number(lid_.read(keep_files_open)).value_or(0))};
 }
 
 }  // namespace pmad

@@ -68,6 +68,21 @@ struct LinkStatus {
 };
 
 // Unlike the calls above, this asks the driver, and so perhaps its firmware.
-LinkStatus read_link(const PortId& port);
+class LinkReader {
+ public:
+  static constexpr size_t kFiles = 3;
+
+  explicit LinkReader(const PortId& port)
+      : state_(port.folder() / "state"), rate_(port.folder() / "rate"), lid_(port.folder() / "lid") {}
+
+  LinkStatus read(bool keep_files_open);
+
+ private:
+  AttributeFile state_;
+  AttributeFile rate_;
+  AttributeFile lid_;
+};
+
+inline LinkStatus read_link(const PortId& port) { return LinkReader(port).read(false); }
 
 }  // namespace pmad

@@ -11,7 +11,7 @@ namespace pmad {
 namespace {
 
 constexpr Duration kFirstBackoff = 250ms;
-// Looking for a missing file costs nothing. A refused read can be a firmware command and a kernel log line.
+// Looking for a missing file costs little. A refused read can be a firmware command and a kernel log line.
 constexpr Duration kLongestBackoffIfCheap = 1s;
 constexpr Duration kLongestBackoff = 60s;
 
@@ -32,7 +32,7 @@ std::optional<uint64_t> CounterFile::read(Time now, bool keep_open) {
   Fd file = open_file_ ? std::move(open_file_) : Fd(open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   const auto value = file ? read_number(file) : std::nullopt;
   if (!value) {
-    note_failure(errno, now);
+    note_failure(errno, now, keep_open);
     return std::nullopt;
   }
   if (keep_open) open_file_ = std::move(file);
@@ -42,7 +42,7 @@ std::optional<uint64_t> CounterFile::read(Time now, bool keep_open) {
   return value;
 }
 
-void CounterFile::note_failure(int error, Time now) {
+void CounterFile::note_failure(int error, Time now, bool is_sysfs) {
   if (!was_ever_read_ && (error == EINVAL || error == EOPNOTSUPP)) {
     const bool gives_up = ++refusals_ >= kTriesIfRefused;
     retry_at_ = gives_up ? kNever : now + kBetweenRefusals;
@@ -52,8 +52,9 @@ void CounterFile::note_failure(int error, Time now) {
   refusals_ = 0;
   // The first retry is the next sample: the file may have been caught while it was being written.
   retry_at_ = now + backoff_;
-  backoff_ = std::clamp(2 * backoff_, kFirstBackoff,
-                        error == ENOENT || is_shortage(error) ? kLongestBackoffIfCheap : kLongestBackoff);
+  const bool may_come_soon = is_shortage(error) || (error == ENOENT && (was_ever_read_ || !is_sysfs));
+  backoff_ =
+      std::clamp(2 * backoff_, kFirstBackoff, may_come_soon ? kLongestBackoffIfCheap : kLongestBackoff);
   if (!std::exchange(has_complained_, true)) complaint_ = error;
 }
 

@@ -31,7 +31,7 @@ class CounterFile {
   Time second_try_at() const { return is_refused() ? retry_at_ : kNever; }
 
  private:
-  void note_failure(int error, Time now);
+  void note_failure(int error, Time now, bool is_sysfs);
 
   fs::path path_;
   Fd open_file_;

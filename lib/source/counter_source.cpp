@@ -4,11 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace pmad {
 namespace {
 
 constexpr size_t kLongestDriverName = 64;
+constexpr Duration kBetweenListings = 10min;
 
 bool is_driver_value(const std::string& name) {
   const bool is_plain = std::ranges::all_of(name, [](char c) { return c > ' ' && c <= '~'; });
@@ -65,18 +67,30 @@ std::optional<uint64_t> CounterSource::read_counter(const CounterFiles& counter,
 
 DriverCounts CounterSource::read_driver_counters(Sample& sample, const std::atomic<bool>& stopping,
                                                  std::span<const std::string_view> only) {
-  const fs::path folder = port_folder_ / "hw_counters";
+  if (!keep_open_ || only.empty() || sample.at >= list_again_at_) list_driver_files(sample.at);
   DriverCounts gauges;
-  for (const std::string& name : list_folder(folder)) {
+  for (const std::string& name : driver_names_) {
     if (stopping || sample.driver.size() + gauges.size() == kMaxDriverCounters) break;
-    if (!is_driver_value(name) || (!only.empty() && std::ranges::count(only, name) == 0)) continue;
-    CounterFile& file = driver_files_.try_emplace(name, folder / name).first->second;
-    const auto value = file.read(sample.at, false);
-    collect_complaint(file, folder, name, true);
+    if (!only.empty() && std::ranges::count(only, name) == 0) continue;
+    auto known = driver_files_.find(name);
+    if (known == driver_files_.end()) known = driver_files_.emplace(name, driver_folder_ / name).first;
+    CounterFile& file = known->second;
+    const auto value = file.read(sample.at, keep_open_ && !only.empty());
+    collect_complaint(file, driver_folder_, name, true);
     if (value && !is_undecoded(value)) (is_driver_gauge(name) ? gauges : sample.driver)[name] = *value;
   }
-  sample.driver_wraps = driver_counters_wrap(port_folder_);
+  sample.driver_wraps = driver_wraps_;
   return gauges;
+}
+
+// A device that is still being registered gains files, so a list is kept only once it has been seen twice.
+void CounterSource::list_driver_files(Time now) {
+  std::vector<std::string> names = list_folder(driver_folder_);
+  std::erase_if(names, std::not_fn(is_driver_value));
+  const bool is_settled = list_again_at_ != kLongAgo && names == driver_names_;
+  driver_names_ = std::move(names);
+  driver_wraps_ = driver_counters_wrap(driver_names_);
+  list_again_at_ = is_settled ? now + kBetweenListings : now;
 }
 
 void CounterSource::try_refused_again() {

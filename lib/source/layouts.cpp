@@ -1,5 +1,7 @@
 #include "source/layouts.hpp"
 
+#include <algorithm>
+
 namespace pmad {
 namespace {
 
@@ -90,8 +92,8 @@ bool is_driver_gauge(std::string_view name) {
   return name.starts_with("active_") || name.starts_with("watermark_") || name == "db_fifo_register";
 }
 
-bool driver_counters_wrap(const fs::path& port_folder) {
-  return is_there(port_folder / "hw_counters/out_of_buffer");  // mlx5
+bool driver_counters_wrap(std::span<const std::string> names) {
+  return std::ranges::count(names, "out_of_buffer") != 0;  // mlx5
 }
 
 }  // namespace pmad

@@ -29,6 +29,6 @@ SourceLayout find_driver_layout(const fs::path& port_folder);
 
 // A value in hw_counters/ that goes up and down.
 bool is_driver_gauge(std::string_view name);
-bool driver_counters_wrap(const fs::path& port_folder);
+bool driver_counters_wrap(std::span<const std::string> names);
 
 }  // namespace pmad

@@ -24,8 +24,7 @@ bool is_watched_by_default(const DeviceInfo& device) {
   return !device.is_virtual_function && !device.is_switch;
 }
 
-std::optional<Link> read_port_link(const PortId& port) {
-  const auto link = read_link(port);
+std::optional<Link> link_of(const LinkStatus& link) {
   const auto* name = std::ranges::find(kStateNames, link.state);
   if (name == kStateNames.end()) return std::nullopt;
   const auto state = static_cast<State>(name - kStateNames.begin());

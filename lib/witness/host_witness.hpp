@@ -14,8 +14,8 @@ PortLabel label_of(const DeviceInfo& device, const PortInfo& port);
 // A physical function's port, which has a cable of its own to judge.
 bool is_watched_by_default(const DeviceInfo& device);
 
-// Empty if it cannot be read.
-std::optional<Link> read_port_link(const PortId& port);
+// Empty if it could not be read.
+std::optional<Link> link_of(const LinkStatus& link);
 // Of a RoCE port's network interface.
 std::optional<uint64_t> read_carrier_losses(const PortId& port);
 

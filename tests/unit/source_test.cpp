@@ -19,6 +19,12 @@ class Source : public testing::Test {
     const DriverCounts gauges = source.read_driver_counters(sample, stopping_);
     return {sample.driver, gauges};
   }
+  DriverCounts read_retransmissions(Duration at) {
+    constexpr std::array<std::string_view, 2> kOnly{"packet_seq_err", "out_of_sequence"};
+    Sample sample{.at = Time{} + at};
+    source.read_driver_counters(sample, stopping_, kOnly);
+    return sample.driver;
+  }
 
  private:
   lab::TempDir port_;
@@ -45,6 +51,17 @@ TEST_F(Source, GaugesAreNotCounters) {
   EXPECT_EQ(read_driver(),
             std::pair(DriverCounts{{"tx_pkts", 1}},
                       DriverCounts{{"active_qps", 2}, {"watermark_mrs", 3}, {"db_fifo_register", 4}}));
+}
+
+TEST_F(Source, DriverCountersThatAppearLaterAreFound) {
+  source.keep_files_open(true);
+  EXPECT_THAT(read_retransmissions(0s), testing::IsEmpty());
+  write("hw_counters", {{"packet_seq_err", "1"}, {"rx_write_requests", "2"}});
+  EXPECT_EQ(read_retransmissions(5s), (DriverCounts{{"packet_seq_err", 1}}));
+  read_retransmissions(10s);
+  write("hw_counters", {{"out_of_sequence", "4"}});
+  EXPECT_EQ(read_retransmissions(15s).size(), 1);
+  EXPECT_EQ(read_retransmissions(11min).size(), 2);
 }
 
 TEST_F(Source, HnsHasPacketsAndErrorsButNoOctets) {

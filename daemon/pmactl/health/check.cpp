@@ -33,7 +33,7 @@ Verdict verdict_from_sysfs(health::Inquiry inquiry) {
       const bool is_wanted =
           inquiry.ports.empty() ? health::is_watched_by_default(device) : inquiry.names(port.label);
       if (info.unservable || !is_wanted) continue;
-      port.history.observe({.now = evidence.now, .link = health::read_port_link(info.id)});
+      port.history.observe({.now = evidence.now, .link = health::link_of(read_link(info.id))});
       // Nothing says which ports have been active, so one that has a physical link is taken to be in use.
       if (port.history.link && port.history.link->state != health::State::down)
         port.history.last_active = port.history.link;

@@ -26,13 +26,24 @@ std::optional<health::LabelledHistory> HistoryFile::load(const Log& log) {
   return stored;
 }
 
-void HistoryFile::save(const health::LabelledHistory& stored, const Log& log) {
+void HistoryFile::stage(const health::LabelledHistory& stored) {
+  if (health::take_times(staged_, stored)) return;
+  staged_ = stored;
+  written_.reset();
+}
+
+void HistoryFile::save() {
+  if (!is_loaded_ || !staged_.history.observed_at) return;
+  const std::string times = health::format_history_times(staged_.history);
+  if (written_ && written_->times == times.size() && overwrite_start(path_, written_->whole, times)) return;
   try {
-    if (!is_loaded_) return;
-    replace_file(path_, health::format_history(boot_id_, stored));
+    written_.reset();
+    const std::string text = health::format_history(boot_id_, staged_);
+    replace_file(path_, text);
+    written_ = {times.size(), text.size()};
     is_failing_ = false;
   } catch (const std::system_error& error) {
-    complain(error, log);
+    complain(error, port_log({staged_.port.device, staged_.port.number}));
   }
 }
 

@@ -14,15 +14,24 @@ class HistoryFile {
 
   // What it holds for this boot. Until it could be read, save() does nothing.
   std::optional<health::LabelledHistory> load(const Log& log);
-  void save(const health::LabelledHistory& stored, const Log& log);
+  // Copies what save() will write, so that the original need not be locked during the write.
+  void stage(const health::LabelledHistory& stored);
+  void save();
   void remove() const;
   bool is_loaded() const { return is_loaded_; }
 
  private:
+  struct Sizes {
+    size_t times = 0;
+    size_t whole = 0;
+  };
+
   void complain(const std::exception& error, const Log& log);
 
   fs::path path_;
   std::string boot_id_;
+  health::LabelledHistory staged_;
+  std::optional<Sizes> written_;  // set while the file differs from `staged_` in its times alone
   bool is_loaded_ = false;
   bool is_failing_ = false;
 };

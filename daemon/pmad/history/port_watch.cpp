@@ -32,7 +32,7 @@ health::Observation observation_of(const Ledger& ledger, CounterSet readable, Co
 }
 
 PortWatch::PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wakeup& sampler)
-    : port_(std::move(port)), recorder_(std::move(recorder)), sampler_(sampler) {
+    : port_(std::move(port)), link_(port_), recorder_(std::move(recorder)), sampler_(sampler) {
   recorder_->attach(sampler_);
 }
 
@@ -57,7 +57,7 @@ void PortWatch::observe(health::Observation seen, const SampleTiming& timing, Du
                         bool may_save) {
   if (recorder_->label().is_roce) seen.carrier_losses = health::read_carrier_losses(port_);
   seen.port_error_events = port_error_events_.exchange(0);
-  seen.link = health::read_port_link(port_);
+  seen.link = health::link_of(link_.read(keep_files_open_));
   seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
   observed_ = timing;
   recorder_->observe(sampler_, std::move(seen), timing, may_save);

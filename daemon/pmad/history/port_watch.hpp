@@ -5,6 +5,7 @@
 #include "base/rate_limiter.hpp"
 #include "counters/ledger.hpp"
 #include "history/recorder.hpp"
+#include "rdma/inventory.hpp"
 
 namespace pmad {
 
@@ -20,6 +21,7 @@ class PortWatch {
 
   // For the sampler's thread. A sample that has no new error, and that nobody waits for, may go unobserved.
   bool passes_over(const Ledger& ledger, const SampleTiming& timing, Duration idle_period);
+  void keep_files_open(bool keep) { keep_files_open_ = keep; }
   void observe_next() { observed_ = {}; }
   void observe(health::Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save);
   void record_sets();
@@ -32,6 +34,8 @@ class PortWatch {
 
  private:
   const PortId port_;
+  LinkReader link_;
+  bool keep_files_open_ = false;
   const std::shared_ptr<Recorder> recorder_;
   const Wakeup& sampler_;
   SetInbox sets_;

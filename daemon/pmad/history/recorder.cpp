@@ -134,9 +134,9 @@ void Recorder::save(Time now) {
   if (!has_unsaved_events_.exchange(false) && now - kBetweenQuietSaves < saved_at_) return;
   saved_at_ = now;
   std::unique_lock lock(mutex_);
-  const health::LabelledHistory stored = stored_;
+  file_.stage(stored_);
   lock.unlock();
-  if (stored.history.observed_at) file_.save(stored, log());
+  file_.save();
 }
 
 Log Recorder::log() const {

@@ -116,6 +116,7 @@ void Sampler::take_sample(const SamplerSettings& settings) {
   if (watch_ && settings != sampled_with_) watch_->observe_next();
   if (std::exchange(sampled_with_, settings).reloads != settings.reloads) source_.try_refused_again();
   source_.keep_files_open(reads_hardware_ && settings.keep_files_open);
+  if (watch_) watch_->keep_files_open(settings.keep_files_open);
   if (nearly_full_ && settings.clear_saturated && Clock::now() >= next_clear_at_) clear_hardware();
   record(read_source());
 }

@@ -4,6 +4,8 @@
 #include <cstddef>
 
 #include "counters/table.hpp"
+#include "rdma/inventory.hpp"
+#include "report/thresholds.hpp"
 
 namespace pmad {
 
@@ -17,8 +19,11 @@ struct DescriptorBudget {
     return kForTheDaemon + (4 * samplers) + (8 * packet_threads);
   }
 
-  // With every counter file held open, and a crowd at the control socket.
-  constexpr size_t comfortable() const { return needed() + (kCounterCount * samplers) + 128; }
+  // With every file of a sample held open, and a crowd at the control socket.
+  constexpr size_t comfortable() const {
+    constexpr size_t kFilesOfASample = kCounterCount + kRetransmissionCounters.size() + LinkReader::kFiles;
+    return needed() + (kFilesOfASample * samplers) + 128;
+  }
 };
 
 }  // namespace pmad

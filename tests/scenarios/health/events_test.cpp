@@ -112,6 +112,24 @@ TEST_F(Events, CostAnIdleDaemonNoWakeUps) {
   EXPECT_TRUE(eventually(is_quiet_for_a_span, 20s));
 }
 
+TEST_F(Events, CostAnIdleDaemonNoSearchForFilesAndNoNewHistoryFile) {
+  Daemon daemon({.config = "exclude = [\"hca0\", \"hca2\"]\nsample_period_ms = 200\n"});
+  daemon.probed("hca1/1");
+  daemon.probed("hca1/2");
+  const auto reads_only_open_files_for_a_span = [&] {
+    Process tracer(
+        fmt::format("strace -f -y -s 16 -e trace=%file,pread64,pwrite64 -p {}", daemon.process().pid()));
+    eventually([&] { return occurrences(tracer.err(), ".history>, \"{") >= 4; });
+    tracer.stop(SIGINT);
+    const std::string calls = tracer.err();
+    return occurrences(calls, "/rate>") > 0 && occurrences(calls, "/packet_seq_err>") > 0 &&
+           occurrences(calls, ".history>, \"{") >= 4 && occurrences(calls, ".history.new") == 0 &&
+           occurrences(calls, "\"/sys/") == 0;
+  };
+  // A port event has the tables read again, and a counter that sysfs lacks is looked for ever more rarely.
+  EXPECT_TRUE(eventually(reads_only_open_files_for_a_span, 40s));
+}
+
 TEST_F(Events, AFlapIsSeenThoughItsCounterIsStuck) {
   wire("hca1/1", "link_downed", 255);
   const Daemon daemon;
