@@ -129,7 +129,8 @@ Usage usage_of(pid_t pid) {
   const fs::path process = fmt::format("/proc/{}", pid);
   Usage usage{
       .resident_kib = number_after(read_text(process / "status"), "VmRSS:"),
-      .anonymous_kib = number_after(read_text(process / "status"), "RssAnon:"),
+      // Counted from the page tables. RssAnon lags by up to 64 page faults for each thread.
+      .anonymous_kib = number_after(read_text(process / "smaps_rollup"), "\nAnonymous:"),
       .descriptors = static_cast<uint64_t>(std::distance(fs::directory_iterator(process / "fd"), {}))};
   for (const auto& thread : fs::directory_iterator(process / "task")) {
     const std::string status = read_text(thread.path() / "status");
