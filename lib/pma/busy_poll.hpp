@@ -37,7 +37,7 @@ class BusyPoll {
  private:
   Duration limit_{};
   Duration credit_{};
-  Time served_at_{};
+  Time served_at_;
   Time idle_since_ = kNever;
 };
 
