@@ -79,7 +79,7 @@ DriverCounts CounterSource::read_driver_counters(Sample& sample, const std::atom
     collect_complaint(file, driver_folder_, name, true);
     if (value && !is_undecoded(value)) (is_driver_gauge(name) ? gauges : sample.driver)[name] = *value;
   }
-  sample.driver_wraps = driver_wraps_;
+  sample.driver_wraps = driver_counters_wrap(driver_names_);
   return gauges;
 }
 
@@ -89,7 +89,6 @@ void CounterSource::list_driver_files(Time now) {
   std::erase_if(names, std::not_fn(is_driver_value));
   const bool is_settled = list_again_at_ != kLongAgo && names == driver_names_;
   driver_names_ = std::move(names);
-  driver_wraps_ = driver_counters_wrap(driver_names_);
   list_again_at_ = is_settled ? now + kBetweenListings : now;
 }
 

@@ -52,7 +52,6 @@ class CounterSource {
   std::map<std::string, CounterFile> files_;  // of the layout
   std::vector<std::string> driver_names_;
   Time list_again_at_ = kLongAgo;
-  bool driver_wraps_ = false;
   std::map<std::string, CounterFile> driver_files_;
   std::map<Failure, std::vector<std::string>> unreported_;
 };
