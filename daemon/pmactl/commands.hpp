@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "api/messages.hpp"
 #include "client/remote_agent.hpp"
-#include "control/messages.hpp"
 
 namespace pmad {
 

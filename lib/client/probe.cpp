@@ -14,9 +14,9 @@ bool refused_by_kernel(const std::optional<Mad>& reply) {
   return reply && status_of(*reply) == Status::bad_attribute;
 }
 
-Finding judge(const std::optional<Mad>& plain, const std::optional<Mad>& unclaimed,
-              const std::optional<Mad>& vendor) {
-  Finding finding;
+ProbeResult judge(const std::optional<Mad>& plain, const std::optional<Mad>& unclaimed,
+                  const std::optional<Mad>& vendor) {
+  ProbeResult finding;
   if (vendor && discovery::is_from_pmad(*vendor)) {
     finding.pmad_found = true;
     finding.pmad_redirects = status_of(*vendor) == Status::redirect;
@@ -33,7 +33,7 @@ Finding judge(const std::optional<Mad>& plain, const std::optional<Mad>& unclaim
   return finding;
 }
 
-std::string_view meaning_for_stock_programs(const Finding& finding, bool is_roce) {
+std::string_view meaning_for_stock_programs(const ProbeResult& finding, bool is_roce) {
   if (is_roce) return "stock programs cannot address RoCE";
   switch (finding.answerer) {
     case Answerer::pmad:
@@ -45,7 +45,7 @@ std::string_view meaning_for_stock_programs(const Finding& finding, bool is_roce
   }
 }
 
-std::string_view meaning_for_pmactl(const Finding& finding) {
+std::string_view meaning_for_pmactl(const ProbeResult& finding) {
   if (finding.answerer == Answerer::nobody) return "pmactl gets an error";
   if (!finding.pmad_redirects) return "pmactl uses QP1";
   return finding.answerer == Answerer::pmad ? "pmactl uses the UD QP"
@@ -59,7 +59,7 @@ std::string_view to_string(Answerer answerer) {
   return kNames[raw(answerer)];
 }
 
-std::string explain(const Finding& finding, bool is_roce) {
+std::string explain(const ProbeResult& finding, bool is_roce) {
   if (finding.answerer == Answerer::unknown) {
     return fmt::format("who answers PerfMgt is unknown: {}", finding.why_unknown);
   }
@@ -86,7 +86,7 @@ std::vector<Address> own_addresses(const LocalPort& port) {
   return addresses;
 }
 
-Task<Finding> probe_at(Requester& requester, Address qp1) {
+Task<ProbeResult> probe_at(Requester& requester, Address qp1) {
   Mad request = make_request(Method::get, Attribute::class_port_info);
   Exchange plain(requester, request, qp1);
   put(request, header::kClassVersion, kUnclaimedVersion);
@@ -99,12 +99,12 @@ Task<Finding> probe_at(Requester& requester, Address qp1) {
     const auto vendor_reply = co_await vendor;
     co_return judge(plain_reply, unclaimed_reply, vendor_reply);
   } catch (const std::runtime_error& error) {
-    co_return Finding{.why_unknown = error.what()};
+    co_return ProbeResult{.why_unknown = error.what()};
   }
 }
 
-Task<Finding> probe(Requester& requester, const LocalPort& port) {
-  Finding finding;
+Task<ProbeResult> probe(Requester& requester, const LocalPort& port) {
+  ProbeResult finding;
   finding.why_unknown = port.is_active ? "the port has no full-member P_Key or no address to ask itself on"
                                        : "the port is not active";
   for (const Address& own : own_addresses(port)) {

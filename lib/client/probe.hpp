@@ -14,7 +14,7 @@ enum class Answerer : uint8_t { unknown, pmad, driver, other_agent, nobody };
 
 std::string_view to_string(Answerer answerer);
 
-struct Finding {
+struct ProbeResult {
   Answerer answerer = Answerer::unknown;
   std::string why_unknown;
   bool pmad_found = false;  // by discovery
@@ -22,10 +22,10 @@ struct Finding {
 };
 
 // What the finding means for stock programs and for pmactl.
-std::string explain(const Finding& finding, bool is_roce);
+std::string explain(const ProbeResult& finding, bool is_roce);
 
-Task<Finding> probe_at(Requester& requester, Address qp1);
-Task<Finding> probe(Requester& requester, const LocalPort& port);
+Task<ProbeResult> probe_at(Requester& requester, Address qp1);
+Task<ProbeResult> probe(Requester& requester, const LocalPort& port);
 // The port's own QP1 on a full-member P_Key; on RoCE, once for each kind of address.
 std::vector<Address> own_addresses(const LocalPort& port);
 

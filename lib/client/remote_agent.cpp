@@ -1,4 +1,4 @@
-// Finding the agent. remote_counters.cpp reads and resets.
+// ProbeResult the agent. remote_counters.cpp reads and resets.
 #include "client/remote_agent.hpp"
 
 #include "base/fail.hpp"

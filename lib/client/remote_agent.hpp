@@ -3,8 +3,8 @@
 
 #include <stdexcept>
 
-#include "client/port_reading.hpp"
 #include "client/routing.hpp"
+#include "counters/port_reading.hpp"
 #include "counters/port_status.hpp"
 
 namespace pmad {

@@ -27,7 +27,7 @@ Task<RemoteFinding> probe_remote(Router& router, Address qp1, std::optional<Qpn>
     const std::optional<Mad> answer = co_await direct;
     found.ud_qp_answers = answer && status_of(*answer) == Status::ok;
   }
-  const Finding finding = co_await who_answers;
+  const ProbeResult finding = co_await who_answers;
   found.answerer = finding.answerer;
   co_return found;
 }

@@ -4,11 +4,11 @@
 
 #include "counters/table.hpp"
 
-namespace pmad::health {
+namespace pmad {
 namespace {
 
 struct CountRule {
-  Status status{};  // of a count above the threshold
+  Health status{};  // of a count above the threshold
   uint64_t threshold = 0;
 };
 
@@ -17,14 +17,14 @@ constexpr uint64_t kSymbolErrorsPerHour = 120;
 
 CountRule rule_for(const std::string& name, const Limits& limits) {
   if (const auto set = limits.thresholds.find(name); set != limits.thresholds.end()) {
-    return {Status::unhealthy, set->second};
+    return {Health::unhealthy, set->second};
   }
   const auto counter = find_counter(name);
-  if (counter == kSymbolErrors) return {Status::unhealthy, kSymbolErrorsPerHour};
+  if (counter == kSymbolErrors) return {Health::unhealthy, kSymbolErrorsPerHour};
   if (counter == kLinkDowns || counter == kLocalLinkIntegrityErrors || counter == kBufferOverruns) {
-    return {Status::unhealthy};
+    return {Health::unhealthy};
   }
-  return {Status::warning, is_routine(name) ? UINT64_MAX : 0};
+  return {Health::warning, is_routine(name) ? UINT64_MAX : 0};
 }
 
 std::string count_text(const std::string& name, uint64_t count) {
@@ -54,7 +54,7 @@ std::optional<Finding> judge_count(const Topic& topic, const Series& series, con
                   .threshold = rule.threshold,
                   .time = now.wall_of(*sum.latest)};
   if (sum.certain > rule.threshold) return finding;
-  finding.status = std::min(rule.status, Status::unknown);
+  finding.status = std::min(rule.status, Health::unknown);
   finding.text = count_text(name, sum.possible) + ", perhaps before the window";
   finding.count = sum.possible;
   finding.time.reset();
@@ -66,13 +66,13 @@ std::optional<Finding> judge_link(const History& history, const Limits& limits, 
     return Finding{.kind = "unreadable", .text = "the link's state cannot be read"};
   }
   const auto& [state, rate, lid] = *history.link;
-  if (state != State::active) {
-    Finding finding{.status = Status::unhealthy, .kind = "not_active", .text = "link is down"};
-    if (state == State::missing) {
+  if (state != LinkState::active) {
+    Finding finding{.status = Health::unhealthy, .kind = "not_active", .text = "link is down"};
+    if (state == LinkState::missing) {
       finding.kind = "missing";
       finding.text = "device is missing";
-    } else if (state != State::down) {
-      finding.text = fmt::format("link is not active ({})", kStateNames[raw(state)]);
+    } else if (state != LinkState::down) {
+      finding.text = fmt::format("link is not active ({})", kLinkStateNames[raw(state)]);
     }
     const Series& downs = history.series_of({EventKind::link_down});
     if (!downs.empty()) finding.time = now.wall_of(downs.back().last);
@@ -86,7 +86,7 @@ std::optional<Finding> judge_link(const History& history, const Limits& limits, 
   const double wanted = too_slow ? limits.expect_gbps : history.best_gbps;
   if (rate->gbps() >= wanted) return std::nullopt;
   return Finding{
-      .status = too_slow ? Status::unhealthy : Status::warning,
+      .status = too_slow ? Health::unhealthy : Health::warning,
       .kind = "rate",
       .text = fmt::format("runs at {}, {} {:g}", rate_text(*rate), too_slow ? "expected" : "was", wanted),
       .gbps = rate->gbps(),
@@ -119,14 +119,14 @@ std::vector<Finding> judge(const History& history, const Limits& limits, Time st
   };
   add(judge_link(history, limits, now));
   for (const auto& [topic, series] : history.series) add(judge_count(topic, series, limits, start, now));
-  if (history.link && history.link->state == State::missing) return findings;
+  if (history.link && history.link->state == LinkState::missing) return findings;
 
   if (start < now.time) add(judge_source(history));
   for (const std::string& name : history.saturated) {
     add(Finding{
-        .status = Status::warning, .kind = "saturated", .text = name + " is saturated", .counter = name});
+        .status = Health::warning, .kind = "saturated", .text = name + " is saturated", .counter = name});
   }
   return findings;
 }
 
-}  // namespace pmad::health
+}  // namespace pmad

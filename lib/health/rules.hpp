@@ -1,13 +1,13 @@
 // The one rule set that judges a port.
 #pragma once
 
-#include "health/history.hpp"
-#include "report/thresholds.hpp"
+#include "health/thresholds.hpp"
+#include "history/history.hpp"
 
-namespace pmad::health {
+namespace pmad {
 
 // Best first. A known fault outranks a doubt.
-enum class Status : uint8_t { healthy, warning, unknown, unhealthy };
+enum class Health : uint8_t { healthy, warning, unknown, unhealthy };
 inline constexpr auto kStatusNames =
     std::to_array<std::string_view>({"healthy", "warning", "unknown", "unhealthy"});
 
@@ -21,7 +21,7 @@ struct Limits {
 };
 
 struct Finding {
-  Status status = Status::unknown;
+  Health status = Health::unknown;
   std::string port;  // empty if it is about the host
   std::string kind;  // for programs: docs/health.md lists them
   std::string text;  // for people
@@ -38,4 +38,4 @@ struct Finding {
 // About the present, and about what happened after `start`. Among equals, causes come before their effects.
 std::vector<Finding> judge(const History& history, const Limits& limits, Time start, Instant now);
 
-}  // namespace pmad::health
+}  // namespace pmad

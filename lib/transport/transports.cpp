@@ -142,7 +142,7 @@ std::unique_ptr<Transport> open_transport(const PortId& port, const OpenUd& open
   }
 }
 
-Finding probe_port(const PortId& port, OpenTransport open) {
+ProbeResult probe_port(const PortId& port, OpenTransport open) {
   try {
     const LocalPort local = read_local_port(port);
     const auto transport = open(port);

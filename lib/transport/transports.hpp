@@ -40,6 +40,6 @@ std::unique_ptr<Transport> open_smp_transport(const PortId& port);
 
 using OpenTransport = std::unique_ptr<Transport> (*)(const PortId&);
 // Never throws: what stops the probe becomes the reason why the answerer is unknown.
-Finding probe_port(const PortId& port, OpenTransport open);
+ProbeResult probe_port(const PortId& port, OpenTransport open);
 
 }  // namespace pmad

@@ -2,9 +2,10 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "client/remote_details.hpp"
-#include "fabric/sweep_report.hpp"
 #include "fuzz/require.hpp"
 #include "mad/discovery.hpp"
+#include "output/sweep_report.hpp"
+#include "store/sweep_baseline.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {

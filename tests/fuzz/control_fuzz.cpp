@@ -1,19 +1,19 @@
 // Any line on the control socket, in either direction.
 #include <nlohmann/json.hpp>
 
-#include "control/inquiry_json.hpp"
-#include "control/messages.hpp"
+#include "api/inquiry_json.hpp"
+#include "api/messages.hpp"
 #include "fuzz/require.hpp"
-#include "health/rendering.hpp"
+#include "output/verdict_text.hpp"
 
-namespace pmad::health {
+namespace pmad {
 namespace {
 
 std::chrono::seconds utc(WallTime /*time*/) { return 0s; }
 
 Evidence one_flap() {
   Evidence evidence{.now = {Time{1h}, WallTime{1'772'359'200s}}, .watched = {{.label = {"hca1", 1}}}};
-  for (const State state : {State::active, State::down}) {
+  for (const LinkState state : {LinkState::active, LinkState::down}) {
     evidence.watched[0].history.observe({.now = evidence.now, .link = Link{state}});
   }
   return evidence;
@@ -21,7 +21,7 @@ Evidence one_flap() {
 
 void show_answer(const Json& result) {
   if (result.contains("events")) {
-    for (const PortEvent& event : read_event_list(result).events) {
+    for (const ListedEvent& event : read_event_list(result).events) {
       require(std::ranges::count(event_line(event, utc), '\n') == 1, "an event is one line");
     }
   } else if (result.contains("findings")) {
@@ -35,7 +35,7 @@ void show_answer(const Json& result) {
 }
 
 }  // namespace
-}  // namespace pmad::health
+}  // namespace pmad
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace pmad;
@@ -44,14 +44,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     const Request request = decode_request(line);
     require(decode_request(encode_request(request)).command == request.command, "a request can be passed on");
-    answer = encode_answer(request, health::one_flap());
+    answer = encode_answer(request, one_flap());
   } catch (const std::runtime_error& error) {
     answer = encode_error(error.what());
   }
   require(answer.find('\n') == answer.size() - 1, "an answer is one line");
   try {
     const Json result = decode_reply(line);
-    health::show_answer(result);
+    show_answer(result);
     answer = to_text(result);
   } catch (const std::runtime_error& error) {
     answer = encode_error(error.what());

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "control/remote_host.hpp"
+#include "api/remote_host.hpp"
 #include "fuzz/require.hpp"
 #include "unit/inquiry/inquiry_rig.hpp"
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/process.hpp"
-#include "source/counter_source.hpp"
+#include "sysfs/counter_source.hpp"
 
 namespace pmad {
 namespace {

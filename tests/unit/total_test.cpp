@@ -5,13 +5,13 @@
 namespace pmad {
 namespace {
 
-using Series = std::vector<std::pair<Duration, uint64_t>>;
+using TimedReadings = std::vector<std::pair<Duration, uint64_t>>;
 
 constexpr uint64_t kTerawords = uint64_t{1} << 40;
 constexpr uint64_t kTopOf32Bits = uint64_t{1} << 32;
 
 // On a 4X QDR link.
-uint64_t total_after(Counter counter, const Series& series) {
+uint64_t total_after(Counter counter, const TimedReadings& series) {
   Ledger ledger;
   for (const auto& [at, reading] : series) {
     Sample sample{.at = Time{1h} + at, .link = {4, Speed::qdr}};
@@ -34,7 +34,8 @@ TEST(Total, AFallThatStaysIsAReset) {
 
 TEST(Total, AFallToMoreThanTheLinkCouldCarryAddsNothing) {
   for (const Counter counter : {kXmitData, kRcvPackets, kXmitWait}) {
-    Series series{{0s, kTerawords}, {1s, kTerawords - 100}, {3s, kTerawords - 100}, {24h, kTerawords - 100}};
+    TimedReadings series{
+        {0s, kTerawords}, {1s, kTerawords - 100}, {3s, kTerawords - 100}, {24h, kTerawords - 100}};
     EXPECT_EQ(total_after(counter, series), kTerawords);
     series.emplace_back(25h, kTerawords + 50);
     EXPECT_EQ(total_after(counter, series), kTerawords + 50);

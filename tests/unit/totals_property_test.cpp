@@ -19,9 +19,9 @@ struct Model {
   }
 };
 
-class History {
+class Script {
  public:
-  History() { restart(); }
+  Script() { restart(); }
 
   void count() { model_.count(static_cast<Counter>(*rc::gen::inRange<int>(0, kCounterCount)), amount()); }
 
@@ -103,7 +103,7 @@ class History {
 };
 
 RC_GTEST_PROP(Totals, FollowTheModel, ()) {
-  History history;
+  Script history;
   for (int steps = *rc::gen::inRange(0, 300); steps > 0; --steps) {
     switch (*rc::gen::resize(100, rc::gen::inRange(0, 12))) {
       case 0: history.reset_hardware(false); break;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "commands.hpp"
-#include "fabric/sweep.hpp"
-#include "report/thresholds.hpp"
+#include "health/thresholds.hpp"
+#include "sweep/sweep.hpp"
 
 namespace pmad {
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/time.hpp"
-#include "report/prometheus.hpp"
+#include "output/prometheus.hpp"
 
 namespace pmad {
 

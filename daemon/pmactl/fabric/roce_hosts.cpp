@@ -7,8 +7,8 @@
 
 #include "base/fail.hpp"
 #include "fabric/fabrics.hpp"
-#include "fabric/host_list.hpp"
 #include "os/owned.hpp"
+#include "topology/host_list.hpp"
 #include "transport/ip_route.hpp"
 #include "transport/transports.hpp"
 

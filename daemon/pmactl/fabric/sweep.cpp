@@ -4,9 +4,10 @@
 #include "base/text.hpp"
 #include "fabric/fabrics.hpp"
 #include "fabric/output.hpp"
-#include "fabric/sweep_report.hpp"
+#include "output/sweep_report.hpp"
 #include "port/connection.hpp"
 #include "port/site_files.hpp"
+#include "store/sweep_baseline.hpp"
 
 namespace pmad {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/topology.hpp"
+#include "topology/topology.hpp"
 
 namespace pmad {
 

@@ -1,57 +1,55 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "api/inquiry_json.hpp"
 #include "base/text.hpp"
-#include "control/inquiry_json.hpp"
 #include "health/health_commands.hpp"
 #include "health/remote_target.hpp"
-#include "health/rendering.hpp"
 #include "local/control_client.hpp"
 #include "os/fd.hpp"
-#include "witness/host_witness.hpp"
+#include "output/verdict_text.hpp"
+#include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
-
-using health::Verdict;
 
 // The daemon waits less than the first for its samples, and callers are promised an answer within 3 s.
 constexpr std::chrono::seconds kPatienceWithDaemon = 2s;
 constexpr Duration kPatienceInAll = 2400ms;
 
 Verdict unknown_because(const std::string& kind, const std::string& text) {
-  const health::WallTime now = health::read_clocks().wall;
+  const WallTime now = read_clocks().wall;
   return {.since = now, .until = now, .findings = {{.kind = kind, .text = text}}};
 }
 
-Verdict verdict_from_sysfs(health::Inquiry inquiry) {
-  health::Evidence evidence{.now = health::read_clocks()};
+Verdict verdict_from_sysfs(Inquiry inquiry) {
+  Evidence evidence{.now = read_clocks()};
   for (const DeviceInfo& device : describe_devices()) {
     for (const PortInfo& info : device.ports) {
-      health::Evidence::Port port{.label = health::label_of(device, info), .is_fresh = true};
+      Evidence::Port port{.label = label_of(device, info), .is_fresh = true};
       if (info.unservable) evidence.passed_over.push_back(port.label);
       const bool is_wanted =
-          inquiry.ports.empty() ? health::is_watched_by_default(device) : inquiry.names(port.label);
+          inquiry.ports.empty() ? is_watched_by_default(device) : inquiry.names(port.label);
       if (info.unservable || !is_wanted) continue;
-      port.history.observe({.now = evidence.now, .link = health::link_of(read_link(info.id))});
+      port.history.observe({.now = evidence.now, .link = link_of(read_link(info.id))});
       // Nothing says which ports have been active, so one that has a physical link is taken to be in use.
-      if (port.history.link && port.history.link->state != health::State::down)
+      if (port.history.link && port.history.link->state != LinkState::down)
         port.history.last_active = port.history.link;
       evidence.watched.push_back(std::move(port));
     }
   }
   inquiry.since = 0ms;
-  Verdict verdict = health::give_verdict(inquiry, evidence);
+  Verdict verdict = give_verdict(inquiry, evidence);
   verdict.has_history = false;
   return verdict;
 }
 
 Verdict find_verdict(const Options& options, const HealthFlags& flags) {
-  const health::Inquiry inquiry = inquiry_from(options, flags, health::kDefaultWindow);
+  const Inquiry inquiry = inquiry_from(options, flags, kDefaultWindow);
   if (!options.target.empty()) return RemoteTarget(options, flags).verdict(inquiry);
   std::string failure;
   try {
-    return health::read_verdict(ask_daemon(options.socket, {Command::check, inquiry}, kPatienceWithDaemon));
+    return read_verdict(ask_daemon(options.socket, {Command::check, inquiry}, kPatienceWithDaemon));
   } catch (const NoDaemon&) {
     if (flags.since) failure = "no daemon is running, and --since needs its history";
   } catch (const std::runtime_error& error) {
@@ -64,18 +62,18 @@ Verdict find_verdict(const Options& options, const HealthFlags& flags) {
 
 void print_verdict(const Verdict& verdict, const Options& options, const HealthFlags& flags) {
   if (options.json) {
-    Json json = health::verdict_json(verdict);
-    json["summary"] = trimmed(health::verdict_line(verdict, health::local_zone));
+    Json json = verdict_json(verdict);
+    json["summary"] = trimmed(verdict_line(verdict, local_zone));
     fmt::print("{}\n", to_text(json, 2));
     return;
   }
-  fmt::print("{}", (flags.nagios ? health::nagios_line : health::verdict_line)(verdict, health::local_zone));
-  if (flags.verbose) fmt::print("{}", health::verdict_details(verdict, health::local_zone));
+  fmt::print("{}", (flags.nagios ? nagios_line : verdict_line)(verdict, local_zone));
+  if (flags.verbose) fmt::print("{}", verdict_details(verdict, local_zone));
 }
 
 // Status 1 would call the link unhealthy, so no error is left to main().
 int report(const Verdict& verdict, const Options& options, const HealthFlags& flags) {
-  health::Status status = health::Status::unknown;
+  Health status = Health::unknown;
   try {
     print_verdict(verdict, options, flags);
     checked(std::fflush(stdout), "cannot write the output");
@@ -83,7 +81,7 @@ int report(const Verdict& verdict, const Options& options, const HealthFlags& fl
   } catch (const std::system_error& error) {
     fmt::print(stderr, "pmactl: {}\n", error.what());
   }
-  return flags.nagios ? health::nagios_status(status) : health::exit_status(status);
+  return flags.nagios ? nagios_status(status) : exit_status(status);
 }
 
 }  // namespace

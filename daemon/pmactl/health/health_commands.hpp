@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands.hpp"
-#include "health/inquiry.hpp"
+#include "health/host_verdict.hpp"
 
 namespace pmad {
 
@@ -19,7 +19,7 @@ struct HealthFlags {
 };
 
 // Throws what is wrong with the flags.
-health::Inquiry inquiry_from(const Options& options, const HealthFlags& flags, health::Since by_default);
+Inquiry inquiry_from(const Options& options, const HealthFlags& flags, Since by_default);
 
 int check_command(const Options& options, const HealthFlags& flags);
 int events_command(const Options& options, const HealthFlags& flags);

@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "health/health_commands.hpp"
-#include "witness/host_witness.hpp"
+#include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
@@ -37,8 +37,8 @@ std::vector<std::string> port_names(const Options& options, const HealthFlags& f
 
 }  // namespace
 
-health::Inquiry inquiry_from(const Options& options, const HealthFlags& flags, health::Since by_default) {
-  health::Inquiry inquiry{flags.since ? health::parse_since(*flags.since, health::local_zone) : by_default};
+Inquiry inquiry_from(const Options& options, const HealthFlags& flags, Since by_default) {
+  Inquiry inquiry{flags.since ? parse_since(*flags.since, local_zone) : by_default};
   inquiry.ports = options.target_devices;
   for (const std::string& name :
        options.target.empty() ? port_names(options, flags) : std::vector<std::string>()) {

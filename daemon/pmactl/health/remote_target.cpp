@@ -21,12 +21,12 @@ RemoteTarget::RemoteTarget(const Options& options, const HealthFlags& flags)
       subject_{flags.whole_host, options.port.value_or(0)},
       connection_(options_) {}
 
-health::Verdict RemoteTarget::verdict(const health::Inquiry& inquiry) {
+Verdict RemoteTarget::verdict(const Inquiry& inquiry) {
   RemoteAgent agent = connection_.find_agent(AgentChoice::prefer_pmad);
   return connection_.requester.run(ask_for_verdict(agent, subject_, inquiry));
 }
 
-health::EventList RemoteTarget::events(const health::Inquiry& inquiry) {
+EventList RemoteTarget::events(const Inquiry& inquiry) {
   RemoteAgent agent = connection_.find_agent(AgentChoice::prefer_pmad);
   return connection_.requester.run(ask_for_events(agent, subject_, inquiry));
 }

@@ -1,7 +1,7 @@
 // The other host that `check TARGET` and `events TARGET` ask.
 #pragma once
 
-#include "control/remote_host.hpp"
+#include "api/remote_host.hpp"
 #include "health/health_commands.hpp"
 #include "port/connection.hpp"
 
@@ -13,9 +13,9 @@ class RemoteTarget {
   RemoteTarget(const RemoteTarget&) = delete;
   RemoteTarget& operator=(const RemoteTarget&) = delete;
 
-  health::Verdict verdict(const health::Inquiry& inquiry);
+  Verdict verdict(const Inquiry& inquiry);
   // Each call finds the agent anew, so a restart of its daemon costs one call at most.
-  health::EventList events(const health::Inquiry& inquiry);
+  EventList events(const Inquiry& inquiry);
 
  private:
   const Options options_;

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "control/messages.hpp"
+#include "api/messages.hpp"
 
 namespace pmad {
 

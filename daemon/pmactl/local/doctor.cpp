@@ -69,7 +69,7 @@ void add_daemon_view(const Json& port, Diagnosis& diagnosis) {
 
 Diagnosis diagnose(const DeviceInfo& device, const PortInfo& port, const std::optional<Json>& status) {
   Diagnosis diagnosis{.to_mend = obstacles_on(port.id)};
-  Finding finding = probe_port(
+  ProbeResult finding = probe_port(
       port.id, [](const PortId& id) { return open_transport(id, [&] { return open_ud_transport(id); }); });
   if (finding.answerer == Answerer::unknown && diagnosis.to_mend.size() == 2)
     finding.why_unknown = "this user cannot send";

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "local/control_client.hpp"
-#include "report/table.hpp"
+#include "output/table.hpp"
 
 namespace pmad {
 namespace {

@@ -1,8 +1,8 @@
 // What `doctor` says about the kernel module.
 #pragma once
 
+#include "output/port_json.hpp"
 #include "rdma/inventory.hpp"
-#include "report/json.hpp"
 
 namespace pmad {
 

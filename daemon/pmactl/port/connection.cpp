@@ -6,8 +6,8 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "client/remote_details.hpp"
-#include "fabric/discovery.hpp"
 #include "os/fd.hpp"
+#include "sweep/discovery.hpp"
 
 namespace pmad {
 

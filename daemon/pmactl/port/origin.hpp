@@ -3,7 +3,7 @@
 
 #include "client/smp_client.hpp"
 #include "commands.hpp"
-#include "report/node_names.hpp"
+#include "topology/node_names.hpp"
 #include "transport/transports.hpp"
 
 namespace pmad {

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/remote_host.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "control/remote_host.hpp"
 #include "port/connection.hpp"
-#include "source/counter_source.hpp"
+#include "sysfs/counter_source.hpp"
 
 namespace pmad {
 namespace {
@@ -18,7 +18,7 @@ class AgentReader : public PortReader {
   explicit AgentReader(const Options& options)
       : connection_(options), agent_(connection_.find_agent(options.agent)) {}
 
-  Observation read() override {
+  PortAnswer read() override {
     // Where the driver answers too, it stands in while pmad restarts.
     if (std::exchange(must_locate_, true) || (has_seen_pmad_ && !agent_.is_pmad())) {
       connection_.requester.run(agent_.locate());
@@ -49,9 +49,9 @@ class AgentReader : public PortReader {
     return ask_for_totals(agent_, {.port_select = options.port.value_or(0)}, device, options.driver);
   }
 
-  Task<Observation> read_since_reset() {
+  Task<PortAnswer> read_since_reset() {
     auto reading = agent_.read(connection_.options.port);
-    Observation seen{.from_pmad = agent_.is_pmad()};
+    PortAnswer seen{.from_pmad = agent_.is_pmad()};
     if (connection_.options.driver) {
       auto question = ask_pmad();
       RemoteTotals answer = co_await question;
@@ -63,7 +63,7 @@ class AgentReader : public PortReader {
     co_return seen;
   }
 
-  Task<Observation> read_totals() {
+  Task<PortAnswer> read_totals() {
     auto question = ask_pmad();
     const RemoteTotals answer = co_await question;
     const auto& [status, totals, driver_counters, driver_values] = answer;
@@ -74,12 +74,12 @@ class AgentReader : public PortReader {
       if (const auto& total = totals[counter.id]) reading.set(counter.id, *total);
     }
     reading.saturated = status.saturated;
-    co_return Observation{reading, status, true, driver_counters, driver_values};
+    co_return PortAnswer{reading, status, true, driver_counters, driver_values};
   }
 
   Connection connection_;
   RemoteAgent agent_;
-  Observation last_;
+  PortAnswer last_;
   bool has_seen_pmad_ = false;
   bool must_locate_ = false;
 };
@@ -91,7 +91,7 @@ class SysfsReader : public PortReader {
         port_(choose_port(options.device, options.device_port)),
         source_(port_.folder()) {}
 
-  Observation read() override {
+  PortAnswer read() override {
     const Time now = Clock::now();
     Sample sample = source_.read(now, std::atomic(false));
     PortReading reading{.read_at = now};
@@ -102,7 +102,7 @@ class SysfsReader : public PortReader {
     }
     if (reading.present.none())
       fail("{} has no counters: {}", port_.name(), describe(source_.why_no_counters()));
-    Observation seen{reading};
+    PortAnswer seen{reading};
     if (with_driver_) {
       seen.driver_values = source_.read_driver_counters(sample, std::atomic(false));
       ledger_.absorb(sample);
@@ -129,21 +129,21 @@ class SysfsReader : public PortReader {
   Ledger ledger_;  // for the wraps and misreadings of driver counters
 };
 
-std::pair<std::unique_ptr<PortReader>, Observation> start_from(const Options& options, LocalSource source) {
+std::pair<std::unique_ptr<PortReader>, PortAnswer> start_from(const Options& options, LocalSource source) {
   std::unique_ptr<PortReader> reader;
   if (source == LocalSource::agent) {
     reader = std::make_unique<AgentReader>(options);
   } else {
     reader = std::make_unique<SysfsReader>(options);
   }
-  const Observation first = reader->read();
+  const PortAnswer first = reader->read();
   return {std::move(reader), first};
 }
 
 }  // namespace
 
-std::pair<std::unique_ptr<PortReader>, Observation> start_reading(const Options& options,
-                                                                  LocalSource preferred) {
+std::pair<std::unique_ptr<PortReader>, PortAnswer> start_reading(const Options& options,
+                                                                 LocalSource preferred) {
   const bool asks_for_agent = wants_totals(options) || options.qp ||
                               options.agent != AgentChoice::prefer_pmad ||
                               options.transport != TransportChoice::automatic;
@@ -170,7 +170,7 @@ void add_reading(Json& json, const PortReading& reading, const std::optional<Por
   json["counters"] = counters_json(reading.readings());
 }
 
-void add_observation(Json& json, const Observation& seen, const Options& options) {
+void add_observation(Json& json, const PortAnswer& seen, const Options& options) {
   add_reading(json, seen.reading, seen.status);
   if (seen.status && wants_totals(options)) json.update({{"port", seen.status->port}, {"totals", true}});
   if (options.driver)

@@ -8,7 +8,7 @@
 
 namespace pmad {
 
-struct Observation {
+struct PortAnswer {
   PortReading reading;
   std::optional<PortStatus> status;
   bool from_pmad = false;
@@ -16,8 +16,8 @@ struct Observation {
   DriverCounts driver_values;  // those that are no counters
 
   // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
-  bool continues(const Observation& earlier) const {
-    const auto totals_of = [](const Observation& one) { return one.status ? one.status->totals_id : 0; };
+  bool continues(const PortAnswer& earlier) const {
+    const auto totals_of = [](const PortAnswer& one) { return one.status ? one.status->totals_id : 0; };
     return from_pmad == earlier.from_pmad && totals_of(*this) == totals_of(earlier);
   }
 };
@@ -27,7 +27,7 @@ class PortReader {
   virtual ~PortReader() = default;
 
   // After a failure, the next call starts over.
-  virtual Observation read() = 0;
+  virtual PortAnswer read() = 0;
   // These three are about the last read.
   virtual Details read_details() { return {}; }
   virtual std::string heading() = 0;
@@ -38,12 +38,12 @@ class PortReader {
 enum class LocalSource : uint8_t { agent, sysfs };
 
 // A reader, and its first observation.
-std::pair<std::unique_ptr<PortReader>, Observation> start_reading(const Options& options,
-                                                                  LocalSource preferred);
+std::pair<std::unique_ptr<PortReader>, PortAnswer> start_reading(const Options& options,
+                                                                 LocalSource preferred);
 
 // Adds `counters`, and what is known of them.
 void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status);
 // The same, with what --totals and --driver have asked for.
-void add_observation(Json& json, const Observation& seen, const Options& options);
+void add_observation(Json& json, const PortAnswer& seen, const Options& options);
 
 }  // namespace pmad

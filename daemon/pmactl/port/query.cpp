@@ -1,11 +1,11 @@
+#include "output/details_json.hpp"
+#include "output/table.hpp"
 #include "port/port_reader.hpp"
-#include "report/details_json.hpp"
-#include "report/table.hpp"
 
 namespace pmad {
 namespace {
 
-std::string remark_on(const CounterInfo& counter, const Observation& seen) {
+std::string remark_on(const CounterInfo& counter, const PortAnswer& seen) {
   if (seen.status && seen.status->unreadable[counter.id]) return "unreadable, last good value";
   if (seen.reading.saturated[counter.id]) return "saturated";
   if (counter.unit != Unit::words) return {};

@@ -1,11 +1,11 @@
 // doctor TARGET.
 #include <nlohmann/json.hpp>
 
+#include "api/remote_host.hpp"
 #include "base/text.hpp"
 #include "client/remote_probe.hpp"
-#include "control/remote_host.hpp"
 #include "port/connection.hpp"
-#include "witness/about_host.hpp"
+#include "sysfs/about_host.hpp"
 
 namespace pmad {
 namespace {

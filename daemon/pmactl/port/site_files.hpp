@@ -2,8 +2,8 @@
 // error. One in a default file is a warning, and the file is then not used.
 #pragma once
 
-#include "report/node_names.hpp"
-#include "report/thresholds.hpp"
+#include "health/thresholds.hpp"
+#include "topology/node_names.hpp"
 
 namespace pmad {
 

@@ -24,7 +24,7 @@ std::string time_of_day() {
 }
 
 // After the errors, and not highlighted: many of them count ordinary traffic.
-std::string driver_changes(const Observation& before, const Observation& now) {
+std::string driver_changes(const PortAnswer& before, const PortAnswer& now) {
   std::string text;
   for (const auto& [name, total] : now.driver_counters) {
     const auto earlier = before.driver_counters.find(name);
@@ -34,7 +34,7 @@ std::string driver_changes(const Observation& before, const Observation& now) {
   return text;
 }
 
-void print_change(const Options& options, PortReader& reader, const Observation& before, Observation& now) {
+void print_change(const Options& options, PortReader& reader, const PortAnswer& before, PortAnswer& now) {
   const bool continues = now.continues(before);
   if (continues) note_falls(before.reading, now.reading);
   Change change = continues ? Change::between(before.reading, now.reading) : Change{};
@@ -62,7 +62,7 @@ int watch_command(const Options& options) {
   // sysfs goes on counting while the local link is down, when no agent can be asked.
   auto started = start_reading(options, LocalSource::sysfs);
   PortReader& reader = *started.first;
-  Observation& last = started.second;
+  PortAnswer& last = started.second;
   if (!options.json) {
     fmt::print("# {}\n", reader.heading());
     fmt::print(kColumns, "TIME", "SENT", "", "RECEIVED", "", "WAIT", "NEW ERRORS");
@@ -70,7 +70,7 @@ int watch_command(const Options& options) {
   }
   repeat(options, Clock::now() + interval_of(options), [&] {
     try {
-      Observation now = reader.read();
+      PortAnswer now = reader.read();
       print_change(options, reader, last, now);
       last = now;
     } catch (const std::runtime_error& error) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "agent/relay.hpp"
-#include "history/port_watch.hpp"
 #include "log/log.hpp"
 #include "pma/waiting_room.hpp"
 #include "sampling/snapshot_exchange.hpp"
+#include "watch/port_watch.hpp"
 
 namespace pmad {
 

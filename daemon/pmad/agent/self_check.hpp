@@ -20,15 +20,15 @@ class SelfCheck {
   // Takes in the probe's result and what QP1 has heard. True if the finding may have changed.
   bool update(Time last_heard);
 
-  const Finding& finding() const { return finding_; }
+  const ProbeResult& finding() const { return finding_; }
   bool is_probing() const { return probe_started_ != kNever; }
 
  private:
-  using Result = std::optional<std::pair<Time, Finding>>;  // with the time that its probe was started
+  using Result = std::optional<std::pair<Time, ProbeResult>>;  // with the time that its probe was started
 
   const PortId port_;
   const Wakeup& when_probed_;
-  Finding finding_;
+  ProbeResult finding_;
   bool is_active_ = false;
   Time last_heard_ = kLongAgo;
   Time probe_started_ = kNever;

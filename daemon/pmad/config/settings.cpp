@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/keys.hpp"
-#include "witness/host_witness.hpp"
+#include "sysfs/host_links.hpp"
 
 namespace pmad {
 
@@ -27,7 +27,7 @@ bool Config::serves(const DeviceInfo& device, const PortInfo& port) const {
 bool Config::watches(const DeviceInfo& device, const PortInfo& port) const {
   const bool is_excluded =
       std::ranges::any_of(top.exclude, [&](auto& pattern) { return pattern.matches(port); });
-  return serves(device, port) || (!is_excluded && health::is_watched_by_default(device));
+  return serves(device, port) || (!is_excluded && is_watched_by_default(device));
 }
 
 }  // namespace pmad

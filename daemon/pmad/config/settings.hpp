@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "health/port_pattern.hpp"
+#include "health/thresholds.hpp"
 #include "rdma/inventory.hpp"
-#include "report/thresholds.hpp"
+#include "topology/port_pattern.hpp"
 
 namespace pmad {
 

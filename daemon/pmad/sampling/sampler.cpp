@@ -1,7 +1,7 @@
 #include "sampling/sampler.hpp"
 
 #include "sampling/hardware_clear.hpp"
-#include "witness/about_host.hpp"
+#include "sysfs/about_host.hpp"
 
 namespace pmad {
 namespace {
@@ -152,7 +152,7 @@ void Sampler::clear_hardware() {
 void Sampler::record(const Sample& sample) {
   const SampleTiming timing = time_sample(sample.at, Clock::now(), sampled_with_.max_age);
   CounterSet reset_by_others;
-  std::optional<health::Observation> seen;
+  std::optional<Observation> seen;
   bool may_save = false;
   const auto tell_history = [&] {
     if (seen) watch_->observe(std::move(*seen), timing, sampled_with_.idle_period, may_save);

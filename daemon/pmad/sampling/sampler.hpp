@@ -3,15 +3,15 @@
 
 #include <random>
 
-#include "history/port_watch.hpp"
 #include "os/guarded.hpp"
 #include "os/worker.hpp"
+#include "output/port_report.hpp"
 #include "rdma/claim.hpp"
-#include "report/port_report.hpp"
 #include "sampling/ledger_store.hpp"
 #include "sampling/sampler_settings.hpp"
 #include "sampling/snapshot_exchange.hpp"
-#include "source/counter_source.hpp"
+#include "sysfs/counter_source.hpp"
+#include "watch/port_watch.hpp"
 
 namespace pmad {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "control/messages.hpp"
+#include "api/messages.hpp"
 #include "os/fd.hpp"
 #include "supervisor/event_loop.hpp"
 

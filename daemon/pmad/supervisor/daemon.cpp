@@ -5,8 +5,8 @@
 #include <csignal>
 #include <sstream>
 
-#include "health/link_metrics.hpp"
-#include "report/daemon_metrics.hpp"
+#include "output/daemon_metrics.hpp"
+#include "output/link_metrics.hpp"
 #include "supervisor/config_fallback.hpp"
 
 namespace pmad {
@@ -173,7 +173,7 @@ void Daemon::write_metrics() {
   try {
     const DaemonReport daemon = report();
     replace_file(settings.metrics_file, daemon_metrics(daemon, Clock::now()) +
-                                            health::link_metrics(recorders_.evidence(supervisor_.config())));
+                                            link_metrics(recorders_.evidence(supervisor_.config())));
   } catch (const std::system_error& error) {
     metrics_error_ = error.what();
     if (metrics_error_ != earlier_error) log_->error("metrics_file: {}", metrics_error_);

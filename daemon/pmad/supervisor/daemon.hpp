@@ -2,11 +2,11 @@
 #pragma once
 
 #include "config/config_file.hpp"
-#include "history/inquiry_queue.hpp"
 #include "supervisor/control_server.hpp"
 #include "supervisor/device_watch.hpp"
 #include "supervisor/linux_host.hpp"
 #include "supervisor/supervisor.hpp"
+#include "watch/inquiry_queue.hpp"
 
 namespace pmad {
 

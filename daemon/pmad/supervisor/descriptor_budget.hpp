@@ -4,8 +4,8 @@
 #include <cstddef>
 
 #include "counters/table.hpp"
+#include "health/thresholds.hpp"
 #include "rdma/inventory.hpp"
-#include "report/thresholds.hpp"
 
 namespace pmad {
 

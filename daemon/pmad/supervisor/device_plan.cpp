@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rdma/obstacles.hpp"
-#include "witness/host_witness.hpp"
+#include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
@@ -24,8 +24,7 @@ std::vector<PresentPort> present_ports(const std::map<std::string, DevicePlan>& 
   for (const DeviceInfo& device : devices) {
     const auto plan = plans.find(device.name);
     for (const PortInfo& port : device.ports) {
-      PresentPort& listed =
-          present.emplace_back(PresentPort{health::label_of(device, port), device.instance});
+      PresentPort& listed = present.emplace_back(PresentPort{label_of(device, port), device.instance});
       if (plan == plans.end()) continue;
       listed.label.location = plan->second.location;
       listed.is_watched = std::ranges::count(plan->second.watched, port) != 0;

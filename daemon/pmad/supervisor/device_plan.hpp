@@ -5,7 +5,7 @@
 #include <span>
 
 #include "config/settings.hpp"
-#include "history/recorders.hpp"
+#include "watch/recorders.hpp"
 
 namespace pmad {
 

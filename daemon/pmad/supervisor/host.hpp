@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "report/port_report.hpp"
+#include "output/port_report.hpp"
 #include "sampling/sampler_settings.hpp"
 #include "supervisor/device_plan.hpp"
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
-#include "witness/about_host.hpp"
+#include "sysfs/about_host.hpp"
 
 namespace pmad {
 namespace {
@@ -13,23 +13,21 @@ namespace {
   fail("{}: pmad serves no such port there", pattern.text());
 }
 
-bool may_disclose(const Config& config, const health::PortLabel& label) {
+bool may_disclose(const Config& config, const PortLabel& label) {
   const PortInfo port{{label.device, label.number}, label.guid, label.is_roce};
   return config.serves({.is_virtual_function = label.is_virtual_function}, port) &&
          config.for_port(port).extra_attributes;
 }
 
-std::string answer_from_history(const Request& request, const health::Evidence& all,
-                                const Config& config) try {
-  health::Evidence disclosed{.now = all.now};
+std::string answer_from_history(const Request& request, const Evidence& all, const Config& config) try {
+  Evidence disclosed{.now = all.now};
   std::ranges::copy_if(all.watched, std::back_inserter(disclosed.watched),
                        [&](const auto& port) { return may_disclose(config, port.label); });
   for (const PortPattern& pattern : request.inquiry.ports) {
-    const auto is_named = [&](const health::PortLabel& port) {
+    const auto is_named = [&](const PortLabel& port) {
       return pattern.matches(port.device, port.number, port.guid);
     };
-    if (std::ranges::none_of(disclosed.watched, is_named, &health::Evidence::Port::label))
-      fail_to_disclose(pattern);
+    if (std::ranges::none_of(disclosed.watched, is_named, &Evidence::Port::label)) fail_to_disclose(pattern);
   }
   return encode_answer(request, disclosed);
 } catch (const std::runtime_error& error) {
@@ -86,7 +84,7 @@ void RemoteInquiries::take(const RemoteQuestion& question, const ServedPort& ask
 
   const uint8_t select = question.subject.port_select;
   const PortId subject{asked.info.id.device, select == 0 ? asked.info.id.number : select};
-  health::Inquiry inquiry = question.inquiry;
+  Inquiry inquiry = question.inquiry;
   const bool is_about_subject = inquiry.ports.empty() && !question.subject.whole_host;
   if (is_about_subject) {
     const auto pattern = PortPattern::parse(subject.name());
@@ -104,13 +102,12 @@ void RemoteInquiries::take(const RemoteQuestion& question, const ServedPort& ask
   }
   const Command command = question.command == RemoteCommand::check ? Command::check : Command::events;
   // The configuration may be reloaded meanwhile, but the object stays.
-  local_.submit(inquiry,
-                [command, answer, &config](const health::Inquiry& waited, const health::Evidence& evidence) {
-                  answer(answer_from_history({command, waited}, evidence, config));
-                });
+  local_.submit(inquiry, [command, answer, &config](const Inquiry& waited, const Evidence& evidence) {
+    answer(answer_from_history({command, waited}, evidence, config));
+  });
 }
 
-const RemoteInquiries::ServedPort& RemoteInquiries::only_port_named(const health::Inquiry& inquiry,
+const RemoteInquiries::ServedPort& RemoteInquiries::only_port_named(const Inquiry& inquiry,
                                                                     const Config& config) const {
   if (inquiry.ports.size() != 1) fail("totals are of one port");
   const PortPattern& pattern = inquiry.ports.front();

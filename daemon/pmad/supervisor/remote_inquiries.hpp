@@ -3,10 +3,10 @@
 
 #include <list>
 
-#include "control/remote_messages.hpp"
-#include "history/inquiry_queue.hpp"
+#include "api/remote_messages.hpp"
 #include "pma/inquiry_slots.hpp"
 #include "sampling/device_counters.hpp"
+#include "watch/inquiry_queue.hpp"
 
 namespace pmad {
 
@@ -40,7 +40,7 @@ class RemoteInquiries {
 
   void take(const RemoteQuestion& question, const ServedPort& asked, const Config& config,
             const Answer& answer);
-  const ServedPort& only_port_named(const health::Inquiry& inquiry, const Config& config) const;
+  const ServedPort& only_port_named(const Inquiry& inquiry, const Config& config) const;
   static bool try_to_answer(const WaitingForTotals& waiting);
 
   InquiryQueue& local_;

@@ -2,8 +2,8 @@
 
 #include "client/latency_histogram.hpp"
 #include "client/remote_agent.hpp"
-#include "fabric/port_counters.hpp"
 #include "mad/discovery.hpp"
+#include "sweep/port_counters.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {

@@ -2,9 +2,9 @@
 
 #include "base/rate_limiter.hpp"
 #include "base/text.hpp"
-#include "report/node_names.hpp"
-#include "report/prometheus.hpp"
-#include "report/rates.hpp"
+#include "counters/change.hpp"
+#include "output/prometheus.hpp"
+#include "topology/node_names.hpp"
 
 namespace pmad {
 namespace {

@@ -3,10 +3,11 @@
 #include <sstream>
 
 #include "counters/attributes.hpp"
-#include "fabric/cable_rows.hpp"
-#include "fabric/host_list.hpp"
-#include "fabric/sweep_report.hpp"
-#include "fabric/verdicts.hpp"
+#include "output/cable_rows.hpp"
+#include "output/sweep_report.hpp"
+#include "store/sweep_baseline.hpp"
+#include "sweep/verdicts.hpp"
+#include "topology/host_list.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {

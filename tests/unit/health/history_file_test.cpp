@@ -1,9 +1,9 @@
-#include "history/history_file.hpp"
+#include "watch/history_file.hpp"
 
 #include "harness/process.hpp"
 #include "unit/health/watched_port.hpp"
 
-namespace pmad::health {
+namespace pmad {
 namespace {
 
 class SavedHistory : public testing::Test {
@@ -83,4 +83,4 @@ TEST_F(SavedHistory, KeepsAnEventWhoseWriteHasFailed) {
 }
 
 }  // namespace
-}  // namespace pmad::health
+}  // namespace pmad

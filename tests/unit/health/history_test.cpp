@@ -1,9 +1,9 @@
 #include <random>
 
-#include "health/throttle.hpp"
+#include "history/throttle.hpp"
 #include "unit/health/watched_port.hpp"
 
-namespace pmad::health {
+namespace pmad {
 namespace {
 
 using testing::ElementsAre;
@@ -45,7 +45,7 @@ TEST(History, OtherWitnessesStandInForAStuckOrAbsentCounter) {
 
 TEST(History, TellsOfRateLidResetAndRemoval) {
   WatchedPort port;
-  port.seen.link = Link{State::active, LinkRate{1, Speed::hdr}, Lid{8}};
+  port.seen.link = Link{LinkState::active, LinkRate{1, Speed::hdr}, Lid{8}};
   port.seen.reset = {"PortRcvErrors"};
   EXPECT_THAT(port.sample(),
               ElementsAre("rate changed: 200 Gb/s (4X HDR) to 50 Gb/s (1X HDR)", "LID changed: 4 to 8",
@@ -113,7 +113,7 @@ TEST(History, AWeekOfStormStaysBoundedAndKeepsItsFlapAndItsSums) {
   const EventList list = list_events({kLongestWindow}, port.evidence());
   EXPECT_LE(list.events.size(), 203);
   uint64_t listed = 0;
-  for (const PortEvent& event : list.events) listed += event.kind == "errors" ? event.count : 0;
+  for (const ListedEvent& event : list.events) listed += event.kind == "errors" ? event.count : 0;
   EXPECT_EQ(listed, kSamples * 10);
 }
 
@@ -145,7 +145,7 @@ TEST(History, ABurstIsListedAsOneAndACursorGivesWhatIsNew) {
   EXPECT_EQ(event_line(list.events[1], utc), "2026-03-01T10:00:05+00:00 hca1/1 PortRcvErrors +30 in 45 s\n");
   port.count("PortRcvErrors", 4);
   EXPECT_THAT(list_events({list.cursor}, port.evidence()).events,
-              ElementsAre(testing::Field(&PortEvent::count, 4)));
+              ElementsAre(testing::Field(&ListedEvent::count, 4)));
 }
 
 TEST(HistoryFile, ReadsBackWholeForThisBootAndRefusesDamage) {
@@ -185,4 +185,4 @@ TEST(Throttle, AStormIsSummedAndSilencesNoFlap) {
 }
 
 }  // namespace
-}  // namespace pmad::health
+}  // namespace pmad

@@ -1,4 +1,4 @@
-#include "report/thresholds.hpp"
+#include "health/thresholds.hpp"
 
 #include <gmock/gmock.h>
 

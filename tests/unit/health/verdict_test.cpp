@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "control/inquiry_json.hpp"
-#include "health/link_metrics.hpp"
+#include "api/inquiry_json.hpp"
+#include "output/link_metrics.hpp"
 #include "unit/health/watched_port.hpp"
 
-namespace pmad::health {
+namespace pmad {
 namespace {
 
 using testing::HasSubstr;
@@ -70,7 +70,7 @@ TEST(Verdict, OtherErrorsWarnUntilAThresholdDecides) {
 
 TEST(Verdict, ARateIsHeldAgainstTheBestAndTheExpected) {
   WatchedPort port;
-  port.seen.link = Link{State::active, LinkRate{2, Speed::hdr}, Lid{4}};
+  port.seen.link = Link{LinkState::active, LinkRate{2, Speed::hdr}, Lid{4}};
   port.sample();
   EXPECT_EQ(port.check(), "WARNING: hca1/1 runs at 100 Gb/s (2X HDR), was 200");
   EXPECT_EQ(port.check(1h, {400}), "UNHEALTHY: hca1/1 runs at 100 Gb/s (2X HDR), expected 400");
@@ -176,4 +176,4 @@ TEST(InquiryJson, QuestionsAndAnswersReadBackTheSame) {
 }
 
 }  // namespace
-}  // namespace pmad::health
+}  // namespace pmad

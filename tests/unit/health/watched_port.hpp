@@ -3,14 +3,14 @@
 
 #include <gmock/gmock.h>
 
-#include "health/rendering.hpp"
+#include "output/verdict_text.hpp"
 
-namespace pmad::health {
+namespace pmad {
 
 inline std::chrono::seconds utc(WallTime /*time*/) { return 0s; }
 
-inline constexpr Link kHdrLink{State::active, LinkRate{4, Speed::hdr}, Lid{4}};
-inline constexpr Link kDownLink{State::down};
+inline constexpr Link kHdrLink{LinkState::active, LinkRate{4, Speed::hdr}, Lid{4}};
+inline constexpr Link kDownLink{LinkState::down};
 
 struct WatchedPort {
   // 2026-03-01T10:00:00Z, an hour into the boot.
@@ -60,4 +60,4 @@ struct WatchedPort {
   }
 };
 
-}  // namespace pmad::health
+}  // namespace pmad

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "control/remote_host.hpp"
+#include "api/remote_host.hpp"
 #include "unit/inquiry/inquiry_rig.hpp"
 
 namespace pmad {

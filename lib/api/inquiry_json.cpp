@@ -1,0 +1,158 @@
+#include "api/inquiry_json.hpp"
+
+#include "base/text.hpp"
+#include "json/link_json.hpp"
+
+namespace pmad {
+namespace {
+
+// Beyond the years that ISO 8601 can name.
+constexpr double kMostSeconds = 1e12;
+
+Json seconds_json(Millis span) { return static_cast<double>(span.count()) / 1000; }
+Json wall_json(WallTime time) { return seconds_json(time.time_since_epoch()); }
+
+double read_number(const Json& value, double least, double most) {
+  if (!value.is_number() || value < least || value > most)
+    fail("expected a number from {} to {}", least, most);
+  return value.get<double>();
+}
+
+Millis read_seconds(const Json& value, double least, double most) {
+  return std::chrono::round<Millis>(read_number(value, least, most) * 1.0s);
+}
+
+WallTime read_wall(const Json& value) { return WallTime{read_seconds(value, -kMostSeconds, kMostSeconds)}; }
+double read_gbps(const Json& value) { return read_number(value, 0, 1e6); }
+Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
+std::string read_text(const Json& value) { return value.is_null() ? "" : value.get<std::string>(); }
+
+Json finding_json(const Finding& finding, Millis window) {
+  return {{"status", kStatusNames[raw(finding.status)]},
+          {"port", name_or_null(finding.port)},
+          {"kind", finding.kind},
+          {"text", finding.text},
+          {"counter", name_or_null(finding.counter)},
+          {"count", or_null(finding.count)},
+          {"threshold", or_null(finding.threshold)},
+          {"window_seconds", finding.count ? seconds_json(window) : Json()},
+          {"gbps", or_null(finding.gbps)},
+          {"threshold_gbps", or_null(finding.threshold_gbps)},
+          {"time", or_null(finding.time, wall_json)}};
+}
+
+Finding read_finding(const Json& json) {
+  return {read_name<Health>(json.at("status"), kStatusNames),
+          read_text(json.at("port")),
+          read_text(json.at("kind")),
+          read_text(json.at("text")),
+          read_text(json.at("counter")),
+          read_count_or_null(json.at("count")),
+          read_count_or_null(json.at("threshold")),
+          unless_null(json.at("gbps"), read_gbps),
+          unless_null(json.at("threshold_gbps"), read_gbps),
+          unless_null(json.at("time"), read_wall)};
+}
+
+}  // namespace
+
+Json inquiry_json(const Inquiry& inquiry) {
+  Json json{
+      {"ports", Json::array()}, {"expect_gbps", inquiry.limits.expect_gbps}, {"thresholds", Json::object()}};
+  for (const PortPattern& pattern : inquiry.ports) json["ports"].push_back(pattern.text());
+  for (const auto& [name, value] : inquiry.limits.thresholds) json["thresholds"][name] = value;
+  if (const auto* span = std::get_if<Millis>(&inquiry.since)) json["window_seconds"] = seconds_json(*span);
+  if (const auto* time = std::get_if<WallTime>(&inquiry.since)) json["since"] = wall_json(*time);
+  if (const auto* cursor = std::get_if<Time>(&inquiry.since)) json["cursor"] = time_json(*cursor);
+  return json;
+}
+
+Inquiry read_inquiry(const Json& json) {
+  Inquiry inquiry;
+  const auto if_given = [&](const char* field, const auto& read) {
+    if (json.contains(field)) reading(field, [&] { read(json[field]); });
+  };
+  if_given("window_seconds",
+           [&](const Json& value) { inquiry.since = read_seconds(value, 0, to_seconds(kLongestWindow)); });
+  if_given("since", [&](const Json& value) { inquiry.since = read_wall(value); });
+  if_given("cursor", [&](const Json& value) { inquiry.since = read_time(value); });
+  if_given("expect_gbps", [&](const Json& value) { inquiry.limits.expect_gbps = read_gbps(value); });
+  if_given("ports", [&](const Json& list) {
+    for (const std::string& text : list.get<std::vector<std::string>>()) {
+      const auto pattern = PortPattern::parse(text);
+      if (!pattern) fail("expected {}", PortPattern::kForms);
+      inquiry.ports.push_back(*pattern);
+    }
+  });
+  if_given("thresholds", [&](const Json& table) {
+    for (const auto& [name, value] : table.items()) {
+      if (!takes_threshold(name)) fail("\"{}\" is no error counter", printable(name));
+      inquiry.limits.thresholds[name] = read_count(value);
+    }
+  });
+  return inquiry;
+}
+
+Json verdict_json(const Verdict& verdict) {
+  Json json{{"status", kStatusNames[raw(verdict.status())]},
+            {"daemon", verdict.has_history},
+            {"since", wall_json(verdict.since)},
+            {"until", wall_json(verdict.until)},
+            {"findings", Json::array()},
+            {"ports", Json::array()}};
+  for (const Finding& finding : verdict.findings) {
+    json["findings"].push_back(finding_json(finding, verdict.until - verdict.since));
+  }
+  for (const PortSummary& port : verdict.ports) {
+    Json& summary =
+        json["ports"].emplace_back(Json{{"port", port.port}, {"link", or_null(port.link, link_json)}});
+    if (verdict.has_history) summary.update({{"link_downs", port.link_downs}, {"errors", port.errors}});
+  }
+  return json;
+}
+
+Verdict read_verdict(const Json& json) {
+  return reading("the verdict is not understood", [&] {
+    Verdict verdict{read_wall(json.at("since")), read_wall(json.at("until")), json.at("daemon").get<bool>()};
+    for (const Json& finding : json.at("findings")) verdict.add(read_finding(finding));
+    for (const Json& port : json.at("ports")) {
+      verdict.ports.push_back({read_text(port.at("port")), unless_null(port.at("link"), read_link_json),
+                               read_count(port.value("link_downs", Json(0))),
+                               read_count(port.value("errors", Json(0)))});
+    }
+    return verdict;
+  });
+}
+
+Json event_json(const ListedEvent& event) {
+  return {{"time", wall_json(event.first)},
+          {"until", wall_json(event.last)},
+          {"port", event.port},
+          {"kind", event.kind},
+          {"text", event.text},
+          {"counter", name_or_null(event.counter)},
+          {"detail", name_or_null(event.detail)},
+          {"count", event.count},
+          {"unwatched", event.unwatched}};
+}
+
+Json event_list_json(const EventList& list) {
+  Json events = Json::array();
+  for (const ListedEvent& event : list.events) events.push_back(event_json(event));
+  return {{"events", std::move(events)}, {"cursor", time_json(list.cursor)}};
+}
+
+EventList read_event_list(const Json& json) {
+  return reading("the events are not understood", [&] {
+    EventList list{.cursor = read_time(json.at("cursor"))};
+    for (const Json& event : json.at("events")) {
+      list.events.push_back(
+          {read_text(event.at("port")), read_text(event.at("kind")), read_text(event.at("text")),
+           read_text(event.at("counter")), read_text(event.at("detail")), read_count(event.at("count")),
+           event.at("unwatched").get<bool>(), read_wall(event.at("time")), read_wall(event.at("until"))});
+    }
+    return list;
+  });
+}
+
+}  // namespace pmad

@@ -1,0 +1,107 @@
+#include "counters/change.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "mad/link.hpp"
+
+namespace pmad {
+namespace {
+
+// A fall that lasts longer than this, and than one reading, was a reset.
+constexpr Duration kLongestGlitch = 1s;
+
+// Traffic counts so fast that a step back can look like a reset. No count is smaller than a word.
+bool could_follow_reset(const CounterInfo& counter, uint64_t old, uint64_t now, Duration elapsed) {
+  if (counter.unit == Unit::errors) return true;
+  constexpr double kMostWordsPerSecond = kFastestLink.gbps() * 1e9 / 32;
+  const bool time_allows =
+      elapsed <= 0s || static_cast<double>(now) <= kMostWordsPerSecond * to_seconds(elapsed);
+  return now <= old / 2 && time_allows;
+}
+
+std::optional<uint64_t> counted_between(const CounterInfo& counter, const PortReading& before,
+                                        const PortReading& after) {
+  const uint64_t old = before.values[counter.id];
+  const uint64_t now = after.values[counter.id];
+  if (now < old) {
+    return could_follow_reset(counter, old, now, after.read_at - before.read_at) ? std::optional(now)
+                                                                                 : std::nullopt;
+  }
+  if (now == old && after.saturated[counter.id]) return std::nullopt;
+  const auto fall = std::ranges::find(before.falls, counter.id, &PortReading::Fall::counter);
+  return fall != before.falls.end() && now >= fall->from ? now - fall->from : now - old;
+}
+
+}  // namespace
+
+std::string with_si_prefix(double value) {
+  constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P", "E"};
+  size_t prefix = 0;
+  for (; value >= 999.5 && prefix + 1 < kPrefixes.size(); ++prefix) value /= 1000;
+  if (prefix == 0) return fmt::format("{:.3g} ", value);
+  return fmt::format("{:.{}f} {}", value, static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995),
+                     kPrefixes[prefix]);
+}
+
+uint64_t error_count(const Readings& readings) {
+  uint64_t sum = 0;
+  for (const auto& counter : kCounters) {
+    if (counter.unit == Unit::errors) sum = saturating_add(sum, readings[counter.id].value_or(0));
+  }
+  return sum;
+}
+
+std::string error_list(const Readings& readings, std::string_view sign) {
+  std::string text;
+  for (const auto& counter : kCounters) {
+    const uint64_t value = readings[counter.id].value_or(0);
+    if (counter.unit != Unit::errors || value == 0) continue;
+    text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", counter.name, sign, value);
+  }
+  return text;
+}
+
+void note_falls(const PortReading& before, PortReading& after) {
+  after.falls.clear();
+  for (const auto& counter : kCounters) {
+    if (!before.present[counter.id] || !after.present[counter.id]) continue;
+    const uint64_t now = after.values[counter.id];
+    const auto fall = std::ranges::find(before.falls, counter.id, &PortReading::Fall::counter);
+    if (fall != before.falls.end() && now < fall->from && after.read_at - fall->at < kLongestGlitch) {
+      after.falls.push_back(*fall);
+    } else if (now < before.values[counter.id]) {
+      after.falls.push_back({counter.id, before.values[counter.id], after.read_at});
+    }
+  }
+}
+
+Change Change::between(const PortReading& before, const PortReading& after) {
+  Change change{.elapsed = after.read_at - before.read_at};
+  for (const auto& counter : kCounters) {
+    if (before.present[counter.id] && after.present[counter.id]) {
+      change.counted[counter.id] = counted_between(counter, before, after);
+    }
+  }
+  return change;
+}
+
+std::optional<double> Change::per_second(Counter counter) const {
+  const auto& count = counted[counter];
+  if (!count || elapsed <= 0s) return std::nullopt;
+  return static_cast<double>(*count) / to_seconds(elapsed);
+}
+
+std::string Change::rate_text(Counter counter) const {
+  const auto rate = per_second(counter);
+  if (!rate) return "-";
+  constexpr double kBitsPerWord = 8 * static_cast<double>(to_bytes(Words{1}));
+  switch (kCounters[counter].unit) {
+    case Unit::words: return with_si_prefix(*rate * kBitsPerWord) + "b/s";
+    case Unit::packets: return with_si_prefix(*rate) + "pkt/s";
+    default: return with_si_prefix(*rate) + "/s";
+  }
+}
+
+}  // namespace pmad

@@ -1,0 +1,16 @@
+// What a port's PortXmitWait and PortXmitData over an interval mean for its link.
+#pragma once
+
+#include "counters/change.hpp"
+#include "topology/topology.hpp"
+
+namespace pmad {
+
+// The share of the time in which the port had data and could not send. Empty where its tick is unknown.
+std::optional<double> share_waiting(const FabricPort& port, const Change& change);
+// The share of the link's data rate that the port sent.
+std::optional<double> share_sending(const FabricPort& port, const Change& change);
+// "12%", or "0.4%".
+std::string percent(double share);
+
+}  // namespace pmad

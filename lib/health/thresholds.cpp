@@ -1,0 +1,49 @@
+#include "health/thresholds.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "counters/table.hpp"
+
+namespace pmad {
+namespace {
+
+std::optional<uint64_t> parse_c_number(std::string_view text) {
+  if (!text.starts_with('0') || text.find_first_of("xX") == 1) return parse_number(text);
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, 8);
+  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+ThresholdFile parse_thresholds(std::string_view text, const std::string& file_name) {
+  ThresholdFile file;
+  text = without_bom(text);
+  for (size_t number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+    line = trimmed(line.substr(0, line.find('#')));
+    if (line.empty()) continue;
+
+    const size_t sign = line.find('=');
+    const auto value =
+        sign == std::string::npos ? std::nullopt : parse_c_number(trimmed(line.substr(sign + 1)));
+    if (!value) {
+      fail("{}:{}: expected a counter and a whole number, such as SymbolErrorCounter=10; found: {}",
+           file_name, number, printable(line.substr(0, 80)));
+    }
+    if (const std::string_view name = trimmed(line.substr(0, sign)); takes_threshold(name)) {
+      file.thresholds[std::string(name)] = *value;
+    } else {
+      file.warnings.push_back(fmt::format("{}:{}: {} is no error counter, and is ignored", file_name, number,
+                                          printable(name.substr(0, 80))));
+    }
+  }
+  return file;
+}
+
+}  // namespace pmad

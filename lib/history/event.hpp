@@ -1,0 +1,80 @@
+// What can happen to a port.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "history/wall_clock.hpp"
+
+namespace pmad {
+
+// Events of one moment are told in this order.
+enum class EventKind : uint8_t {
+  first_seen,
+  unwatched,
+  device_added,
+  link_down,
+  device_removed,
+  link_up,
+  rate_changed,
+  lid_changed,
+  reset,
+  errors,
+  saturated,
+  set
+};
+
+struct EventKindInfo {
+  std::string_view name;
+  std::string_view message_id;  // in the journal
+  bool is_trouble;
+};
+
+inline constexpr auto kEventKinds = std::to_array<EventKindInfo>({
+    {"first_seen", "10cbcf010d0d46d085f37ab25a55bf8a", false},
+    {"unwatched", "88214aeaa38b4db7afef41b4c6759e86", false},
+    {"device_added", "dcd96011adf14bb488851e1f6a06714b", false},
+    {"link_down", "d8be0d15bfd9440b9a88d714a58a677c", true},
+    {"device_removed", "a057260060c04dc89829e675568d083e", true},
+    {"link_up", "61496d4fde664ce59acc7339721ffe57", false},
+    {"rate_changed", "cf5cedfc81e141fa9443ca042ef145ec", true},
+    {"lid_changed", "e334e97f2122419a9022c3df78a7ac20", false},
+    {"reset", "f1c39949a29e4a2fba82907933caf6ed", false},
+    {"errors", "4336eb77e61d4936992c1ddd5539bb11", true},
+    {"saturated", "691c1071d2514ea8ac773f7bc3a908cb", true},
+    {"set", "a114b023377e48c89fef94a9653539c7", false},
+});
+
+constexpr const EventKindInfo& kind_info(EventKind kind) { return kEventKinds[static_cast<size_t>(kind)]; }
+
+// Something that happened `count` times from `first` to `last`.
+struct Occurrence {
+  Time first;
+  Time last;
+  uint64_t count = 1;
+  bool unwatched = false;  // nobody looked, so it may have been at any time between the two
+  std::string detail;      // of the latest
+
+  void absorb(const Occurrence& later);
+  bool operator==(const Occurrence&) const = default;
+};
+
+// What is kept, merged and rate-limited together.
+struct Topic {
+  EventKind kind = EventKind::first_seen;
+  std::string counter;  // that has errors, or is saturated
+
+  auto operator<=>(const Topic&) const = default;
+};
+
+struct Event {
+  Topic topic;
+  Occurrence occurrence;
+};
+
+// By when they began, and then by kind.
+bool happened_before(const Event& a, const Event& b);
+// "link went down 3 times in 42 s". It may hold other people's text.
+std::string event_text(const Event& event);
+
+}  // namespace pmad

@@ -1,0 +1,53 @@
+// History is kept on the clock that does not step. People speak of the one that does.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+
+namespace pmad {
+
+using Millis = std::chrono::milliseconds;
+using WallTime = std::chrono::sys_time<Millis>;
+// How far local time is ahead of UTC at that moment.
+using Zone = std::chrono::seconds (*)(WallTime);
+
+// One moment on both clocks.
+struct Instant {
+  Time time;
+  WallTime wall;
+
+  // Another moment, as the wall clock is set now.
+  WallTime wall_of(Time other) const { return wall + std::chrono::floor<Millis>(other - time); }
+};
+
+// How the wall clock has been set, so that a reading from before a step still names the right moment.
+struct WallClock {
+  static constexpr size_t kMaxSettings = 16;
+
+  struct Setting {
+    // A step is noticed only afterwards, so neighbours overlap.
+    Time from;
+    Time until;
+    Millis offset{};
+
+    bool operator==(const Setting&) const = default;
+  };
+
+  void note(Instant now);
+  // When the clock last showed `reading`. If it never did, by its present setting.
+  Time time_of(WallTime reading, Instant now) const;
+  bool operator==(const WallClock&) const = default;
+
+  std::vector<Setting> settings;  // oldest first
+};
+
+// ISO 8601, to the second: "2026-03-01T09:41:07+01:00".
+std::string iso_8601(WallTime time, Zone zone);
+// "09:41:07", after "03-01 " unless it is the day of `now`.
+std::string short_time(WallTime time, WallTime now, Zone zone);
+// "42 s", "15 min" or "3.5 h".
+std::string span_text(Millis span);
+
+}  // namespace pmad

@@ -1,0 +1,22 @@
+// The stretch of time that a question is about. It ends when the answer is given.
+#pragma once
+
+#include <variant>
+
+#include "history/wall_clock.hpp"
+
+namespace pmad {
+
+inline constexpr Millis kDefaultWindow = 15min;
+inline constexpr Millis kLongestWindow = 24h * 3650;
+
+// Its start: so long ago, a reading of the wall clock, or where an earlier answer ended.
+using Since = std::variant<Millis, WallTime, Time>;
+
+// "15m", "1h30m", "@EPOCH", or ISO 8601, which is local time unless it names a zone. Throws.
+Since parse_since(std::string_view text, Zone zone);
+
+// What happened after this moment is in the window.
+Time start_of(const Since& since, const WallClock& clock, Instant now);
+
+}  // namespace pmad

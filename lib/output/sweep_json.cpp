@@ -1,0 +1,110 @@
+#include <nlohmann/json.hpp>
+
+#include "health/congestion.hpp"
+#include "output/details_json.hpp"
+#include "output/sweep_report.hpp"
+
+namespace pmad {
+namespace {
+
+Json end_json(const CableEnd& end) {
+  if (const Node& node = *end.node; node.is_listed) {
+    return {{"guid", nullptr},
+            {"port", end.port},
+            {"node_guid", nullptr},
+            {"node", node.name},
+            {"address", node.address ? Json(to_string(*node.address)) : Json()}};
+  }
+  return {{"guid", to_string(end.guid)},
+          {"port", end.port},
+          {"node_guid", to_string(end.node->guid)},
+          {"node", end.node->name}};
+}
+
+Json link_json(const LinkInfo& link) {
+  const auto& rate = link.rate;
+  return {{"state", to_string(link.state)},
+          {"width", rate ? Json(fmt::format("{}X", rate->lanes)) : Json()},
+          {"speed", rate ? Json(info_of(rate->speed).name) : Json()},
+          {"gbps", rate ? Json(rate->gbps()) : Json()}};
+}
+
+Json cable_json(const FabricPort& port) {
+  Json entry = end_json(port.self);
+  entry["lid"] = port.self.node->is_listed ? Json() : Json(raw(port.lid));
+  entry["peer"] = port.peer ? end_json(*port.peer) : Json();
+  entry["link"] = port.link ? link_json(*port.link) : Json();
+  return entry;
+}
+
+Json port_json(const FabricPort& port, const SweepReport& report) {
+  const Criteria& criteria = report.criteria;
+  Json entry = cable_json(port);
+  if (report.through_pmad) entry["agent"] = port.pmad ? "pmad" : "other";
+  if (port.pmad && !port.pmad->port.empty()) {
+    entry["host"] = port.pmad->host;
+    entry["device"] = port.pmad->port.substr(0, port.pmad->port.rfind('/'));
+    entry["totals_id"] = fmt::format("{:#x}", port.pmad->totals_id);
+    entry["has_verdict"] = port.pmad->verdict.has_value();
+  }
+  entry["counters"] = counters_json(port.counters.readings());
+  entry["saturated"] = names_of(port.counters.saturated);
+  if (!port.details.empty()) entry["details"] = details_json(port.details);
+  const auto interval = criteria.last_interval(port);
+  const auto since = criteria.change_since(port);
+  if (interval) entry["rates"] = rates_json(*interval);
+  if (since) {
+    Readings news = since->counted;
+    std::ranges::replace(news, std::optional<uint64_t>(0), std::optional<uint64_t>());
+    entry["new"] = counters_json(news);
+  }
+  if (const auto& change = interval ? interval : since) {
+    if (const auto share = share_waiting(port, *change)) entry["wait_share"] = *share;
+    if (const auto share = share_sending(port, *change)) entry["load"] = *share;
+  }
+  return entry;
+}
+
+Json with_reason(const FabricPort& port, std::string_view reason) {
+  if (reason.empty()) return {};
+  Json entry = cable_json(port);
+  entry["error"] = reason;
+  return entry;
+}
+
+Json finding_json(const CableFinding& finding) {
+  Json entry{{"kind", to_string(finding.trouble)}, {"fault", finding.is_fault}, {"causes", finding.causes}};
+  entry.update(cable_json(*finding.port));
+  return entry;
+}
+
+// Items whose JSON is null are left out.
+template <typename Items, typename ToJson>
+void write_array(std::string_view key, const Items& items, ToJson to_json, const TextSink& sink) {
+  sink(fmt::format(",\"{}\":[", key));
+  for (const char* separator = ""; const auto& item : items) {
+    if (const Json entry = to_json(item); !entry.is_null())
+      sink(std::exchange(separator, ",") + to_text(entry));
+  }
+  sink("]");
+}
+
+}  // namespace
+
+void write_json(const SweepReport& report, const TextSink& sink) {
+  const Ports& ports = report.round.ports;
+  const std::string head = to_text({{"complete", report.round.is_complete()},
+                                    {"seconds", to_seconds(report.round.took)},
+                                    {"time", report.unix_time}});
+  sink(head.substr(0, head.size() - 1));
+  write_array("findings", report.findings, finding_json, sink);
+  write_array(
+      "unexplored", ports, [](const FabricPort& port) { return with_reason(port, port.unexplored); }, sink);
+  write_array("missing", ports, [](const FabricPort& port) { return with_reason(port, port.error); }, sink);
+  write_array(
+      "ports", ports,
+      [&](const FabricPort& port) { return port.error.empty() ? port_json(port, report) : Json(); }, sink);
+  sink("}\n");
+}
+
+}  // namespace pmad

@@ -1,0 +1,86 @@
+#include "output/sweep_report.hpp"
+
+namespace pmad {
+namespace {
+
+Labels labels_of(const FabricPort& port) {
+  if (port.self.node->is_listed) return {{"target", port.self.node->name}, {"port", "0"}};
+  return {{"guid", to_string(port.self.guid)}, {"port", std::to_string(port.self.port)}};
+}
+
+Labels cable_labels(const FabricPort& port) {
+  Labels labels = with(labels_of(port), "node", port.self.node->name);
+  if (!port.self.node->is_listed) labels.emplace_back("lid", to_string(port.lid));
+  if (port.peer) {
+    labels.insert(labels.end(), {{"peer_guid", to_string(port.peer->guid)},
+                                 {"peer_port", std::to_string(port.peer->port)},
+                                 {"peer_node", port.peer->node->name}});
+  }
+  return labels;
+}
+
+void write_links(const Ports& ports, Metrics& metrics) {
+  for (const FabricPort& port : ports) {
+    metrics.gauge("port_info", "The port's node, and the other end of its cable.", cable_labels(port), 1);
+  }
+  for (const FabricPort& port : ports) {
+    metrics.gauge("port_up", "1 if the port's counters were read.", labels_of(port),
+                  static_cast<double>(port.error.empty()));
+  }
+  for (const FabricPort& port : ports) {
+    if (!port.link) continue;
+    metrics.gauge("port_link_state", "1 down, 2 init, 3 armed, 4 active.", labels_of(port),
+                  raw(port.link->state));
+  }
+  for (const FabricPort& port : ports) {
+    if (!port.link || !port.link->rate) continue;
+    metrics.gauge("port_rate_bytes_per_second", "The link's nominal rate.", labels_of(port),
+                  port.link->rate->gbps() * 1e9 / 8);
+  }
+}
+
+void write_counters(const Ports& ports, Metrics& metrics) {
+  for (const auto& counter : kCounters) {
+    for (const FabricPort& port : ports) {
+      if (const auto value = port.counters[counter.id])
+        metrics.port_counter(counter, "since the last reset", labels_of(port), *value);
+    }
+  }
+  for (const FabricPort& port : ports) {
+    for (const std::string_view name : names_of(port.counters.saturated)) {
+      metrics.gauge("saturated", "1 for a counter that is at its maximum.",
+                    with(labels_of(port), "counter", name), 1);
+    }
+  }
+  for (const FabricPort& port : ports) {
+    if (const auto blocks = uncorrectable_blocks(port.details)) {
+      metrics.counter("fec_uncorrectable_blocks", "Over all lanes, on the ports that were asked.",
+                      labels_of(port), *blocks);
+    }
+  }
+}
+
+}  // namespace
+
+void write_prometheus(const SweepReport& report, const TextSink& sink) {
+  Metrics metrics("pmad_fabric", sink);
+  write_links(report.round.ports, metrics);
+  write_counters(report.round.ports, metrics);
+  for (const FabricPort& port : report.round.ports) {
+    if (!report.through_pmad || !port.error.empty()) continue;
+    metrics.gauge("port_agent", "Who answered for the port.",
+                  with(labels_of(port), "agent", port.pmad ? "pmad" : "other"), 1);
+  }
+  for (const CableFinding& finding : report.findings) {
+    if (!finding.is_fault) continue;
+    metrics.gauge("cable_fault", "1 for a faulty cable, with its worst kind of fault.",
+                  with(cable_labels(*finding.port), "kind", to_string(finding.trouble)), 1);
+  }
+  metrics.gauge("unexplored_ports", "Ports beyond which discovery could not look.", {},
+                static_cast<double>(report.round.unexplored()));
+  metrics.gauge("sweep_duration_seconds", "How long reading the counters took.", {},
+                to_seconds(report.round.took));
+  metrics.gauge("sweep_timestamp_seconds", "When the counters were read.", {}, report.unix_time);
+}
+
+}  // namespace pmad

@@ -1,0 +1,26 @@
+// One round of a sweep, as a table, JSON or Prometheus text. Each is written piece by piece.
+#pragma once
+
+#include "health/findings.hpp"
+#include "output/prometheus.hpp"
+#include "sweep/sweep.hpp"
+
+namespace pmad {
+
+struct SweepReport {
+  const Round& round;
+  const Criteria& criteria;
+  std::vector<CableFinding> findings;
+  bool through_pmad = false;  // it was looked for, so each port can say who answered
+  double unix_time = 0;       // in the middle of reading the counters
+};
+
+// In 80 columns. Of each kind of note only the worst few, unless `all`, which lists the sound cables too.
+void write_table(const SweepReport& report, bool all, const TextSink& sink);
+// One line for each node that was not read in full, or that discovery could not look beyond.
+void write_gaps(const Round& round, const TextSink& sink);
+// One line.
+void write_json(const SweepReport& report, const TextSink& sink);
+void write_prometheus(const SweepReport& report, const TextSink& sink);
+
+}  // namespace pmad

@@ -1,0 +1,119 @@
+#include "output/verdict_text.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "output/table.hpp"
+
+namespace pmad {
+namespace {
+
+struct StatusWords {
+  std::string_view word;
+  int exit_status;
+  std::string_view nagios_word;
+  int nagios_status;
+};
+
+constexpr auto kStatusWords = std::to_array<StatusWords>({{"OK", 0, "OK", 0},
+                                                          {"WARNING", 0, "WARNING", 1},
+                                                          {"UNKNOWN", 2, "UNKNOWN", 3},
+                                                          {"UNHEALTHY", 1, "CRITICAL", 2}});
+
+// Nagios reads 8,192 bytes.
+constexpr size_t kMaxPerformanceData = 8000;
+
+std::string all_is_well(const Verdict& verdict) {
+  const std::string ports = verdict.ports.size() == 1 ? verdict.ports[0].port + " is"
+                                                      : fmt::format("{} ports are", verdict.ports.size());
+  if (verdict.since >= verdict.until) return ports + " active";
+  return fmt::format("{} active, with no fault in {}", ports, span_text(verdict.until - verdict.since));
+}
+
+std::string line_after(std::string_view word, const Verdict& verdict, Zone zone) {
+  std::string body;
+  std::string tail;
+  if (verdict.findings.empty()) {
+    body = all_is_well(verdict);
+  } else {
+    const Finding& worst = verdict.findings.front();
+    body = worst.port.empty() ? worst.text : worst.port + " " + worst.text;
+    if (worst.time) {
+      const bool goes_on = worst.kind == "not_active" || worst.kind == "missing";
+      const std::string_view when_over = worst.count == 1 ? " at" : ", last";
+      tail =
+          fmt::format("{} {}", goes_on ? " since" : when_over, short_time(*worst.time, verdict.until, zone));
+    }
+    if (verdict.findings.size() > 1) tail += fmt::format(" (+{} more)", verdict.findings.size() - 1);
+  }
+  if (!verdict.has_history && verdict.findings.empty()) {
+    tail += " (no daemon: state and rate only)";
+  } else if (!verdict.has_history && verdict.findings.front().kind != "no_history") {
+    tail += " (no daemon)";
+  }
+  return shortened(printable(fmt::format("{}: {}", word, body)), kMaxVerdictLine - 1 - tail.size()) + tail;
+}
+
+// Nagios gives these a meaning of its own.
+std::string without_nagios_syntax(std::string text, std::string_view special) {
+  std::ranges::replace_if(text, [&](char c) { return special.find(c) != std::string::npos; }, '_');
+  return text;
+}
+
+std::string measure_of(const Finding& finding) {
+  if (finding.count && finding.threshold)
+    return fmt::format(" (count {}, threshold {})", *finding.count, *finding.threshold);
+  return {};
+}
+
+}  // namespace
+
+std::string verdict_line(const Verdict& verdict, Zone zone) {
+  return line_after(kStatusWords[raw(verdict.status())].word, verdict, zone) + '\n';
+}
+
+std::string nagios_line(const Verdict& verdict, Zone zone) {
+  std::string data =
+      fmt::format("ports={};;;0 findings={};;;0", verdict.ports.size(), verdict.findings.size());
+  for (const auto& [port, link, link_downs, errors] : verdict.ports) {
+    const std::string label = without_nagios_syntax(printable(port), "|'=");
+    std::string more;
+    if (link && link->rate) more = fmt::format(" '{} gbps'={:g};;;0", label, link->rate->gbps());
+    if (verdict.has_history)
+      more += fmt::format(" '{0} link_downs'={1};;;0 '{0} errors'={2};;;0", label, link_downs, errors);
+    if (data.size() + more.size() <= kMaxPerformanceData) data += more;
+  }
+  const std::string line = line_after(kStatusWords[raw(verdict.status())].nagios_word, verdict, zone);
+  return fmt::format("{} | {}\n", without_nagios_syntax(line, "|"), data);
+}
+
+std::string verdict_details(const Verdict& verdict, Zone zone) {
+  Table table("ll");
+  if (verdict.since < verdict.until) {
+    table.add(
+        {"window", fmt::format("{} to {} ({})", iso_8601(verdict.since, zone), iso_8601(verdict.until, zone),
+                               span_text(verdict.until - verdict.since))});
+  }
+  for (const PortSummary& port : verdict.ports) {
+    std::string text =
+        fmt::format("{} {}", port.port, port.link ? kLinkStateNames[raw(port.link->state)] : "unknown");
+    if (port.link && port.link->rate) text += ", " + rate_text(*port.link->rate);
+    table.add({"port", text});
+  }
+  for (const Finding& finding : verdict.findings) {
+    table.add({std::string(kStatusNames[raw(finding.status)]),
+               fmt::format("{}{}{}{}{}", finding.port, finding.port.empty() ? "" : " ", finding.text,
+                           measure_of(finding),
+                           finding.time ? ", " + short_time(*finding.time, verdict.until, zone) : "")});
+  }
+  return table.text();
+}
+
+std::string event_line(const ListedEvent& event, Zone zone) {
+  return printable(fmt::format("{} {} {}", iso_8601(event.first, zone), event.port, event.text)) + '\n';
+}
+
+int exit_status(Health status) { return kStatusWords[raw(status)].exit_status; }
+int nagios_status(Health status) { return kStatusWords[raw(status)].nagios_status; }
+
+}  // namespace pmad

@@ -1,0 +1,106 @@
+#include "store/sweep_baseline.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "json/json.hpp"
+#include "topology/host_list.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr int kPortDepth = 2;
+constexpr int kDeepestJson = 16;
+
+uint64_t whole_number(const Json& value, uint64_t most = UINT64_MAX) {
+  if (!value.is_number_unsigned() || value > most)
+    fail("{} is no count or port number", to_text(value).substr(0, 40));
+  return value;
+}
+
+std::optional<LinkInfo> parse_link(const Json& json) {
+  if (json.is_null()) return std::nullopt;
+  LinkInfo link;
+  for (const PortState state : {PortState::init, PortState::armed, PortState::active}) {
+    if (json.at("state") == to_string(state)) link.state = state;
+  }
+  if (!json.at("width").is_null()) {
+    link.rate = LinkRate::parse(
+        fmt::format("({} {})", json.at("width").get<std::string>(), json.at("speed").get<std::string>()));
+  }
+  return link;
+}
+
+class BaselineReader {
+ public:
+  void add(const Json& entry) {
+    FabricPort port{.self = parse_end(entry), .link = parse_link(entry.value("link", Json()))};
+    if (!entry.at("peer").is_null()) port.peer = parse_end(entry.at("peer"));
+    if (!entry.contains("counters")) port.error = "it was not read";
+    if (entry.value("agent", "") == "pmad") {
+      port.pmad = std::make_shared<PmadFacts>();
+      port.pmad->totals_id = parse_number(entry.value("totals_id", "")).value_or(0);
+    }
+    const Json counters = entry.value("counters", Json::object());
+    for (const auto& [name, value] : counters.items()) {
+      if (const auto counter = find_counter(name)) port.counters.set(*counter, whole_number(value));
+    }
+    const Json details = entry.value("details", Json::object());
+    for (const auto& [name, value] : details.items()) {
+      if (const DetailInfo* info = find_detail(name)) port.details.push_back({info, whole_number(value)});
+    }
+    ports.push_back(std::move(port));
+  }
+
+  Ports ports;
+
+ private:
+  static Guid parse_guid(const Json& text) {
+    const auto number = parse_number(text.get<std::string>());
+    if (!number) fail("{} is no GUID", to_text(text).substr(0, 40));
+    return Guid{*number};
+  }
+
+  CableEnd parse_end(const Json& end) {
+    if (end.contains("address")) return listed_port(end.at("node"), {});
+    const Guid guid = parse_guid(end.at("node_guid"));
+    auto& node = nodes_[guid];
+    if (!node) node = std::make_shared<Node>(Node{guid, end.at("node")});
+    return {node, parse_guid(end.at("guid")), static_cast<uint8_t>(whole_number(end.at("port"), UINT8_MAX))};
+  }
+
+  std::map<Guid, std::shared_ptr<const Node>> nodes_;
+};
+
+}  // namespace
+
+Ports parse_baseline(std::string_view json, const std::string& file_name, Time now, double unix_now) try {
+  for (const std::string_view next_round : {"\n{\"complete\"", "\r{\"complete\""}) {
+    if (const size_t at = json.rfind(next_round); at != std::string_view::npos) json.remove_prefix(at);
+  }
+  // Each port is taken out as soon as it is parsed, so the document never stands in memory as a whole.
+  BaselineReader reader;
+  bool lists_ports = false;
+  const Json rest = Json::parse(json, [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > kDeepestJson) fail("it is nested too deeply");
+    if (depth == 1 && event == Json::parse_event_t::key) lists_ports = value == "ports" || value == "missing";
+    if (depth != kPortDepth || event != Json::parse_event_t::object_end) return true;
+    if (lists_ports) reader.add(value);
+    return false;
+  });
+  if (!rest.contains("complete") || !rest.at("ports").is_array()) fail("it has no list of ports");
+
+  // Version 0.1 wrote no time. A reading from the future gives counts, and no rates.
+  const double age = unix_now - rest.value("time", unix_now);
+  const bool is_dated = age > 0 && age < 1e9;
+  const Time read_at = is_dated ? now - std::chrono::duration_cast<Duration>(age * 1s) : now + 24h * 365 * 30;
+  for (FabricPort& port : reader.ports) port.counters.read_at = read_at;
+  sort_ports(reader.ports);
+  return std::move(reader.ports);
+} catch (const std::exception& error) {
+  fail("{} is not the output of `pmactl sweep --json`: {}", file_name,
+       std::string_view(error.what()).substr(0, 200));
+}
+
+}  // namespace pmad

@@ -1,0 +1,13 @@
+// Walks the subnet by directed route, a hop at a time. It changes nothing and needs no subnet manager.
+#pragma once
+
+#include "client/smp_client.hpp"
+#include "topology/topology.hpp"
+
+namespace pmad {
+
+// Every port of every switch, and each adapter's port that has a link. Throws if the local port does not
+// answer. A node that does not give its description keeps the name that it has in `earlier`.
+Ports discover(SmpClient& smp, const NodeNames& names, const Ports& earlier = {});
+
+}  // namespace pmad

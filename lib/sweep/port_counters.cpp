@@ -1,0 +1,171 @@
+#include "sweep/port_counters.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "client/lanes.hpp"
+#include "client/remote_details.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr size_t kPortsWorthASum = 3;
+
+// What to do at each agent.
+struct Pass {
+  Router& router;
+  RouteChoices route;
+  AgentOptions on_hosts;
+  std::function<Task<>(RemoteAgent&, FabricPort&)> at_port;
+  std::function<void(FabricPort&, const std::string& reason)> failed = [](auto&, auto&) {};
+  CounterSet to_rule_out;
+  size_t ports_at_once = 1;
+
+  Task<> visit(const AgentPorts& ports) const {
+    const FabricPort& first = *ports.front();
+    std::optional<RemoteAgent> agent;
+    std::string lost;  // a dead node costs one timeout, not one for each port
+    try {
+      const Address qp1 = co_await address_of(first);
+      const AgentOptions on_switches{.choice = AgentChoice::as_stock,
+                                     .may_leave_port = on_hosts.may_leave_port};
+      RemoteAgent& found = agent.emplace(router, qp1, first.self.node->is_switch ? on_switches : on_hosts);
+      co_await found.locate();
+      if (to_rule_out.any() && ports.size() >= kPortsWorthASum) co_await found.rule_out_errors(to_rule_out);
+    } catch (const std::runtime_error& error) {
+      lost = error.what();
+    }
+    const std::function<Task<>(size_t)> job = [&](size_t index) {
+      return visit_port(agent, *ports[index], lost);
+    };
+    auto visiting = in_lanes(ports.size(), ports_at_once, job);
+    co_await visiting;
+  }
+
+  Task<Address> address_of(const FabricPort& port) const {
+    if (const auto& address = port.self.node->address) {
+      const Target target = *address;
+      co_return co_await router.address_of(target, route);
+    }
+    if (!is_unicast(port.lid)) fail("it has no LID");
+    co_return router.address_of(port.lid, port.self.guid, route);
+  }
+
+  Task<> visit_port(std::optional<RemoteAgent>& agent, FabricPort& port, std::string& lost) const {
+    if (!agent || !lost.empty()) co_return failed(port, lost);
+    try {
+      auto working = at_port(*agent, port);
+      co_await working;
+    } catch (const NoAnswer& silence) {
+      lost = silence.what();
+      failed(port, lost);
+    } catch (const std::runtime_error& error) {
+      failed(port, error.what());
+    }
+  }
+
+  void run(std::vector<AgentPorts> agents) const {
+    // An agent answers for one port at a time, so those with most ports take longest and begin first.
+    std::ranges::stable_sort(agents, std::greater(), &AgentPorts::size);
+    router.requester().run(
+        in_lanes(agents.size(), Requester::kMaxInFlight, [&](size_t index) { return visit(agents[index]); }));
+  }
+};
+
+// A listed host has no port number, and its agent knows which one was addressed.
+std::optional<uint8_t> select_of(const FabricPort& port) {
+  return port.self.node->is_listed ? std::nullopt : std::optional(port.self.port);
+}
+
+std::shared_ptr<PmadFacts> facts_from(const RemoteAgent& agent) {
+  if (!agent.is_pmad()) return nullptr;
+  auto facts = std::make_shared<PmadFacts>();
+  if (const auto& status = agent.status()) {
+    *facts = {status->totals_id, printable(status->host),
+              printable(fmt::format("{}/{}", status->device, status->port))};
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::vector<AgentPorts> by_agent(Ports& ports, const std::function<bool(const FabricPort&)>& chosen) {
+  std::vector<AgentPorts> agents;
+  const FabricPort* last = nullptr;
+  for (FabricPort& port : ports) {
+    if (!port.error.empty() || (chosen && !chosen(port))) continue;
+    if (last == nullptr || last->lid != port.lid || last->self.guid != port.self.guid) agents.emplace_back();
+    agents.back().push_back(&port);
+    last = &port;
+  }
+  return agents;
+}
+
+void read_counters(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan) {
+  size_t finished = 0;
+  size_t total = 0;
+  for (const AgentPorts& ports : agents) total += ports.size();
+  const auto read = [&](RemoteAgent& agent, FabricPort& port) -> Task<> {
+    port.counters = co_await agent.read(select_of(port), plan.wanted);
+    port.capabilities = agent.capabilities();
+    port.pmad = facts_from(agent);
+    plan.progress(++finished, total);
+  };
+  const auto failed = [&](FabricPort& port, const std::string& reason) {
+    port.error = reason;
+    plan.progress(++finished, total);
+  };
+  // Each port has up to two requests in flight, and a switch's management processor is small.
+  Pass{router, plan.route, plan.on_hosts, read, failed, plan.wanted, 2}.run(agents);
+}
+
+void read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan) {
+  if (!plan.ask_for_verdict) return;
+  std::vector<AgentPorts> with_pmad;
+  std::ranges::copy_if(agents, std::back_inserter(with_pmad),
+                       [](const AgentPorts& ports) { return ports.front()->pmad != nullptr; });
+  const auto ask = [&](RemoteAgent& agent, FabricPort& port) -> Task<> {
+    if (!agent.is_pmad()) fail("pmad no longer answers");
+    auto question = plan.ask_for_verdict(agent);
+    port.pmad->verdict = co_await question;
+  };
+  const auto failed = [](FabricPort& port, const std::string& reason) {
+    port.pmad->verdict.emplace().push_back(
+        {Trouble::unknown, port.pmad->port, {}, "no verdict: " + printable(reason)});
+  };
+  Pass{router, plan.route, plan.on_hosts, ask, failed}.run(with_pmad);
+}
+
+void read_details(Router& router, const std::vector<AgentPorts>& agents, const FecLayouts& layouts,
+                  const RouteChoices& route) {
+  const auto read = [&](RemoteAgent& agent, FabricPort& port) -> Task<> {
+    const auto layout = layouts.find(port.key());
+    const auto fec = layout == layouts.end() ? std::nullopt : std::optional(layout->second);
+    port.details = co_await read_details(agent, port.self.port, fec);
+  };
+  Pass{router, route, {.choice = AgentChoice::as_stock}, read}.run(agents);
+}
+
+std::vector<std::string> clear_errors(Router& router, const std::vector<AgentPorts>& agents,
+                                      const SweepPlan& plan) {
+  std::vector<std::string> failures;
+  const auto clear = [](RemoteAgent& agent, FabricPort& port) -> Task<> {
+    const PortReading after = co_await agent.reset(select_of(port), kErrorsAndWait);
+    for (const auto& counter : kCounters) {
+      if (!kErrorsAndWait[counter.id]) continue;
+      port.counters.values[counter.id] = after.values[counter.id];
+      port.counters.saturated[counter.id] = after.saturated[counter.id];
+    }
+    if (!agent.is_pmad()) co_await clear_details(agent, port.self.port, port.details);
+  };
+  const auto failed = [&](const FabricPort& port, const std::string& reason) {
+    failures.push_back(fmt::format("{} port {}: {}", port.self.node->name, port.self.port, reason));
+  };
+  AgentOptions staying = plan.on_hosts;
+  staying.may_leave_port = false;
+  Pass{router, plan.route, staying, clear, failed}.run(agents);
+  return failures;
+}
+
+}  // namespace pmad

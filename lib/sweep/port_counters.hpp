@@ -1,0 +1,42 @@
+// The PerfMgt passes of a sweep. Each visits many agents at a time.
+#pragma once
+
+#include <functional>
+
+#include "client/remote_agent.hpp"
+#include "topology/topology.hpp"
+
+namespace pmad {
+
+// The ports behind one LID.
+using AgentPorts = std::vector<FabricPort*>;
+
+// The ports that have no error, and that `chosen` accepts if it is given.
+std::vector<AgentPorts> by_agent(Ports& ports, const std::function<bool(const FabricPort&)>& chosen = {});
+
+// Empty from a pmad that gives no verdicts.
+using AskForVerdict = std::function<Task<std::optional<HostFindings>>(RemoteAgent&)>;
+
+struct SweepPlan {
+  RouteChoices route;
+  AgentOptions on_hosts{.choice = AgentChoice::as_stock};  // switches are always read as stock programs do
+  CounterSet wanted = kAllCounters;                        // others may be absent from the results
+  bool fec_everywhere = false;                             // and not only on ports with errors
+  AskForVerdict ask_for_verdict;
+  std::function<void(size_t finished, size_t total)> progress = [](size_t, size_t) {};
+};
+
+// Gives each port its counters, or an error.
+void read_counters(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
+// Of the ports that were read through pmad, if the plan asks for them.
+void read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
+
+using FecLayouts = std::map<PortKey, DetailLayout>;
+void read_details(Router& router, const std::vector<AgentPorts>& agents, const FecLayouts& layouts,
+                  const RouteChoices& route);
+
+// Each port then holds the values after that. Returns what went wrong.
+std::vector<std::string> clear_errors(Router& router, const std::vector<AgentPorts>& agents,
+                                      const SweepPlan& plan);
+
+}  // namespace pmad

@@ -1,0 +1,33 @@
+// One round of a sweep: discover the subnet, read its counters, check whose they were, and ask for details.
+#pragma once
+
+#include "client/smp_client.hpp"
+#include "sweep/port_counters.hpp"
+
+namespace pmad {
+
+struct Round {
+  Ports ports;
+  std::string why_not_discovered;  // if the ports are only those that were known
+  Time began;                      // to read the counters
+  Duration took{};
+
+  size_t missing() const;
+  size_t unexplored() const;
+  bool is_complete() const { return missing() == 0 && unexplored() == 0; }
+};
+
+// Relates what was read to the round before, and the hosts' verdicts to each other.
+void finish_round(Round& round, const Ports& known);
+
+struct Sweeper {
+  std::function<Router&()> router;  // not needed until discovery has ended
+  std::function<SmpClient&()> smp;  // throws if QP0 is out of reach
+  const NodeNames& names;
+  SweepPlan plan;
+
+  // `known` is a cache or the round before. Without either, this throws if discovery cannot start.
+  Round sweep(const Ports& known) const;
+};
+
+}  // namespace pmad

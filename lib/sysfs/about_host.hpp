@@ -1,0 +1,12 @@
+#pragma once
+
+#include "rdma/inventory.hpp"
+#include "topology/about.hpp"
+
+namespace pmad {
+
+std::string host_name();
+// This program, this host and the port's adapter.
+About about_host(const PortId& port);
+
+}  // namespace pmad

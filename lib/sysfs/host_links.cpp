@@ -1,0 +1,42 @@
+#include "sysfs/host_links.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include "base/text.hpp"
+
+namespace pmad {
+
+Instant read_clocks() { return {Clock::now(), std::chrono::floor<Millis>(std::chrono::system_clock::now())}; }
+
+std::chrono::seconds local_zone(WallTime time) {
+  const std::time_t seconds = time.time_since_epoch() / 1s;
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return std::chrono::seconds(local.tm_gmtoff);
+}
+
+PortLabel label_of(const DeviceInfo& device, const PortInfo& port) {
+  return {device.name, port.id.number, port.guid, device.location, port.is_roce, device.is_virtual_function};
+}
+
+bool is_watched_by_default(const DeviceInfo& device) {
+  return !device.is_virtual_function && !device.is_switch;
+}
+
+std::optional<Link> link_of(const LinkStatus& link) {
+  const auto* name = std::ranges::find(kLinkStateNames, link.state);
+  if (name == kLinkStateNames.end()) return std::nullopt;
+  const auto state = static_cast<LinkState>(name - kLinkStateNames.begin());
+  // A port that is down shows a rate that it has never had.
+  return state == LinkState::down ? Link{state}
+                                  : Link{state, link.rate, is_unicast(link.lid) ? link.lid : Lid{}};
+}
+
+std::optional<uint64_t> read_carrier_losses(const PortId& port) {
+  const std::string interface = read_attribute(port.folder() / "gid_attrs/ndevs/0");
+  if (interface.empty()) return std::nullopt;
+  return parse_number(read_attribute(fs::path("/sys/class/net") / interface / "carrier_down_count"));
+}
+
+}  // namespace pmad
