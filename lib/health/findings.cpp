@@ -1,6 +1,7 @@
 #include "health/findings.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "health/symptoms.hpp"
 
