@@ -71,7 +71,9 @@ class Discovery {
     const auto info = co_await smp_.node_info(route);
     if (info) co_await arrive(*info, route, &port);
     // The cable may have been followed from its other end meanwhile.
-    if (!port.peer) port.unexplored = info ? kDuplicateGuid : kSilentPeer;
+    if (port.peer) co_return;
+    port.unexplored = info ? kDuplicateGuid : kSilentPeer;
+    if (info) port.duplicate_of = PortKey{info->node_guid, info->arrival_port};
   }
 
   // Returns the port by which the node was entered, or null if that contradicts what is known.
@@ -99,6 +101,7 @@ class Discovery {
     visited.node =
         std::make_shared<Node>(Node{info.node_guid, "", info.is_switch, info.device_id, info.vendor_id});
     visited.route = route;
+    visited.node->route = std::get<DirectedRoute>(route);
     visited.ports.resize(info.port_count + 1);
     for (unsigned number = 1; info.is_switch && number <= info.port_count; ++number) {
       next_hop_.emplace_back(&visited, &add_port(visited, info.port_guid, static_cast<uint8_t>(number)));

@@ -106,6 +106,12 @@ size_t Round::unexplored() const {
   return std::ranges::count_if(ports, [](const FabricPort& port) { return !port.unexplored.empty(); });
 }
 
+size_t Round::without_pmad() const {
+  return std::ranges::count_if(ports, [](const FabricPort& port) {
+    return port.error.empty() && !port.self.node->is_switch && !port.pmad;
+  });
+}
+
 void finish_round(Round& round, const Ports& known) {
   for (FabricPort& port : round.ports) {
     const FabricPort* old = find_port(known, port.key());

@@ -14,6 +14,8 @@ struct Round {
 
   size_t missing() const;
   size_t unexplored() const;
+  // The ports of hosts that were read through another agent than pmad.
+  size_t without_pmad() const;
   bool is_complete() const { return missing() == 0 && unexplored() == 0; }
 };
 

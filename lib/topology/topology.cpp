@@ -3,13 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
-
 namespace pmad {
 namespace {
-
-constexpr size_t kNamesakesShown = 4;
 
 bool is_cabled_to(const FabricPort& port, PortKey peer) { return port.peer && port.peer->key() == peer; }
 
@@ -18,18 +13,6 @@ bool keeps_its_place(const Ports& ports, const FabricPort& old) {
   if (!old.peer) return false;
   const FabricPort* far = find_port(ports, old.peer->key());
   return far == nullptr || is_cabled_to(*far, old.key());
-}
-
-// One port for each node whose name fits.
-template <typename Fits>
-std::vector<const FabricPort*> ports_named(const Ports& ports, std::optional<uint8_t> number, Fits fits) {
-  std::vector<const FabricPort*> found;
-  for (const FabricPort& port : ports) {
-    if (!fits(*port.self.node)) continue;
-    if (found.empty() || found.back()->self.node != port.self.node) found.push_back(&port);
-    if (port.self.port == number) found.back() = &port;
-  }
-  return found;
 }
 
 }  // namespace
@@ -75,26 +58,6 @@ void add_unreached(Ports& ports, const Ports& earlier) {
   if (unreached.empty()) return;
   for (; !unreached.empty(); unreached.pop_back()) ports.push_back(std::move(unreached.back()));
   sort_ports(ports);
-}
-
-const FabricPort* find_named(const Ports& ports, const NodeNames& names, std::string_view name,
-                             std::optional<uint8_t> port) {
-  auto found = ports_named(ports, port, [&](const Node& node) {
-    const auto mapped = names.find(node.guid);
-    return node.name == name || (mapped != names.end() && mapped->second == name);
-  });
-  if (found.empty()) {
-    found = ports_named(ports, port,
-                        [&](const Node& node) { return node.name.substr(0, node.name.find(' ')) == name; });
-  }
-  if (found.size() <= 1) return found.empty() ? nullptr : found.front();
-
-  std::string namesakes;
-  for (const FabricPort* other : std::span(found).first(std::min(found.size(), kNamesakesShown))) {
-    namesakes += fmt::format("\n  LID {}: {}", other->lid, printable(other->self.node->name));
-  }
-  fail("{} nodes are named \"{}\"; give the LID of one, such as:{}", found.size(), printable(name),
-       namesakes);
 }
 
 }  // namespace pmad

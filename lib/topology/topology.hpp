@@ -20,6 +20,8 @@ struct Node {
   uint32_t vendor_id = 0;
   bool is_listed = false;  // in a file of RoCE hosts, and so reached by address
   std::optional<Gid> address;
+  // By which discovery reached it. It is out of date on a port that is not `discovered` in this round.
+  std::optional<DirectedRoute> route;
 };
 
 // What stays the same when LIDs change: the node's GUID and the port's number.
@@ -72,6 +74,9 @@ struct FabricPort {
   Lid lid{};                    // of its agent; a switch's ports share one
   bool discovered = false;      // or only known from a cache or an earlier round
   std::string_view unexplored;  // why discovery could not look beyond it
+  // The node beyond it claims to be this other port, whose cable leads elsewhere: two nodes share a GUID.
+  std::optional<PortKey> duplicate_of;
+  uint8_t sl = 0;  // of the path to its agent
 
   std::string error;  // empty if the port was read
   Capabilities capabilities;
@@ -103,10 +108,5 @@ const FabricPort* far_end_of(const Ports& ports, const FabricPort& port);
 void remember_cables(Ports& ports, const Ports& earlier);
 // Adds the earlier ports that discovery did not reach, unless something else has taken their place.
 void add_unreached(Ports& ports, const Ports& earlier);
-
-// The port to address for a node's name: its entry in the map, its description, or the first word of that.
-// Null if no node has the name. Throws if several have.
-const FabricPort* find_named(const Ports& ports, const NodeNames& names, std::string_view name,
-                             std::optional<uint8_t> port);
 
 }  // namespace pmad

@@ -8,6 +8,7 @@
 #include "client/remote_details.hpp"
 #include "os/fd.hpp"
 #include "sweep/discovery.hpp"
+#include "topology/named_ports.hpp"
 
 namespace pmad {
 
@@ -36,9 +37,11 @@ Address Connection::target_address() {
 Address Connection::address_of_name(const std::string& name) {
   if (local.is_roce) fail("{} is a RoCE port, so the target must be an IP address or a GID", local.name);
   const Ports ports = discover(smp(), {});
-  const FabricPort* found = find_named(ports, node_names, name, options.port);
-  if (found == nullptr)
+  const NamedPorts named = find_named(ports, node_names, name, options.port);
+  if (named.ports.empty())
     fail("\"{}\" is not a LID, a GID, an IP address or the name of a node on this subnet", name);
+  require_one_node(named, name);
+  const FabricPort* found = named.ports.front();
   if (!is_unicast(found->lid)) fail("\"{}\" has no LID", name);
   const auto mapped = node_names.find(found->self.node->guid);
   node_name_ = mapped != node_names.end() ? mapped->second : found->self.node->name;

@@ -218,15 +218,5 @@ TEST(HostList, HasAddressesNamesAndRangesAsPeopleSaveThem) {
   }
 }
 
-TEST(Topology, ANodeIsFoundByItsNameOrItsHostName) {
-  const Ports ports = star_of(2);
-  EXPECT_EQ(find_named(ports, {}, "host2 mlx5_0", {}), &ports[3]);
-  EXPECT_EQ(find_named(ports, {}, "host2", {}), &ports[3]);
-  EXPECT_EQ(find_named(ports, {{Guid{1}, "top"}}, "top", 2), &ports[1]);
-  EXPECT_EQ(find_named(ports, {}, "host", {}), nullptr);
-  EXPECT_THAT([] { find_named(star_of(2, "gpu mlx5"), {}, "gpu", {}); },
-              testing::ThrowsMessage<std::runtime_error>(HasSubstr("2 nodes are named")));
-}
-
 }  // namespace
 }  // namespace pmad
