@@ -56,6 +56,8 @@ struct Options {
   std::string threshold_file;
   CounterSet suppressed;
   bool fec = false;
+  bool phy = false;
+  std::string vs_key_file;
   bool check = false;
   bool prometheus = false;
   std::string output;
@@ -76,6 +78,7 @@ int remote_doctor_command(const Options& options);
 int query_command(const Options& options);
 int reset_command(const Options& options);
 int watch_command(const Options& options);
+int cable_command(const Options& options);
 int sweep_command(const Options& options);
 int bench_command(const Options& options);
 

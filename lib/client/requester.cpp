@@ -79,6 +79,7 @@ Time Requester::next_action_of(const Exchange& exchange) const {
 // Late, repeated and unrelated replies find no request, or do not answer it.
 void Requester::deliver(const Mad& reply) {
   const auto found = in_flight_.find(get<uint32_t>(reply, header::kTidLow) >> kAttemptBits);
+  if (found != in_flight_.end() && status_of(reply) == Status::busy) found->second->met_busy_ = true;
   if (found == in_flight_.end() || !answers(reply, found->second->request_)) return;
   Exchange& exchange = *found->second;
   exchange.reply_ = reply;

@@ -24,6 +24,8 @@ class Exchange {
   void then_hurry(Exchange& other, Duration grace) { hurried_.emplace_back(&other, grace); }
   // For a port that may require a GRH: if the path holds one that it does not use, the second attempt does.
   void try_grh_too() { tries_grh_ = !to_.path.grh.peer.is_zero(); }
+  // A reply of "busy" is no answer, and the request is repeated as after silence.
+  bool met_busy() const { return met_busy_; }
   bool was_answered_with_grh() const { return reply_ && address_of(answered_attempt_).path.has_grh; }
 
   AwaiterOf<Exchange> operator co_await() { return {*this}; }
@@ -48,6 +50,7 @@ class Exchange {
   Time give_up_at_ = kNever;
   std::vector<std::pair<Exchange*, Duration>> hurried_;
   bool tries_grh_ = false;
+  bool met_busy_ = false;
   unsigned answered_attempt_ = 0;
   bool finished_ = false;
   std::optional<Mad> reply_;

@@ -67,6 +67,8 @@ struct PmadFacts {
   std::optional<HostFindings> verdict;
 };
 
+struct PhyReading;
+
 struct FabricPort {
   CableEnd self;
   std::optional<CableEnd> peer;  // where the link is down or unexplored, the one that it had before
@@ -83,6 +85,7 @@ struct FabricPort {
   PortReading counters;
   Details details;
   std::shared_ptr<PmadFacts> pmad;
+  std::shared_ptr<const PhyReading> phy;  // null unless its physical layer was asked for
 
   PortKey key() const { return self.key(); }
   // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
