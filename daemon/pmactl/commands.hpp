@@ -24,9 +24,11 @@ struct Options {
   std::string device;
   std::optional<uint8_t> device_port;
   uint32_t timeout_ms = 1000;
+  bool timeout_is_given = false;
   TransportChoice transport = TransportChoice::automatic;
   RouteChoices route;
   std::optional<uint64_t> m_key;
+  std::string ibdiag_conf;
   std::string node_name_map;
 
   std::string target;  // empty for the local port
@@ -46,6 +48,7 @@ struct Options {
   bool repeats() const { return interval_s || count; }
 
   std::string topology_cache;
+  bool skip_sl = false;
   std::string hosts;
   std::optional<AgentChoice> sweep_agent;
   bool sweeps_through_pmad() const {

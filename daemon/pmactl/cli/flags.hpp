@@ -100,7 +100,8 @@ inline void add_local_port(CLI::App& app, Options& options) {
 
 inline void add_timeout(CLI::App& app, Options& options) {
   add_number<uint32_t>(app, "-t,--timeout", options.timeout_ms, 1, 3'600'000,
-                       "Milliseconds to wait for a reply (default 1000)");
+                       "Milliseconds to wait for a reply (default 1000)")
+      ->each([&options](const std::string&) { options.timeout_is_given = true; });
 }
 
 // How requests leave the local port.
@@ -114,6 +115,7 @@ inline void add_route(CLI::App& app, Options& options) {
   add_choice(app, "--transport", options.transport,
              {{"ud", TransportChoice::ud}, {"umad", TransportChoice::umad}},
              "Send this way only (default: a UD QP if possible)");
+  add_file(app, "-z,--ibdiag-conf", options.ibdiag_conf, "Read this file in place of ibdiag.conf");
   add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
 }
 

@@ -58,6 +58,7 @@ void add_repeating(CLI::App& app, Options& options) {
 void add_sweep_flags(CLI::App& sweep, Options& options) {
   add_sending(sweep, options);
   add_repeating(sweep, options);
+  sweep.add_flag("--skip-sl", options.skip_sl, "Send on SL 0, without asking the subnet manager for the SLs");
   add_file(sweep, "--load-cache", options.topology_cache,
            "Expect the cables in this `ibnetdiscover --cache`");
   add_file(sweep, "--since", options.since, "Show only what is new since this output of --json");
