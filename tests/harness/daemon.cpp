@@ -81,8 +81,9 @@ void Daemon::start() {
   fs::permissions(notify, fs::perms::all);
   if (process_) earlier_logs_ = log();
   process_ = std::make_unique<Process>(
-      fmt::format("env NOTIFY_SOCKET={} {} pmad --config {} --state-dir {} --socket {} {}", notify,
-                  options_.wrapper, files_ / "pmad.toml", state_dir().string(), socket(), options_.flags));
+      fmt::format("env STATE_DIRECTORY={} NOTIFY_SOCKET={} {} pmad --config {} --state-dir {} --socket {} {}",
+                  memory_dir().string(), notify, options_.wrapper, files_ / "pmad.toml", state_dir().string(),
+                  socket(), options_.flags));
   std::string message = "none yet";
   while (!message.empty() && message != "READY=1") message = receive_some(listener);
   close(listener);

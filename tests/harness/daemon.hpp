@@ -68,6 +68,7 @@ class Daemon {
   Process& process() { return *process_; }
   std::string socket() const { return files_ / "control"; }
   fs::path state_dir() const { return files_ / "state"; }
+  fs::path memory_dir() const { return files_ / "memory"; }
 
   static inline std::function<bool()> is_failing;
 

@@ -227,7 +227,7 @@ static int __init softib_init(void)
 	if (!nodes)
 		return -ENOMEM;
 	build_topology();
-	err = ib_register_client(&mad_drain);
+	err = sib_register_ethernet() ?: ib_register_client(&mad_drain);
 	for (i = 1; i <= hcas + 1 && !err; i++) /* the HCAs first, so their device numbers start at 0 */
 		err = sib_add_device(&nodes[i % (hcas + 1)]);
 	WARN_ON(err);

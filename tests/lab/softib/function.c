@@ -25,8 +25,29 @@ static ssize_t vpd_show(struct device *dev, struct device_attribute *attr, char 
 }
 static DEVICE_ATTR(vpd, 0600, vpd_show, NULL);
 
+#define SHAPE_ATTR(name, ...) \
+	static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *out) \
+	{ \
+		const struct sib_function_shape *shape __maybe_unused = dev_get_platdata(dev); \
+		return sysfs_emit(out, __VA_ARGS__); \
+	} \
+	static DEVICE_ATTR_RO(name)
+
+SHAPE_ATTR(sfnum, "%llu\n", shape->subfunction);
+SHAPE_ATTR(current_link_width, "%llu\n", shape->pcie_width);
+SHAPE_ATTR(current_link_speed, "%llu.0 GT/s PCIe\n", shape->pcie_speed ?: 16);
+SHAPE_ATTR(max_link_width, "16\n");
+SHAPE_ATTR(max_link_speed, "16.0 GT/s PCIe\n");
+
 static struct attribute *physical_attrs[] = { &dev_attr_vpd.attr, NULL };
 ATTRIBUTE_GROUPS(physical);
+static struct attribute *subfunction_attrs[] = { &dev_attr_sfnum.attr, NULL };
+ATTRIBUTE_GROUPS(subfunction);
+static struct attribute *pcie_attrs[] = {
+	&dev_attr_current_link_width.attr, &dev_attr_current_link_speed.attr, &dev_attr_max_link_width.attr,
+	&dev_attr_max_link_speed.attr, NULL
+};
+ATTRIBUTE_GROUPS(pcie);
 
 static struct device_driver *driver_named(const char *name)
 {
@@ -44,13 +65,19 @@ static struct device_driver *driver_named(const char *name)
 static struct platform_device *add_parent(const struct sib_function_shape *shape)
 {
 	static const struct sib_function_shape physical = { .pci = "0000:f0:00.0", .driver = "softib" };
-	static struct platform_device *physfn;
+	static const struct sib_function_shape bridge = { .pci = "0000:f1:00.0", .driver = "pcieport", .pcie_width = 16 };
+	static struct platform_device *physfn, *slot;
 	struct platform_device *parent = platform_device_alloc(shape->pci, PLATFORM_DEVID_NONE);
 
 	if (!parent)
 		return NULL;
 	parent->dev.driver = driver_named(shape->driver); /* bound as it is added, with no matching */
-	parent->dev.groups = shape->virtual_function ? NULL : physical_groups;
+	parent->dev.groups = shape->virtual_function ? NULL : shape->subfunction ? subfunction_groups :
+			     shape->pcie_width ? pcie_groups : physical_groups;
+	if (shape->pcie_width && shape != &bridge) {
+		slot = slot ?: add_parent(&bridge);
+		parent->dev.parent = slot ? &slot->dev : NULL;
+	}
 	if (platform_device_add_data(parent, shape, sizeof(*shape)) || platform_device_add(parent)) {
 		platform_device_put(parent);
 		return NULL;

@@ -48,7 +48,7 @@ enum sib_optional_attributes { SIB_SERVED, SIB_REFUSED, SIB_IGNORED, SIB_AS_PORT
 #define SIB_SPEED_XDR 256 /* Linux 6.1 has no name for it */
 
 /* README.md describes the members of the next five. A shape is fixed while its device is present. */
-struct sib_function_shape { char pci[24], driver[24]; u64 virtual_function, vpd_sw_mng; };
+struct sib_function_shape { char pci[24], driver[24]; u64 virtual_function, subfunction, vpd_sw_mng, pcie_width, pcie_speed; };
 
 struct sib_shape {
 	struct sib_function_shape function;
@@ -161,6 +161,7 @@ void sib_port_event(struct sib_port *port, enum ib_event_type type);
 void sib_init_settings(struct sib_node *node);
 int sib_apply_setting(struct sib_node *node, struct sib_port *port, const char *name, const char *text);
 
+int sib_register_ethernet(void);
 struct device *sib_get_function(struct sib_node *node);
 void sib_put_function(struct sib_node *node);
 
