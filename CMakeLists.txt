@@ -27,6 +27,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
+find_library(csv_library csv REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 # rdma-core 32, for ibv_query_gid_ex.
 pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs>=1.11.32 libibumad)

@@ -56,6 +56,8 @@ struct Options {
   }
   std::string verdict_window;
   std::string since;
+  std::string plan;
+  bool csv = false;
   std::string threshold_file;
   CounterSet suppressed;
   bool fec = false;
