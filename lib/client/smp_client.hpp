@@ -17,8 +17,8 @@ class SmpClient {
       : requester_(transport, timeout, first_id, kWindow), m_key_(m_key) {}
 
   // Empty after silence or a refusal. The route is read before the first wait.
-  Task<std::optional<SmpData>> get(const SmpRoute& route, SmpAttribute attribute, uint8_t port = 0) {
-    Exchange exchange(requester_, smp_request(route, attribute, port, m_key_), smp_address(route));
+  Task<std::optional<SmpData>> get(const SmpRoute& route, SmpAttribute attribute, uint32_t modifier = 0) {
+    Exchange exchange(requester_, smp_request(route, attribute, modifier, m_key_), smp_address(route));
     const std::optional<Mad> reply = co_await exchange;
     co_return reply ? data_of_smp(*reply) : std::nullopt;
   }

@@ -68,10 +68,10 @@ std::optional<LinkRate> best_rate(uint16_t lanes, uint16_t speeds) {
 
 }  // namespace
 
-Mad smp_request(const SmpRoute& route, SmpAttribute attribute, uint8_t port, uint64_t m_key) {
+Mad smp_request(const SmpRoute& route, SmpAttribute attribute, uint32_t modifier, uint64_t m_key) {
   const auto* hops = std::get_if<DirectedRoute>(&route);
   Mad mad = make_request(Method::get, Attribute{raw(attribute)}, hops ? kDirectedSmp : kLidRoutedSmp);
-  put(mad, header::kModifier, port);
+  put(mad, header::kModifier, modifier);
   put(mad, kMKey, m_key);
   if (hops) {
     put(mad, kHopCount, hops->size());

@@ -19,6 +19,7 @@ enum class SmpAttribute : uint16_t {
   node_info = 0x11,
   switch_info = 0x12,
   port_info = 0x15,
+  linear_forwarding_table = 0x19,
   port_info_extended = 0x33,
   mellanox_port_info = 0xff90,
 };
@@ -29,7 +30,7 @@ inline constexpr size_t kMaxDirectedHops = 63;
 using SmpRoute = std::variant<DirectedRoute, Lid>;
 using SmpData = std::array<uint8_t, 64>;
 
-Mad smp_request(const SmpRoute& route, SmpAttribute attribute, uint8_t port, uint64_t m_key);
+Mad smp_request(const SmpRoute& route, SmpAttribute attribute, uint32_t modifier, uint64_t m_key);
 Address smp_address(const SmpRoute& route);
 // Empty if the request was refused.
 std::optional<SmpData> data_of_smp(const Mad& reply);
