@@ -29,18 +29,29 @@ add_gtest_program(thread_tests threads pmad_sampling harness)
 add_gtest_program(host_tests host harness)
 add_gtest_program(scenarios scenarios harness)
 
+# CTest runs two or more at a time. tests/extended runs those whose name begins with "extended.", and tests/run the rest.
 function(add_check name seconds)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
-  set_tests_properties(${name} PROPERTIES TIMEOUT ${seconds})
+  # The cost makes the long ones start first.
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${seconds} COST ${seconds})
 endfunction()
 
-add_check(unit 300 unit_tests)
+add_check(unit 300 unit_tests --gtest_filter=-Extended*)
+add_check(extended.unit 600 unit_tests --gtest_filter=Extended*)
+set_tests_properties(unit extended.unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 add_check(datapath 60 datapath_tests)
 add_check(threads 120 thread_tests)
-add_check(host 600 sh -c "PATH=$0:$PATH exec $1" ${PROJECT_BINARY_DIR} $<TARGET_FILE:host_tests>)
+
+set(host_tests sh -c "PATH=$0:$PATH exec \"$@\"" ${PROJECT_BINARY_DIR} $<TARGET_FILE:host_tests>)
+foreach(shard 0 1 2 3)
+  add_check(host.${shard} 600 ${host_tests} --gtest_filter=-Extended*)
+  set_tests_properties(host.${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()
+add_check(extended.host 1200 ${host_tests} --gtest_filter=Extended*)
+add_check(extended.compilers 1800 ${PROJECT_SOURCE_DIR}/scripts/check-build gcc11 pmad pmactl)
+
 file(GLOB rule_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*_test.yml)
 add_check(alerts 60 promtool test rules ${rule_tests})
-set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 
 add_check(layers 60 ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -xc++ /dev/null
           "-I$<JOIN:$<TARGET_PROPERTY:pmad_rdma,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
@@ -48,39 +59,51 @@ add_check(layers 60 ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -xc++ /dev/nu
 set_tests_properties(layers PROPERTIES PASS_REGULAR_EXPRESSION "error: .?client/transport.hpp")
 
 add_check(package 120 ${CMAKE_CPACK_COMMAND})
-set_tests_properties(package PROPERTIES FIXTURES_SETUP package)
+set_tests_properties(package PROPERTIES FIXTURES_SETUP package COST 9000)
 # The licence is the owner's to choose.
 add_check(lintian 120 sh -c "lintian --fail-on error --suppress-tags no-copyright-file pmad*.deb")
 set_tests_properties(lintian PROPERTIES FIXTURES_REQUIRED package)
 
-# One boot for the suites named in `filter`. The other arguments go to the lab.
-function(add_boot name filter)
-  add_check(lab.${name} 1200 ${CMAKE_CURRENT_SOURCE_DIR}/in-lab ${PROJECT_BINARY_DIR} --timeout 900 ${ARGN} --
-            scenarios --gtest_filter=${filter})
-  set_tests_properties(lab.${name} PROPERTIES RUN_SERIAL ON FIXTURES_REQUIRED package)
+# One boot, in which the scenarios run once for each of `filters`. The other arguments go to the lab.
+function(add_boot name filters)
+  list(TRANSFORM filters PREPEND --gtest_filter=)
+  add_check(${name} 1200 ${CMAKE_CURRENT_SOURCE_DIR}/in-lab ${PROJECT_BINARY_DIR} --timeout 900 ${ARGN} --
+            sh -c "echo \"$@\" | xargs -n 1 scenarios" sh ${filters})
+  if(--systemd IN_LIST ARGN)
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED package)
+  endif()
 endfunction()
 
-# A suite that needs a boot of its own adds its filter to this list. All others share the last boot.
-set(booted_apart Faults.* BadInput.* Service.*)
-add_boot(faults Faults.*:BadInput.*)
-add_boot(systemd Service.* --systemd)
+# A suite that is named in a boot also adds its filter to this list. All others share lab.serving.
+set(booted_apart Faults.* BadInput.* Freshness.* Service.*)
+# These flood the daemon and time its answers, so they get the machine to themselves.
+add_boot(lab.faults Faults.*:BadInput.*:Freshness.*)
+set_tests_properties(lab.faults PROPERTIES RUN_SERIAL ON COST 8000)
+add_boot(lab.systemd Service.* --systemd)
 file(GLOB more_boots CONFIGURE_DEPENDS scenarios/*/boots.cmake)
 foreach(file ${more_boots})
   include(${file})
 endforeach()
 list(JOIN booted_apart : left_out)
-add_boot(serving -${left_out})
+add_boot(lab.serving -Extended*:${left_out})
+set_tests_properties(lab.serving PROPERTIES COST 7000)
+add_boot(extended.scenarios Extended*:-${left_out})
+add_check(extended.lab 600 ${CMAKE_CURRENT_SOURCE_DIR}/lab/lab ${CMAKE_CURRENT_SOURCE_DIR}/lab/self-test)
 
 add_custom_target(benchmarks)
-foreach(program bare_responder bench_rates bench_sweep bench_datapath)
-  add_executable(${program} bench/${program}.cpp)
-  target_link_libraries(${program} PRIVATE harness)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/bare_responder.cpp bench/bench_*.cpp)
+foreach(source ${bench_sources})
+  get_filename_component(program ${source} NAME_WE)
+  add_executable(${program} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${program} PRIVATE harness pmad_api pmad_store)
   add_dependencies(benchmarks ${program})
 endforeach()
 target_link_libraries(bench_datapath PRIVATE memory_nic)
 
-add_executable(soak soak/soak.cpp)
+add_executable(soak EXCLUDE_FROM_ALL soak/soak.cpp)
 target_link_libraries(soak PRIVATE harness)
+add_check(extended.soak 3700 ${CMAKE_CURRENT_SOURCE_DIR}/in-lab ${PROJECT_BINARY_DIR} --timeout 3600 -- soak)
+set_tests_properties(extended.soak PROPERTIES RUN_SERIAL ON)
 
 if(PMAD_FUZZ)
   add_custom_target(fuzzers)
