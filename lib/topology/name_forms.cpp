@@ -1,0 +1,118 @@
+#include "topology/name_forms.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr unsigned kHighestPort = 254;
+// A switch with this many ports has two in each cage, and one with twice as many is split again.
+constexpr unsigned kPortsInTwinCages = 64;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// A spreadsheet may have made 3.0 of 3.
+std::optional<uint8_t> port_number(std::string_view text) {
+  if (const size_t point = text.find_first_of(".,");
+      point != std::string::npos && text.find_first_not_of('0', point + 1) == std::string::npos) {
+    text = text.substr(0, point);
+  }
+  const auto number = parse_number(trimmed(text));
+  return number && *number <= kHighestPort ? std::optional(static_cast<uint8_t>(*number)) : std::nullopt;
+}
+
+// The numbers of "1/3/2" or "3p2". Empty if there is anything else.
+std::vector<unsigned> numbers_of_label(std::string_view label) {
+  std::vector<unsigned> numbers;
+  for (size_t start = 0; start <= label.size();) {
+    const std::string_view part = label.substr(start, label.find_first_of("/p", start) - start);
+    const auto number = port_number(part);
+    if (!number || *number == 0) return {};
+    numbers.push_back(*number);
+    start += part.size() + 1;
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::string name_key(std::string_view name) {
+  const bool is_plain = std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
+  std::string key = is_plain ? std::string(trimmed(name)) : printable(trimmed(name));
+  for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+  key.erase(std::unique(key.begin(), key.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+            key.end());
+  return key;
+}
+
+std::string name_stem(std::string_view name) {
+  std::string stem = name_key(name);
+  std::erase_if(stem, is_digit);
+  return stem;
+}
+
+std::string_view switch_name(std::string_view node_name) {
+  if (!node_name.starts_with("MF0;") && !node_name.starts_with("mf0;")) return node_name;
+  // The chips of a modular switch differ only in what follows, as in "MF0;core:CS7500/L01/U1".
+  if (std::ranges::count(node_name, '/') > 1) return node_name;
+  return node_name.substr(4, node_name.rfind(':') - 4);
+}
+
+std::string_view adapter_name(std::string_view node_name) {
+  node_name = trimmed(node_name);
+  return trimmed(node_name.substr(std::min(node_name.find_first_of(" \t"), node_name.size())));
+}
+
+bool is_aggregation_node(std::string_view node_name) {
+  constexpr std::string_view kEnding = "aggregation node";
+  return node_name.size() >= kEnding.size() &&
+         std::ranges::equal(node_name.substr(node_name.size() - kEnding.size()), kEnding, {},
+                            [](char c) { return static_cast<char>(c | 0x20); });
+}
+
+std::optional<uint8_t> switch_port_number(std::string_view label, unsigned port_count) {
+  const std::string key = name_key(label);
+  const size_t first_digit = std::min(key.find_first_of("0123456789"), key.size());
+  const std::string_view prefix = trimmed(std::string_view(key).substr(0, first_digit));
+  constexpr auto kPrefixes =
+      std::to_array<std::string_view>({"", "p", "port", "sw", "swp", "ib", "infiniband"});
+  if (std::ranges::count(kPrefixes, prefix) == 0) return std::nullopt;
+
+  std::vector<unsigned> numbers = numbers_of_label(std::string_view(key).substr(first_digit));
+  const bool is_twin =
+      numbers.size() > 1 && numbers.back() <= 2 && (port_count == 0 || port_count >= kPortsInTwinCages);
+  // A switch's own command line begins with the slot, which is 1.
+  const bool has_slot = numbers.size() == 3 || (numbers.size() == 2 && (prefix.starts_with('i') || !is_twin));
+  if (has_slot && numbers.front() == 1) numbers.erase(numbers.begin());
+
+  unsigned number = 0;
+  if (numbers.size() == 1) number = numbers[0];
+  if (numbers.size() == 2 && is_twin) {
+    number = (2 * numbers[0]) + numbers[1] - 2;
+    // Quantum-2 has 129 ports when it is ready to split, and Quantum-3 has more without that.
+    if (port_count / 2 == kPortsInTwinCages) number = (2 * number) - 1;
+  }
+  if (number == 0 || number > (port_count == 0 ? kHighestPort : port_count)) return std::nullopt;
+  return static_cast<uint8_t>(number);
+}
+
+HostPortLabel HostPortLabel::parse(std::string_view label) {
+  const std::string key = name_key(label);
+  for (const std::string_view prefix : {"", "p", "port"}) {
+    if (!key.starts_with(prefix)) continue;
+    if (const auto number = port_number(key.substr(prefix.size()))) return {"", number};
+  }
+  for (const std::string_view separator : {" port ", "/p", "/", ":"}) {
+    const size_t at = key.rfind(separator);
+    if (at == std::string::npos) continue;
+    if (const auto number = port_number(key.substr(at + separator.size())))
+      return {key.substr(0, at), number};
+  }
+  return {key, std::nullopt};
+}
+
+}  // namespace pmad
