@@ -11,7 +11,7 @@ foreach(program pmad pmactl)
   install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${program})
 endforeach()
 file(GLOB manual CONFIGURE_DEPENDS ${root}/docs/*.md ${root}/config/*alerts.yml)
-install(FILES ${manual} ${root}/config/pmad.toml TYPE DOC)
+install(FILES ${manual} ${root}/config/pmad.toml ${root}/config/strict_thresholds TYPE DOC)
 install(DIRECTORY ${root}/examples TYPE DOC USE_SOURCE_PERMISSIONS)
 install(CODE "set(default_config \"${root}/config/pmad.toml\")" SCRIPT install_config.cmake)
 

@@ -60,7 +60,7 @@ struct Options {
   bool csv = false;
   std::string threshold_file;
   CounterSet suppressed;
-  bool fec = false;
+  bool no_fec = false;
   bool phy = false;
   std::string vs_key_file;
   bool check = false;

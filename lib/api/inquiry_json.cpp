@@ -2,59 +2,9 @@
 
 #include "base/text.hpp"
 #include "json/link_json.hpp"
+#include "output/finding_json.hpp"
 
 namespace pmad {
-namespace {
-
-// Beyond the years that ISO 8601 can name.
-constexpr double kMostSeconds = 1e12;
-
-Json seconds_json(Millis span) { return static_cast<double>(span.count()) / 1000; }
-Json wall_json(WallTime time) { return seconds_json(time.time_since_epoch()); }
-
-double read_number(const Json& value, double least, double most) {
-  if (!value.is_number() || value < least || value > most)
-    fail("expected a number from {} to {}", least, most);
-  return value.get<double>();
-}
-
-Millis read_seconds(const Json& value, double least, double most) {
-  return std::chrono::round<Millis>(read_number(value, least, most) * 1.0s);
-}
-
-WallTime read_wall(const Json& value) { return WallTime{read_seconds(value, -kMostSeconds, kMostSeconds)}; }
-double read_gbps(const Json& value) { return read_number(value, 0, 1e6); }
-Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
-std::string read_text(const Json& value) { return value.is_null() ? "" : value.get<std::string>(); }
-
-Json finding_json(const Finding& finding, Millis window) {
-  return {{"status", kStatusNames[raw(finding.status)]},
-          {"port", name_or_null(finding.port)},
-          {"kind", finding.kind},
-          {"text", finding.text},
-          {"counter", name_or_null(finding.counter)},
-          {"count", or_null(finding.count)},
-          {"threshold", or_null(finding.threshold)},
-          {"window_seconds", finding.count ? seconds_json(window) : Json()},
-          {"gbps", or_null(finding.gbps)},
-          {"threshold_gbps", or_null(finding.threshold_gbps)},
-          {"time", or_null(finding.time, wall_json)}};
-}
-
-Finding read_finding(const Json& json) {
-  return {read_name<Health>(json.at("status"), kStatusNames),
-          read_text(json.at("port")),
-          read_text(json.at("kind")),
-          read_text(json.at("text")),
-          read_text(json.at("counter")),
-          read_count_or_null(json.at("count")),
-          read_count_or_null(json.at("threshold")),
-          unless_null(json.at("gbps"), read_gbps),
-          unless_null(json.at("threshold_gbps"), read_gbps),
-          unless_null(json.at("time"), read_wall)};
-}
-
-}  // namespace
 
 Json inquiry_json(const Inquiry& inquiry) {
   Json json{
@@ -94,15 +44,15 @@ Inquiry read_inquiry(const Json& json) {
 }
 
 Json verdict_json(const Verdict& verdict) {
-  Json json{{"status", kStatusNames[raw(verdict.status())]},
+  Json json{{"status", kStatusNames[raw(verdict.severity())]},
             {"daemon", verdict.has_history},
             {"since", wall_json(verdict.since)},
             {"until", wall_json(verdict.until)},
             {"findings", Json::array()},
+            {"notes", Json::array()},
             {"ports", Json::array()}};
-  for (const Finding& finding : verdict.findings) {
-    json["findings"].push_back(finding_json(finding, verdict.until - verdict.since));
-  }
+  for (const Finding& finding : verdict.findings) json["findings"].push_back(finding_json(finding));
+  for (const Finding& note : verdict.notes) json["notes"].push_back(finding_json(note));
   for (const PortSummary& port : verdict.ports) {
     Json& summary =
         json["ports"].emplace_back(Json{{"port", port.port}, {"link", or_null(port.link, link_json)}});
@@ -115,6 +65,7 @@ Verdict read_verdict(const Json& json) {
   return reading("the verdict is not understood", [&] {
     Verdict verdict{read_wall(json.at("since")), read_wall(json.at("until")), json.at("daemon").get<bool>()};
     for (const Json& finding : json.at("findings")) verdict.add(read_finding(finding));
+    for (const Json& note : json.value("notes", Json::array())) verdict.add(read_finding(note));
     for (const Json& port : json.at("ports")) {
       verdict.ports.push_back({read_text(port.at("port")), unless_null(port.at("link"), read_link_json),
                                read_count(port.value("link_downs", Json(0))),

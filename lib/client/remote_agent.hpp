@@ -35,7 +35,6 @@ struct AgentOptions {
 };
 
 // What `ibqueryerrors -k` clears too.
-inline const CounterSet kErrorsAndWait = kErrorGroup | kCongestionGroup;
 
 class RemoteAgent {
  public:

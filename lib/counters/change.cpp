@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mad/link.hpp"
+#include "counters/step.hpp"
 
 namespace pmad {
 namespace {
@@ -13,25 +13,22 @@ namespace {
 constexpr Duration kLongestGlitch = 1s;
 
 // Traffic counts so fast that a step back can look like a reset. No count is smaller than a word.
-bool could_follow_reset(const CounterInfo& counter, uint64_t old, uint64_t now, Duration elapsed) {
-  if (counter.unit == Unit::errors) return true;
-  constexpr double kMostWordsPerSecond = kFastestLink.gbps() * 1e9 / 32;
-  const bool time_allows =
-      elapsed <= 0s || static_cast<double>(now) <= kMostWordsPerSecond * to_seconds(elapsed);
-  return now <= old / 2 && time_allows;
+SourceLimits limits_of(const CounterInfo& counter, Duration elapsed) {
+  if (counter.unit == Unit::errors) return {};
+  return {.per_second = elapsed > 0s ? most_per_second(Unit::words, kFastestLink) : 0,
+          .reset_must_halve = true};
 }
 
 std::optional<uint64_t> counted_between(const CounterInfo& counter, const PortReading& before,
                                         const PortReading& after) {
   const uint64_t old = before.values[counter.id];
   const uint64_t now = after.values[counter.id];
-  if (now < old) {
-    return could_follow_reset(counter, old, now, after.read_at - before.read_at) ? std::optional(now)
-                                                                                 : std::nullopt;
-  }
   if (now == old && after.saturated[counter.id]) return std::nullopt;
   const auto fall = std::ranges::find(before.falls, counter.id, &PortReading::Fall::counter);
-  return fall != before.falls.end() && now >= fall->from ? now - fall->from : now - old;
+  const bool came_back = fall != before.falls.end() && now >= fall->from;
+  const Duration elapsed = after.read_at - before.read_at;
+  const Step step = step_between(came_back ? fall->from : old, now, elapsed, limits_of(counter, elapsed));
+  return step.kind == Step::Kind::stepped_back ? std::nullopt : std::optional(step.counted);
 }
 
 }  // namespace

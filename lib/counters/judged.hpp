@@ -17,7 +17,7 @@ inline constexpr auto kRetransmissionCounters = std::to_array<std::string_view>(
 
 // The error counters, PortXmitWait, and kRetransmissionCounters.
 inline bool takes_threshold(std::string_view name) {
-  if (const auto counter = find_counter(name)) return (kErrorGroup | kCongestionGroup)[*counter];
+  if (const auto counter = find_counter(name)) return kErrorsAndWait[*counter];
   return std::ranges::count(kRetransmissionCounters, name) > 0;
 }
 

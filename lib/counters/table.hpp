@@ -130,6 +130,7 @@ constexpr CounterSet counters_in(Groups... groups) {
 inline constexpr CounterSet kAllCounters{all_ones(kCounterCount)};
 inline constexpr CounterSet kErrorGroup = counters_in(Group::error);
 inline constexpr CounterSet kCongestionGroup = counters_in(Group::congestion);
+inline constexpr CounterSet kErrorsAndWait = counters_in(Group::error, Group::congestion);
 inline constexpr CounterSet kTrafficGroup = counters_in(Group::traffic);
 inline constexpr CounterSet kCastGroup = counters_in(Group::cast);
 

@@ -5,12 +5,6 @@
 #include "counters/table.hpp"
 
 namespace pmad {
-namespace {
-
-constexpr uint64_t kWrapsAt = uint64_t{1} << 32;
-constexpr uint64_t kLongestStepOverWrap = kWrapsAt / 4;
-
-}  // namespace
 
 bool Total::absorb(uint64_t reading, Time now, SourceLimits limits) {
   bool was_reset = false;
@@ -30,22 +24,18 @@ bool Total::absorb(uint64_t reading, Time now, SourceLimits limits) {
 }
 
 bool Total::settle_fall(uint64_t reading, Time now, SourceLimits limits) {
-  const uint64_t fall = stored_.last_reading - reading;
-  if (limits.wraps_at_32_bits && was_followed_ && stored_.last_reading < kWrapsAt &&
-      kWrapsAt - fall < kLongestStepOverWrap) {
-    add(kWrapsAt - fall);
-    return false;
-  }
-  const double since_reset_at_most = limits.per_second * to_seconds(now - read_at_);
-  if (limits.per_second > 0 && static_cast<double>(reading) > since_reset_at_most) {
+  limits.wraps_at_32_bits &= was_followed_;
+  const Step step = step_between(stored_.last_reading, reading, now - read_at_, limits);
+  if (step.kind == Step::Kind::stepped_back) {
+    const uint64_t fall = stored_.last_reading - reading;
     // A small step back will be made good. Waiting for that after a large one would hide real traffic.
     const bool is_small = static_cast<double>(fall) <= limits.per_second;
     stored_.surplus = is_small ? saturating_add(stored_.surplus, fall) : 0;
     return false;
   }
-  restart_at(0);
-  add(reading);
-  return true;
+  if (step.kind == Step::Kind::reset) restart_at(0);
+  add(step.counted);
+  return step.kind == Step::Kind::reset;
 }
 
 void Total::restart_at(uint64_t reading) {

@@ -4,17 +4,12 @@
 
 #include <cstdint>
 
-#include "base/time.hpp"
+#include "counters/step.hpp"
 
 namespace pmad {
 
 // A failed firmware command can read as zero. So a fall is believed only once it has lasted this long.
 inline constexpr Duration kFallMustLast = 1200ms;
-
-struct SourceLimits {
-  double per_second = 0;  // the most that it can count; 0 if that is not known
-  bool wraps_at_32_bits = false;
-};
 
 class Total {
  public:

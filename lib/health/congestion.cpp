@@ -43,8 +43,12 @@ std::optional<double> share_sending(const FabricPort& port, const Change& change
   return share_of_link(port, change.per_second(kXmitData), static_cast<double>(to_bytes(Words{1})));
 }
 
-std::string percent(double share) {
-  return fmt::format("{:.{}f}%", 100 * share, static_cast<int>(share >= 0.0005 && share < 0.0095));
+bool is_congested(const FabricPort& port, const Change& change) {
+  constexpr double kNotableShare = 0.01;
+  constexpr double kNotableTicksPerSecond = 1000;
+  if (const auto share = share_waiting(port, change)) return *share >= kNotableShare;
+  const auto rate = change.per_second(kXmitWait);
+  return rate ? *rate >= kNotableTicksPerSecond : change.counted[kXmitWait].value_or(0) > 0;
 }
 
 }  // namespace pmad

@@ -10,7 +10,7 @@ namespace pmad {
 std::optional<double> share_waiting(const FabricPort& port, const Change& change);
 // The share of the link's data rate that the port sent.
 std::optional<double> share_sending(const FabricPort& port, const Change& change);
-// "12%", or "0.4%".
-std::string percent(double share);
+// Whether the port waited enough to be worth a note.
+bool is_congested(const FabricPort& port, const Change& change);
 
 }  // namespace pmad

@@ -25,8 +25,8 @@ std::vector<Finding> named_in_vain(const Inquiry& inquiry, const Evidence& evide
     if (std::ranges::any_of(evidence.watched, is_named, &Evidence::Port::label)) continue;
     findings.push_back(
         std::ranges::any_of(evidence.passed_over, is_named)
-            ? Finding{Health::unknown, pattern.text(), "not_watched", "is not watched; see pmactl doctor"}
-            : Finding{Health::unhealthy, pattern.text(), "missing", "device or port is missing"});
+            ? Finding{.kind = FindingKind::not_watched, .port = pattern.text()}
+            : Finding{.kind = FindingKind::missing, .severity = Severity::fault, .port = pattern.text()});
   }
   return findings;
 }
@@ -49,8 +49,9 @@ void add_port(Verdict& verdict, const Inquiry& inquiry, const Evidence::Port& po
   verdict.ports.push_back(summary_of(port, start));
   std::vector<Finding> findings;
   if (port.history.observed_at)
-    findings = judge(port.history, port.limits.overridden_by(inquiry.limits), start, now);
-  if (!port.is_fresh) findings.push_back({.kind = "no_sample", .text = "gave no fresh sample in time"});
+    findings =
+        judge_host_port(port.label, port.history, port.limits.overridden_by(inquiry.limits), start, now);
+  if (!port.is_fresh) findings.push_back({.kind = FindingKind::no_sample});
   for (Finding& finding : findings) {
     finding.port = port.label.name();
     verdict.add(std::move(finding));
@@ -80,8 +81,9 @@ bool Inquiry::names(const PortLabel& port) const {
 }
 
 void Verdict::add(Finding finding) {
+  if (finding.severity == Severity::note) return notes.push_back(std::move(finding));
   const auto milder =
-      std::ranges::find_if(findings, [&](auto& other) { return other.status < finding.status; });
+      std::ranges::find_if(findings, [&](auto& other) { return other.severity < finding.severity; });
   findings.insert(milder, std::move(finding));
 }
 
@@ -95,17 +97,20 @@ Verdict give_verdict(const Inquiry& inquiry, const Evidence& evidence) {
     if (inquiry.ports.empty() ? is_in_use : inquiry.names(port.label)) add_port(verdict, inquiry, port, now);
   }
   if (verdict.since > verdict.until + kToleratedSkew) {
-    verdict.add({.kind = "bad_window", .text = "the window begins in the future"});
+    verdict.add({.kind = FindingKind::bad_window});
   }
   if (verdict.ports.empty() && verdict.findings.empty()) {
-    verdict.add({.kind = "no_port",
-                 .text = evidence.watched.empty() ? "no RDMA port to check" : "no port has been active"});
+    verdict.add({.kind = FindingKind::no_port,
+                 .detail = evidence.watched.empty() ? "no RDMA port to check" : "no port has been active"});
   }
   return verdict;
 }
 
 EventList list_events(const Inquiry& inquiry, const Evidence& evidence) {
-  for (const Finding& finding : named_in_vain(inquiry, evidence)) fail("{}: {}", finding.port, finding.text);
+  for (const Finding& finding : named_in_vain(inquiry, evidence)) {
+    fail("{}: {}", finding.port,
+         finding.is_fault() ? "device or port is missing" : "is not watched; see pmactl doctor");
+  }
   const Instant now = evidence.now;
   std::vector<std::pair<Event, const PortLabel*>> found;
   for (const Evidence::Port& port : evidence.watched) {

@@ -1,7 +1,7 @@
 // A question about a host's ports, and its two kinds of answer, as plain values.
 #pragma once
 
-#include "health/rules.hpp"
+#include "health/host_port.hpp"
 #include "history/window.hpp"
 #include "topology/port_label.hpp"
 #include "topology/port_pattern.hpp"
@@ -32,9 +32,11 @@ struct Verdict {
   bool has_history = true;        // false: of the present state and rate alone
   std::vector<Finding> findings;  // worst first
   std::vector<PortSummary> ports;
+  std::vector<Finding> notes;  // they change no status
 
-  Health status() const { return findings.empty() ? Health::healthy : findings.front().status; }
-  // Behind those that are as bad.
+  // That of a note means healthy.
+  Severity severity() const { return findings.empty() ? Severity::note : findings.front().severity; }
+  // Among findings of one severity, the new one goes last.
   void add(Finding finding);
   bool operator==(const Verdict&) const = default;
 };

@@ -4,8 +4,9 @@
 #include <charconv>
 
 #include "base/fail.hpp"
+#include "base/lines.hpp"
 #include "base/text.hpp"
-#include "counters/table.hpp"
+#include "history/counts.hpp"
 
 namespace pmad {
 namespace {
@@ -19,13 +20,21 @@ std::optional<uint64_t> parse_c_number(std::string_view text) {
 
 }  // namespace
 
+void suppress(CounterSet counters, Thresholds& thresholds) {
+  for (const std::string_view name : names_of(counters)) thresholds[std::string(name)] = kSuppressed;
+}
+
+std::optional<uint64_t> threshold_for(std::string_view counter, const Thresholds& thresholds) {
+  const auto found =
+      thresholds.find(counter == kUncorrectableBlocks ? kCounters[kSymbolErrors].name : counter);
+  return found == thresholds.end() ? std::nullopt : std::optional(found->second);
+}
+
 ThresholdFile parse_thresholds(std::string_view text, const std::string& file_name) {
   ThresholdFile file;
   text = without_bom(text);
   for (size_t number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+    std::string_view line = take_line(text);
     line = trimmed(line.substr(0, line.find('#')));
     if (line.empty()) continue;
 

@@ -15,12 +15,6 @@ Occurrence certain_part(const Occurrence& occurrence, Time start) {
   return {occurrence.last, occurrence.last, occurrence.unwatched ? 0U : 1U};
 }
 
-// Wherever they fell, one of the stretches that cover the occurrence has this many.
-uint64_t least_peak(const Occurrence& occurrence, Duration length) {
-  return occurrence.count /
-         std::max<int64_t>(1, (occurrence.last - occurrence.first + length - 1ns) / length);
-}
-
 }  // namespace
 
 void append(Series& series, const Occurrence& occurrence) {
@@ -50,26 +44,6 @@ WindowSum sum_after(const Series& series, Time start) {
     sum.latest = occurrence.last;
   }
   return sum;
-}
-
-WindowSum peak_after(const Series& series, Time start, Duration length) {
-  const auto recent = ending_after(series, start);
-  WindowSum peak;
-  __uint128_t in_stretch = 0;
-  for (size_t oldest = 0, newest = 0; newest < recent.size(); ++newest) {
-    const Occurrence part = certain_part(recent[newest], start);
-    in_stretch += part.count;
-    for (; oldest <= newest && part.last - certain_part(recent[oldest], start).first > length; ++oldest) {
-      in_stretch -= certain_part(recent[oldest], start).count;
-    }
-    const auto count = std::max(static_cast<uint64_t>(std::min<__uint128_t>(in_stretch, UINT64_MAX)),
-                                least_peak(part, length));
-    if (count >= peak.certain) peak.latest = part.last;
-    peak.certain = std::max(peak.certain, count);
-    if (part.count == 0) peak.possible = least_peak(recent[newest], length);
-  }
-  peak.possible = std::max(peak.possible, peak.certain);
-  return peak;
 }
 
 Series in_bursts(std::span<const Occurrence> occurrences, size_t most) {

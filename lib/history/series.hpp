@@ -26,8 +26,6 @@ struct WindowSum {
 };
 
 WindowSum sum_after(const Series& series, Time start);
-// The same for the worst stretch of that length.
-WindowSum peak_after(const Series& series, Time start, Duration length);
 
 // For reading: at most `most` entries, in which a burst is one.
 Series in_bursts(std::span<const Occurrence> occurrences, size_t most);

@@ -38,7 +38,7 @@ std::string link_metrics(const Evidence& evidence) {
     if (verdict.ports.empty()) continue;
     metrics.gauge("check_status",
                   "The verdict of pmactl check: 0 healthy, 1 warning, 2 unhealthy, 3 unknown.", labels,
-                  nagios_status(verdict.status()));
+                  nagios_status(verdict.severity()));
   }
   return metrics.text();
 }

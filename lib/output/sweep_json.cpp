@@ -2,6 +2,7 @@
 
 #include "health/congestion.hpp"
 #include "output/details_json.hpp"
+#include "output/finding_json.hpp"
 #include "output/sweep_report.hpp"
 
 namespace pmad {
@@ -45,7 +46,7 @@ Json port_json(const FabricPort& port, const SweepReport& report) {
     entry["host"] = port.pmad->host;
     entry["device"] = port.pmad->port.substr(0, port.pmad->port.rfind('/'));
     entry["totals_id"] = fmt::format("{:#x}", port.pmad->totals_id);
-    entry["has_verdict"] = port.pmad->verdict.has_value();
+    entry["has_verdict"] = report.round.verdicts.contains(port.key());
   }
   entry["counters"] = counters_json(port.counters.readings());
   entry["saturated"] = names_of(port.counters.saturated);
@@ -72,9 +73,13 @@ Json with_reason(const FabricPort& port, std::string_view reason) {
   return entry;
 }
 
-Json finding_json(const CableFinding& finding) {
-  Json entry{{"kind", to_string(finding.trouble)}, {"fault", finding.is_fault}, {"causes", finding.causes}};
-  entry.update(cable_json(*finding.port));
+Json row_json(const CableFinding& cable) {
+  Json entry{{"kind", to_string(cable.trouble)},
+             {"fault", cable.is_fault()},
+             {"severity", kSeverityNames[raw(cable.severity())]},
+             {"causes", causes_of(cable)}};
+  entry.update(cable_json(*cable.port));
+  for (const Finding& finding : cable.findings) entry["findings"].push_back(finding_json(finding));
   return entry;
 }
 
@@ -97,7 +102,7 @@ void write_json(const SweepReport& report, const TextSink& sink) {
                                     {"seconds", to_seconds(report.round.took)},
                                     {"time", report.unix_time}});
   sink(head.substr(0, head.size() - 1));
-  write_array("findings", report.findings, finding_json, sink);
+  write_array("findings", report.findings, row_json, sink);
   write_array(
       "unexplored", ports, [](const FabricPort& port) { return with_reason(port, port.unexplored); }, sink);
   write_array("missing", ports, [](const FabricPort& port) { return with_reason(port, port.error); }, sink);

@@ -72,7 +72,7 @@ void write_prometheus(const SweepReport& report, const TextSink& sink) {
                   with(labels_of(port), "agent", port.pmad ? "pmad" : "other"), 1);
   }
   for (const CableFinding& finding : report.findings) {
-    if (!finding.is_fault) continue;
+    if (!finding.is_fault()) continue;
     metrics.gauge("cable_fault", "1 for a faulty cable, with its worst kind of fault.",
                   with(cable_labels(*finding.port), "kind", to_string(finding.trouble)), 1);
   }

@@ -1,7 +1,7 @@
 // One round of a sweep, as a table, JSON or Prometheus text. Each is written piece by piece.
 #pragma once
 
-#include "health/findings.hpp"
+#include "health/fabric_verdict.hpp"
 #include "output/prometheus.hpp"
 #include "sweep/sweep.hpp"
 
@@ -15,7 +15,10 @@ struct SweepReport {
   double unix_time = 0;       // in the middle of reading the counters
 };
 
-// In 80 columns. Of each kind of note only the worst few, unless `all`, which lists the sound cables too.
+// The findings of one cable in words, those of its far end last. They are safe to print.
+std::vector<std::string> causes_of(const CableFinding& cable);
+
+// In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note and cable.
 void write_table(const SweepReport& report, bool all, const TextSink& sink);
 // One line for each node that was not read in full, or that discovery could not look beyond.
 void write_gaps(const Round& round, const TextSink& sink);

@@ -1,15 +1,33 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "health/congestion.hpp"
 #include "output/cable_rows.hpp"
+#include "output/finding_text.hpp"
 #include "output/sweep_report.hpp"
 
 namespace pmad {
 namespace {
 
 constexpr size_t kNotesOfAKind = 5;
+// With the heading, the busiest port and the summary, they fill a screen of 24.
+constexpr size_t kLinesOfNotes = 17;
+constexpr size_t kCausesOfANote = 3;
+
+// Silent nodes are all named on stderr.
+bool is_always_listed(const CableFinding& cable) {
+  return cable.severity() >= Severity::unknown && cable.trouble != Trouble::silent;
+}
+
+size_t count_lines(const std::vector<CableRow>& rows) {
+  size_t lines = 0;
+  write_cable_rows(rows, [&](std::string_view text) { lines += std::ranges::count(text, '\n'); });
+  return lines;
+}
+
+bool is_undated(const Finding& finding) { return finding.dating == Dating::undated; }
 
 // Nodes are told apart by GUID where their names cannot do it.
 class EndNames {
@@ -48,21 +66,17 @@ class SweepTable {
     const auto& findings = report_.findings;
     if (all || !findings.empty())
       rows_.push_back({"", "PORT", lists_hosts() ? "HOST" : "CABLED TO", {"CAUSE"}});
-    size_t of_its_kind = 0;
-    for (auto finding = findings.begin(); finding != findings.end(); ++finding) {
-      const std::string_view kind = to_string(finding->trouble);
-      if (finding->is_fault) {
-        add(std::string(kind), *finding->port, finding->causes);
-        continue;
+    std::vector<const CableFinding*> notes;
+    for (const CableFinding& cable : findings) {
+      if (all || is_always_listed(cable)) {
+        rows_.push_back(row_of(cable));
+      } else {
+        notes.push_back(&cable);
       }
-      if (++of_its_kind <= kNotesOfAKind || all)
-        add(fmt::format("({})", kind), *finding->port, finding->causes);
-      if (finding + 1 != findings.end() && finding[1].trouble == finding->trouble) continue;
-      if (of_its_kind > kNotesOfAKind && !all) {
-        rows_.push_back({"", fmt::format("and {} more, which --all lists", of_its_kind - kNotesOfAKind)});
-      }
-      of_its_kind = 0;
     }
+    size_t of_a_kind = kNotesOfAKind;
+    while (of_a_kind > 0 && count_lines(rows_of_notes(notes, of_a_kind)) > kLinesOfNotes) --of_a_kind;
+    std::ranges::move(rows_of_notes(notes, of_a_kind), std::back_inserter(rows_));
   }
 
   std::vector<std::string> facts_of(const FabricPort& port, const FabricPort* far) const {
@@ -109,18 +123,34 @@ class SweepTable {
   void write(const TextSink& sink) const {
     write_cable_rows(rows_, sink);
     const Round& round = report_.round;
-    const size_t faults = std::ranges::count(report_.findings, true, &CableFinding::is_fault);
+    const size_t faults = std::ranges::count_if(report_.findings, &CableFinding::is_fault);
+    const bool has_baseline = report_.criteria.since != nullptr;
+    const bool are_all_new =
+        has_baseline && std::ranges::none_of(report_.findings, [](const CableFinding& cable) {
+          return cable.is_fault() && is_undated(cable.findings.front());
+        });
     const auto through_pmad =
         std::ranges::count_if(ports_, [](const FabricPort& port) { return port.pmad != nullptr; });
     std::string line =
         fmt::format("{} of {} ports read{}: {}", ports_.size() - round.missing(), ports_.size(),
                     report_.through_pmad ? fmt::format(", {} through pmad", through_pmad) : "",
-                    counted(faults, report_.criteria.since != nullptr ? "new fault" : "fault"));
+                    counted(faults, are_all_new ? "new fault" : "fault"));
     const auto append = [&](const std::string& doubt) {
-      line += (line.size() + 2 + doubt.size() > kLineWidth ? ";\n" : "; ") + doubt;
+      line += (line.size() - (line.rfind('\n') + 1) + 2 + doubt.size() > kLineWidth ? ";\n" : "; ") + doubt;
     };
     if (round.unexplored() > 0) append("nothing is known beyond " + counted(round.unexplored(), "port"));
     if (!round.why_not_discovered.empty()) append("links were not checked");
+    const auto is_unknown = [](const CableFinding& cable) {
+      return !cable.is_fault() && is_always_listed(cable);
+    };
+    if (const size_t unknown = std::ranges::count_if(report_.findings, is_unknown); unknown > 0)
+      append(counted(unknown, "cable") + " cannot be judged");
+    if (std::ranges::any_of(report_.findings, [](const CableFinding& cable) {
+          return std::ranges::any_of(cable.findings, is_undated);
+        })) {
+      append(has_baseline ? "counts without a + are undated, as the baseline does not have them"
+                          : "counts without a + are undated: --since FILE or -i dates new ones");
+    }
     sink(line + '\n');
   }
 
@@ -135,9 +165,42 @@ class SweepTable {
     return port.unexplored.empty() ? "-" : "?";
   }
 
-  void add(std::string kind, const FabricPort& port, std::vector<std::string> causes) {
+  CableRow row_of(std::string kind, const FabricPort& port, std::vector<std::string> causes) const {
     for (std::string& cause : causes) cause = shortened(cause, kWidestCell - 3);
-    rows_.push_back({std::move(kind), name_of_(port.self), second_cell(port), std::move(causes)});
+    return {std::move(kind), name_of_(port.self), second_cell(port), std::move(causes)};
+  }
+
+  static std::string kind_of(const CableFinding& cable) {
+    return cable.is_fault() ? std::string(to_string(cable.trouble))
+                            : fmt::format("({})", to_string(cable.trouble));
+  }
+
+  CableRow row_of(const CableFinding& cable) const {
+    return row_of(kind_of(cable), *cable.port, causes_of(cable));
+  }
+
+  // The largest of each kind, and then how many more there are.
+  std::vector<CableRow> rows_of_notes(const std::vector<const CableFinding*>& notes, size_t of_a_kind) const {
+    std::vector<CableRow> rows;
+    size_t seen = 0;
+    for (auto note = notes.begin(); note != notes.end(); ++note) {
+      if (++seen <= of_a_kind) {
+        std::vector<std::string>& causes = rows.emplace_back(row_of(**note)).causes;
+        causes.resize(std::min(causes.size(), kCausesOfANote));
+      }
+      if (note + 1 != notes.end() && note[1]->trouble == (*note)->trouble) continue;
+      if (of_a_kind == 0) {
+        rows.push_back({kind_of(**note), counted(seen, "cable") + ", which --all lists"});
+      } else if (seen > of_a_kind) {
+        rows.push_back({"", fmt::format("and {} more, which --all lists", seen - of_a_kind)});
+      }
+      seen = 0;
+    }
+    return rows;
+  }
+
+  void add(std::string kind, const FabricPort& port, std::vector<std::string> causes) {
+    rows_.push_back(row_of(std::move(kind), port, std::move(causes)));
   }
 
   const SweepReport& report_;
@@ -167,6 +230,20 @@ void write_reasons(const Ports& ports, std::string_view heading, Reason FabricPo
 }
 
 }  // namespace
+
+std::vector<std::string> causes_of(const CableFinding& cable) {
+  std::vector<std::string> causes;
+  for (const Side side : {Side::near, Side::far}) {
+    std::string lead = side == Side::far ? "far end: " : "";
+    for (const Finding& finding : cable.findings) {
+      if (finding.side != side) continue;
+      const CableEnd& end = side == Side::far && cable.port->peer ? *cable.port->peer : cable.port->self;
+      const std::string other_port = finding.port == end.name() ? "" : finding.port + ": ";
+      causes.push_back(printable(std::exchange(lead, "") + other_port + cause_text(finding)));
+    }
+  }
+  return causes;
+}
 
 void write_table(const SweepReport& report, bool all, const TextSink& sink) {
   SweepTable table(report);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "output/finding_json.hpp"
+#include "output/finding_text.hpp"
 #include "output/table.hpp"
 
 namespace pmad {
@@ -30,6 +32,10 @@ std::string all_is_well(const Verdict& verdict) {
   return fmt::format("{} active, with no fault in {}", ports, span_text(verdict.until - verdict.since));
 }
 
+std::string text_with_port(const Finding& finding) {
+  return finding.port.empty() ? finding_text(finding) : finding.port + " " + finding_text(finding);
+}
+
 std::string line_after(std::string_view word, const Verdict& verdict, Zone zone) {
   std::string body;
   std::string tail;
@@ -37,9 +43,9 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
     body = all_is_well(verdict);
   } else {
     const Finding& worst = verdict.findings.front();
-    body = worst.port.empty() ? worst.text : worst.port + " " + worst.text;
+    body = text_with_port(worst);
     if (worst.time) {
-      const bool goes_on = worst.kind == "not_active" || worst.kind == "missing";
+      const bool goes_on = worst.kind == FindingKind::not_active || worst.kind == FindingKind::missing;
       const std::string_view when_over = worst.count == 1 ? " at" : ", last";
       tail =
           fmt::format("{} {}", goes_on ? " since" : when_over, short_time(*worst.time, verdict.until, zone));
@@ -48,7 +54,7 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
   }
   if (!verdict.has_history && verdict.findings.empty()) {
     tail += " (no daemon: state and rate only)";
-  } else if (!verdict.has_history && verdict.findings.front().kind != "no_history") {
+  } else if (!verdict.has_history && verdict.findings.front().kind != FindingKind::no_history) {
     tail += " (no daemon)";
   }
   return shortened(printable(fmt::format("{}: {}", word, body)), kMaxVerdictLine - 1 - tail.size()) + tail;
@@ -69,7 +75,7 @@ std::string measure_of(const Finding& finding) {
 }  // namespace
 
 std::string verdict_line(const Verdict& verdict, Zone zone) {
-  return line_after(kStatusWords[raw(verdict.status())].word, verdict, zone) + '\n';
+  return line_after(kStatusWords[raw(verdict.severity())].word, verdict, zone) + '\n';
 }
 
 std::string nagios_line(const Verdict& verdict, Zone zone) {
@@ -83,7 +89,7 @@ std::string nagios_line(const Verdict& verdict, Zone zone) {
       more += fmt::format(" '{0} link_downs'={1};;;0 '{0} errors'={2};;;0", label, link_downs, errors);
     if (data.size() + more.size() <= kMaxPerformanceData) data += more;
   }
-  const std::string line = line_after(kStatusWords[raw(verdict.status())].nagios_word, verdict, zone);
+  const std::string line = line_after(kStatusWords[raw(verdict.severity())].nagios_word, verdict, zone);
   return fmt::format("{} | {}\n", without_nagios_syntax(line, "|"), data);
 }
 
@@ -100,11 +106,12 @@ std::string verdict_details(const Verdict& verdict, Zone zone) {
     if (port.link && port.link->rate) text += ", " + rate_text(*port.link->rate);
     table.add({"port", text});
   }
-  for (const Finding& finding : verdict.findings) {
-    table.add({std::string(kStatusNames[raw(finding.status)]),
-               fmt::format("{}{}{}{}{}", finding.port, finding.port.empty() ? "" : " ", finding.text,
-                           measure_of(finding),
-                           finding.time ? ", " + short_time(*finding.time, verdict.until, zone) : "")});
+  for (const auto* list : {&verdict.findings, &verdict.notes}) {
+    for (const Finding& finding : *list) {
+      table.add({std::string(list == &verdict.notes ? "note" : kStatusNames[raw(finding.severity)]),
+                 text_with_port(finding) + measure_of(finding) +
+                     (finding.time ? ", " + short_time(*finding.time, verdict.until, zone) : "")});
+    }
   }
   return table.text();
 }
@@ -113,7 +120,7 @@ std::string event_line(const ListedEvent& event, Zone zone) {
   return printable(fmt::format("{} {} {}", iso_8601(event.first, zone), event.port, event.text)) + '\n';
 }
 
-int exit_status(Health status) { return kStatusWords[raw(status)].exit_status; }
-int nagios_status(Health status) { return kStatusWords[raw(status)].nagios_status; }
+int exit_status(Severity severity) { return kStatusWords[raw(severity)].exit_status; }
+int nagios_status(Severity severity) { return kStatusWords[raw(severity)].nagios_status; }
 
 }  // namespace pmad

@@ -16,7 +16,7 @@ std::string nagios_line(const Verdict& verdict, Zone zone);
 std::string verdict_details(const Verdict& verdict, Zone zone);
 std::string event_line(const ListedEvent& event, Zone zone);
 
-int exit_status(Health status);
-int nagios_status(Health status);
+int exit_status(Severity severity);
+int nagios_status(Severity severity);
 
 }  // namespace pmad

@@ -120,21 +120,34 @@ void read_counters(Router& router, const std::vector<AgentPorts>& agents, const 
   Pass{router, plan.route, plan.on_hosts, read, failed, plan.wanted, 2}.run(agents);
 }
 
-void read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan) {
-  if (!plan.ask_for_verdict) return;
+HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan) {
+  HostVerdicts verdicts;
+  if (!plan.ask_for_verdict) return verdicts;
   std::vector<AgentPorts> with_pmad;
   std::ranges::copy_if(agents, std::back_inserter(with_pmad),
                        [](const AgentPorts& ports) { return ports.front()->pmad != nullptr; });
   const auto ask = [&](RemoteAgent& agent, FabricPort& port) -> Task<> {
     if (!agent.is_pmad()) fail("pmad no longer answers");
     auto question = plan.ask_for_verdict(agent);
-    port.pmad->verdict = co_await question;
+    auto findings = co_await question;
+    if (findings) verdicts[port.key()] = std::move(*findings);
   };
-  const auto failed = [](FabricPort& port, const std::string& reason) {
-    port.pmad->verdict.emplace().push_back(
-        {Trouble::unknown, port.pmad->port, {}, "no verdict: " + printable(reason)});
+  const auto failed = [&](const FabricPort& port, const std::string& reason) {
+    verdicts[port.key()] = {
+        {.kind = FindingKind::error, .port = port.pmad->port, .detail = "no verdict: " + reason}};
   };
   Pass{router, plan.route, plan.on_hosts, ask, failed}.run(with_pmad);
+  return verdicts;
+}
+
+void read_received_data(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan) {
+  const auto read = [](RemoteAgent& agent, FabricPort& port) -> Task<> {
+    const PortReading reading = co_await agent.read(select_of(port), CounterSet().set(kRcvData));
+    port.counters.values[kRcvData] = reading.values[kRcvData];
+    port.counters.present[kRcvData] = reading.present[kRcvData];
+    port.counters.saturated[kRcvData] = reading.saturated[kRcvData];
+  };
+  Pass{router, plan.route, plan.on_hosts, read}.run(agents);
 }
 
 void read_details(Router& router, const std::vector<AgentPorts>& agents, const FecLayouts& layouts,

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "client/remote_agent.hpp"
-#include "topology/topology.hpp"
+#include "health/fabric_verdict.hpp"
 
 namespace pmad {
 
@@ -15,7 +15,7 @@ using AgentPorts = std::vector<FabricPort*>;
 std::vector<AgentPorts> by_agent(Ports& ports, const std::function<bool(const FabricPort&)>& chosen = {});
 
 // Empty from a pmad that gives no verdicts.
-using AskForVerdict = std::function<Task<std::optional<HostFindings>>(RemoteAgent&)>;
+using AskForVerdict = std::function<Task<std::optional<std::vector<Finding>>>(RemoteAgent&)>;
 
 struct SweepPlan {
   RouteChoices route;
@@ -29,7 +29,9 @@ struct SweepPlan {
 // Gives each port its counters, or an error.
 void read_counters(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
 // Of the ports that were read through pmad, if the plan asks for them.
-void read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
+HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
+// Adds PortRcvData, against which undated errors are held.
+void read_received_data(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
 
 using FecLayouts = std::map<PortKey, DetailLayout>;
 void read_details(Router& router, const std::vector<AgentPorts>& agents, const FecLayouts& layouts,

@@ -5,6 +5,7 @@
 #include "client/lanes.hpp"
 #include "client/remote_details.hpp"
 #include "counters/change.hpp"
+#include "health/rules.hpp"
 #include "sweep/discovery.hpp"
 #include "sweep/verdicts.hpp"
 
@@ -12,6 +13,17 @@ namespace pmad {
 namespace {
 
 bool has_errors(const FabricPort& port) { return error_count(port.counters.readings()) > 0; }
+
+// Only link errors above their limit are held against the bits received.
+bool needs_received_data(const FabricPort& port) {
+  const auto is_above_limit = [&](const CountRule& rule) {
+    if (rule.count_class != CountClass::link_error) return false;
+    const auto counter = find_counter(rule.counter);
+    return (counter ? port.counters[*counter] : uncorrectable_blocks(port.details)) > rule.per_hour;
+  };
+  return !port.counters.present[kRcvData] && (has_errors(port) || !port.details.empty()) &&
+         std::ranges::any_of(kCountRules, is_above_limit);
+}
 
 // Details come from the standard agent. Where pmad was read instead, the port's own word must do.
 Capabilities capabilities_of(const FabricPort& port) {
@@ -117,14 +129,14 @@ void finish_round(Round& round, const Ports& known) {
     const FabricPort* old = find_port(known, port.key());
     if (old != nullptr && port.continues(*old)) note_falls(old->counters, port.counters);
   }
-  share_out_verdicts(round.ports);
+  share_out_verdicts(round.ports, round.verdicts);
 }
 
 Round Sweeper::sweep(const Ports& known) const {
   Round round;
   if (!attempt(*this, known, round)) attempt(*this, known, round);
 
-  read_verdicts(router(), by_agent(round.ports), plan);
+  round.verdicts = read_verdicts(router(), by_agent(round.ports), plan);
   finish_round(round, known);
 
   const auto suspects = by_agent(round.ports, [&](const FabricPort& port) {
@@ -133,6 +145,7 @@ Round Sweeper::sweep(const Ports& known) const {
   const FecLayouts layouts =
       round.why_not_discovered.empty() ? find_fec_layouts(smp(), suspects) : FecLayouts();
   read_details(router(), suspects, layouts, plan.route);
+  if (!plan.wanted[kRcvData]) read_received_data(router(), by_agent(round.ports, needs_received_data), plan);
   return round;
 }
 

@@ -4,24 +4,27 @@
 
 namespace pmad {
 
-void share_out_verdicts(Ports& ports) {
+void share_out_verdicts(const Ports& ports, HostVerdicts& verdicts) {
   std::set<std::pair<std::string, std::string>> asked;  // host and port
   std::set<std::string> namesakes;  // hosts that cannot be told apart, such as "localhost"
-  for (const FabricPort& port : ports) {
-    if (!port.pmad || !port.pmad->verdict) continue;
-    if (!asked.emplace(port.pmad->host, port.pmad->port).second) namesakes.insert(port.pmad->host);
+  for (const auto& [key, findings] : verdicts) {
+    const PmadFacts& own = *find_port(ports, key)->pmad;
+    if (!asked.emplace(own.host, own.port).second) namesakes.insert(own.host);
   }
 
-  std::set<std::tuple<std::string, std::string, std::string>> told;
-  for (FabricPort& port : ports) {
-    if (!port.pmad) continue;
-    PmadFacts& own = *port.pmad;
-    if (!own.verdict) continue;
-    std::erase_if(*own.verdict, [&](const HostFinding& finding) {
-      if (finding.port == own.port || namesakes.contains(own.host)) return false;
-      return asked.contains({own.host, finding.port}) ||
-             !told.emplace(own.host, finding.port, finding.text).second;
+  std::set<std::tuple<std::string, std::string, FindingKind, std::string>> told;
+  for (auto& [key, findings] : verdicts) {
+    const PmadFacts& own = *find_port(ports, key)->pmad;
+    std::erase_if(findings, [&](const Finding& finding) {
+      if (finding.port == own.port) return false;
+      if (finding.severity == Severity::note) return true;
+      return !namesakes.contains(own.host) &&
+             (asked.contains({own.host, finding.port}) ||
+              !told.emplace(own.host, finding.port, finding.kind, finding.counter).second);
     });
+    for (Finding& finding : findings) {
+      if (finding.port == own.port) finding.port.clear();
+    }
   }
 }
 

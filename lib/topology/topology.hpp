@@ -33,38 +33,17 @@ struct CableEnd {
   uint8_t port = 0;
 
   PortKey key() const { return {node->guid, port}; }
+  // "leaf3 port 21". It holds other people's text.
+  std::string name() const {
+    return node->is_listed ? node->name : fmt::format("{} port {}", node->name, port);
+  }
 };
-
-// Worst first.
-enum class Trouble : uint8_t {
-  down,
-  degraded,
-  unhealthy,
-  errors,
-  discards,
-  silent,
-  unknown,
-  warning,
-  slow,
-  congested,
-  saturated
-};
-
-// A line of a host's own verdict, safe to print.
-struct HostFinding {
-  Trouble trouble{};
-  std::string port;  // such as "mlx5_0/1"; empty if it is about the host
-  std::optional<Counter> counter;
-  std::string text;
-};
-using HostFindings = std::vector<HostFinding>;
 
 // Of a port that was read through pmad. Version 0.1 says none of it.
 struct PmadFacts {
   uint64_t totals_id = 0;
   std::string host;
   std::string port;
-  std::optional<HostFindings> verdict;
 };
 
 struct PhyReading;

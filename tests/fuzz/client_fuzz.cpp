@@ -7,6 +7,7 @@
 #include "output/sweep_report.hpp"
 #include "store/sweep_baseline.hpp"
 #include "unit/fake_fabric.hpp"
+#include "unit/swept_fabric.hpp"
 
 namespace pmad {
 namespace {
@@ -54,8 +55,9 @@ void sweep_twice(FuzzedDataProvider& input) {
   }
   if (first.ports.empty()) return;
   const Round second = sweeper.sweep(first.ports);
+  if (second.ports.empty()) return;
   const Criteria criteria{.previous = &first.ports};
-  const SweepReport report{second, criteria, judge_cables(second.ports, criteria)};
+  const SweepReport report{second, criteria, judged(second, criteria)};
   write_table(report, true, [](std::string_view) {});
   std::string json;
   write_json(report, [&](std::string_view text) { json += text; });

@@ -82,16 +82,12 @@ FabricCounters parse_sweep_faults(const std::string& json) {
   FabricCounters fabric;
   const auto sweep = nlohmann::json::parse(json);
   for (const auto& finding : sweep.at("findings")) {
-    auto end = key_of(finding);
-    for (const auto& text : finding.at("causes")) {
-      std::string cause = text;
-      if (cause.starts_with("far end: ")) {
-        end = key_of(finding.at("peer"));
-        cause.erase(0, cause.find(':') + 2);
-      }
-      std::string name;
-      uint64_t count = 0;
-      if (finding.at("fault") && std::istringstream(cause) >> name >> count) fabric[end][name] = count;
+    const std::string near =
+        fmt::format("{} port {}", finding.at("node").get<std::string>(), finding.at("port").get<int>());
+    for (const auto& cause : finding.at("findings")) {
+      if (cause.at("severity") != "fault" || cause.at("counter").is_null()) continue;
+      fabric[key_of(cause.at("port") == near ? finding : finding.at("peer"))][cause.at("counter")] =
+          cause.at("count");
     }
   }
   return fabric;

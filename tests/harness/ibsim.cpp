@@ -72,6 +72,13 @@ void SimulatedFabric::console(std::string_view command) const {
   }
 }
 
+void SimulatedFabric::set_counter(std::string_view node, size_t port, std::string_view counter,
+                                  uint64_t value) const {
+  const bool is_traffic = counter.ends_with("Data");
+  console(fmt::format("PerformanceSet \"{}\"[{}] PortCounters{}.{}={}", node, port,
+                      is_traffic ? "Extended" : "", counter, value));
+}
+
 void SimulatedFabric::route() const {
   must("timeout 240 /usr/sbin/opensm --once --config /dev/null -f opensm.log");
 }

@@ -18,6 +18,7 @@ class SimulatedFabric {
 
   // A command for ibsim's console, such as Unlink "host3".
   void console(std::string_view command) const;
+  void set_counter(std::string_view node, size_t port, std::string_view counter, uint64_t value) const;
   void route() const;
 
   // The command, made to run on the fabric's first host.

@@ -15,11 +15,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-void set_counter(const SimulatedFabric& fabric, std::string_view node, size_t port, std::string_view counter,
-                 uint64_t value) {
-  fabric.console(fmt::format("PerformanceSet \"{}\"[{}] PortCounters.{}={}", node, port, counter, value));
-}
-
 void narrow_to_1x(const SimulatedFabric& fabric, std::string_view node, size_t port) {
   const auto found = nlohmann::json::parse(fabric.must(fmt::format("pmactl query --json {} {}", node, port)));
   fabric.must(fmt::format("/usr/sbin/ibportstate {} {} width 1", found.at("lid").get<int>(), port));
@@ -51,27 +46,28 @@ TEST(Ibsim, OneCommandNamesSixPlantedFaultsAndNothingElse) {
   fabric.must("pmactl sweep --check --json --output good.json");
   narrow_to_1x(fabric, "leaf7", 2);
   fabric.console(R"(Unlink "host57")");
-  set_counter(fabric, "host900", 1, "SymbolErrorCounter", 412);
-  set_counter(fabric, "leaf50", 1, "PortRcvErrors", 37);
-  set_counter(fabric, "leaf20", 19, "PortXmitWait", 2'000'000'000);
-  set_counter(fabric, "leaf80", 5, "PortXmitDiscards", 65535);
+  fabric.set_counter("host900", 1, "SymbolErrorCounter", 412);
+  fabric.set_counter("leaf50", 1, "PortRcvErrors", 37);
+  fabric.set_counter("leaf20", 19, "PortXmitWait", 2'000'000'000);
+  fabric.set_counter("leaf80", 5, "PortXmitDiscards", 65535);
   fabric.console(R"(Error "spine3" 100 17)");
 
   const Result result = fabric.run("pmactl sweep --since good.json --check");
   EXPECT_EQ(result.status, 4);
-  EXPECT_THAT(result.out,
-              testing::MatchesRegex(
-                  " +PORT +CABLED TO +CAUSE\n"
-                  "down +leaf3 port 4 +host57 port 1 +the link is down\n"
-                  "degraded +leaf7 port 2 +host127 port 1 +1X SDR, was 4X SDR\n"
-                  "errors +host900 port 1 +leaf50 port 1 +SymbolErrorCounter \\+412,\n +far end: "
-                  "PortRcvErrors \\+37\n"
-                  "discards +leaf80 port 5 +host1444 port 1\\s+PortXmitDiscards \\+65535 \\(saturated\\)\n"
-                  "(\\(silent\\) +leaf[0-9]+ port [0-9]+ +spine3 port [0-9]+\\s+no answer to discovery\n){5}"
-                  " +and 31 more, which --all lists\n"
-                  "\\(congested\\) +leaf20 port 19 +spine48 port 7\\s+PortXmitWait [0-9]+% of the "
-                  "time,\\s+load [0-9.]+%\n"
-                  "7451 of 7451 ports read: 4 new faults; nothing is known beyond 36 ports\n"));
+  EXPECT_THAT(
+      result.out,
+      testing::MatchesRegex(
+          " +PORT +CABLED TO +CAUSE\n"
+          "down +leaf3 port 4 +host57 port 1 +the link is down\n"
+          "degraded +leaf7 port 2 +host127 port 1 +1X SDR, was 4X SDR\n"
+          "errors +host900 port 1 +leaf50 port 1 +SymbolErrorCounter \\+412,\n +far end: "
+          "PortRcvErrors \\+37\n"
+          "(\\(silent\\) +leaf[0-9]+ port [0-9]+ +spine3 port [0-9]+\\s+no answer to discovery\n){5}"
+          " +and 31 more, which --all lists\n"
+          "\\(saturated\\) +leaf80 port 5 +host1444 port 1\\s+PortXmitDiscards \\+65535 \\(saturated\\)\n"
+          "\\(congested\\) +leaf20 port 19 +spine48 port 7\\s+PortXmitWait [0-9]+% of the "
+          "time,\\s+load [0-9.]+%\n"
+          "7451 of 7451 ports read: 3 new faults; nothing is known beyond 36 ports\n"));
   EXPECT_EQ(occurrences(result.err, "unexplored: leaf"), 36);
   std::istringstream lines(result.out);
   for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;
@@ -119,13 +115,14 @@ void plant_random_faults(const SimulatedFabric& fabric, std::mt19937& random) {
     const bool on_host = random() % 2 == 0;
     const std::string node = on_host ? fmt::format("host{}", random() % 144) : leaf();
     const size_t number = on_host ? 1 : port();
-    set_counter(fabric, node, number, counter, 1 + (random() % 14));
+    fabric.set_counter(node, number, counter, 1 + (random() % 14));
   }
 }
 
 TEST(Ibsim, RandomFaultsAreThoseOfIbqueryerrorsAndIblinkinfo) {
   const SimulatedFabric fabric(fat_tree(8));
-  write_text(fabric.file("limits"), "SymbolErrorCounter=7\nPortRcvErrors=0x5\nPortXmitWait=3\n");
+  write_text(fabric.file("limits"), read_text(PMAD_SOURCE_DIR "/config/strict_thresholds") +
+                                        "SymbolErrorCounter=7\nPortRcvErrors=0x5\nPortXmitWait=3\n");
   for (const unsigned seed : {1U, 2U, 3U}) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
@@ -151,7 +148,7 @@ TEST(Ibsim, RoundsSeeNewNodesAndLostLinksAndReplaceTheFile) {
   EXPECT_TRUE(report_shows("empty +leaf1 port 3 "));
   fabric.console(R"(ReLink "host20")");
   fabric.route();
-  EXPECT_TRUE(report_shows("(ok|discards) [^\n]*host20 port 1"));
+  EXPECT_TRUE(report_shows("(ok|\\(discards\\)) [^\n]*host20 port 1"));
   fabric.console(R"(Unlink "host21")");
   EXPECT_TRUE(report_shows("down +leaf1 port 4 +host21 port 1"));
   EXPECT_EQ(occurrences(read_text(fabric.file("report")), "ports read"), 1);

@@ -19,6 +19,7 @@ inline CLI::App& add_command(CLI::App& app, Run& chosen, const std::string& name
 
 // Those that are about this host.
 void add_local_commands(CLI::App& app, Options& options, Run& chosen);
+void add_sweep_flags(CLI::App& sweep, Options& options);
 
 // Decimal or hexadecimal. CLI11's own numbers would read 010 as eight, and a uint8_t as a character.
 inline uint64_t number_within(const std::string& flag, const std::string& text, uint64_t least,
@@ -117,6 +118,27 @@ inline void add_route(CLI::App& app, Options& options) {
              "Send this way only (default: a UD QP if possible)");
   add_file(app, "-z,--ibdiag-conf", options.ibdiag_conf, "Read this file in place of ibdiag.conf");
   add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
+}
+
+inline void add_sending(CLI::App& app, Options& options) {
+  add_local_port(app, options);
+  add_route(app, options);
+}
+
+inline void add_repeating(CLI::App& app, Options& options) {
+  add_seconds(app, "-i,--interval", options.interval_s, "Time from one round to the next");
+  add_number<uint64_t>(app, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many rounds");
+}
+
+inline void add_suppress(CLI::App& app, Options& options) {
+  const auto suppress = [&options](const std::vector<std::string>& names) {
+    for (const std::string& name : names) options.suppressed.set(counter_named(name));
+  };
+  const std::vector<std::string_view> names = names_of(kErrorsAndWait);
+  app.add_option_function<std::vector<std::string>>("-s,--suppress", suppress, "Do not judge these counters")
+      ->delimiter(',')
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
+      ->type_name("NAME,...");
 }
 
 inline CLI::Option* add_target_name(CLI::App& app, Options& options) {

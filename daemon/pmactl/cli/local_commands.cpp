@@ -43,6 +43,7 @@ void add_health_commands(CLI::App& app, Options& options, Run& chosen) {
   add_other_host(check, options, *flags);
   add_text(check, "--expect-rate", flags->expect_rate, "GBPS", "A slower link is unhealthy");
   add_text(check, "--threshold-file", flags->threshold_file, "FILE", "Thresholds, as for ibqueryerrors");
+  add_suppress(check, options);
   check.add_flag("-v,--verbose", flags->verbose, "List every port and finding");
   CLI::Option* json = add_json(check, options);
   check.add_flag("--nagios", flags->nagios, "Exit statuses and performance data for Nagios")->excludes(json);

@@ -16,11 +16,6 @@ void add_port_and_timeout(CLI::App& app, Options& options) {
   add_timeout(app, options);
 }
 
-void add_sending(CLI::App& app, Options& options) {
-  add_local_port(app, options);
-  add_route(app, options);
-}
-
 CLI::Option* add_target(CLI::App& app, Options& options,
                         std::vector<std::string> agents = {"pmad", "standard"}) {
   CLI::Option* target = add_target_name(app, options);
@@ -48,51 +43,6 @@ void add_pmad_counters(CLI::App& app, Options& options) {
   app.add_flag("--driver", options.driver, "Add the driver's hw_counters, from pmad");
   app.add_flag("--totals", options.totals, "pmad's totals, which no reset touches");
   add_target_devices(app, options, "The totals of this other port of TARGET's host")->expected(1);
-}
-
-void add_repeating(CLI::App& app, Options& options) {
-  add_seconds(app, "-i,--interval", options.interval_s, "Time from one round to the next");
-  add_number<uint64_t>(app, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many rounds");
-}
-
-void add_sweep_flags(CLI::App& sweep, Options& options) {
-  add_sending(sweep, options);
-  add_repeating(sweep, options);
-  sweep.add_flag("--skip-sl", options.skip_sl, "Send on SL 0, without asking the subnet manager for the SLs");
-  add_file(sweep, "--load-cache", options.topology_cache,
-           "Expect the cables in this `ibnetdiscover --cache`");
-  add_file(sweep, "--since", options.since, "Show only what is new since this output of --json");
-  add_file(sweep, "--threshold-file", options.threshold_file,
-           "Counts that are no fault, as for ibqueryerrors");
-  const auto suppress = [&options](const std::vector<std::string>& names) {
-    for (const std::string& name : names) options.suppressed.set(counter_named(name));
-  };
-  const std::vector<std::string_view> names = names_of(kErrorsAndWait);
-  sweep
-      .add_option_function<std::vector<std::string>>("-s,--suppress", suppress, "Do not judge these counters")
-      ->delimiter(',')
-      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
-      ->type_name("NAME,...");
-  sweep.add_flag("--fec", options.fec, "Read FEC's counters on ports without errors too");
-  CLI::Option* check = sweep.add_flag(
-      "--check", options.check, "Exit with 4 if there is a fault; through pmad, ask for each host's verdict");
-  sweep
-      .add_option("--window", options.verdict_window,
-                  "The window of those verdicts, as `check --since` (default 15m)")
-      ->type_name("WHEN")
-      ->needs(check);
-  add_choice<std::optional<AgentChoice>>(
-      sweep, "--agent", options.sweep_agent,
-      {{"pmad", AgentChoice::pmad}, {"standard", AgentChoice::standard}},
-      "Read hosts through pmad where there is one (default: only with --hosts)");
-  add_file(sweep, "--hosts", options.hosts, "Sweep the RoCE addresses, names and ranges in this file");
-  sweep.get_option("--hosts")->excludes("--load-cache");
-  sweep.add_flag("--clear-errors", options.clear_errors,
-                 "After the report, clear every port's error counters");
-  sweep.add_flag("-a,--all", options.all_ports, "List every cable and every note");
-  CLI::Option* json = add_json(sweep, options);
-  sweep.add_flag("--prometheus", options.prometheus, "Print Prometheus text")->excludes(json);
-  add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
 }
 
 void add_commands(CLI::App& app, Options& options, Run& chosen) {

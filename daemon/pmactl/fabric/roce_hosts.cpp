@@ -59,7 +59,7 @@ class RoceHosts : public Fabric {
     through_each_local_port(round.ports, [&](Router& router, const std::vector<AgentPorts>& agents) {
       read_counters(router, agents, plan);
       round.took = Clock::now() - round.began;
-      read_verdicts(router, agents, plan);
+      round.verdicts.merge(read_verdicts(router, agents, plan));
     });
     finish_round(round, known);
     return round;

@@ -8,6 +8,7 @@
 #include "port/connection.hpp"
 #include "port/site_files.hpp"
 #include "store/sweep_baseline.hpp"
+#include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
@@ -24,19 +25,25 @@ Ports load_baseline(const std::string& file) {
   return parse_baseline(read_file(file, kMaxBaselineSize), file, now, unix_time_of(now));
 }
 
+Thresholds thresholds_from(const Options& options) {
+  Thresholds thresholds = load_error_thresholds(options.threshold_file);
+  suppress(options.suppressed, thresholds);
+  return thresholds;
+}
+
 class SweepCommand {
  public:
   explicit SweepCommand(const Options& options)
       : options_(options),
         baseline_(load_baseline(options.since)),
-        criteria_{.thresholds = load_error_thresholds(options.threshold_file),
-                  .suppressed = options.suppressed,
+        criteria_{.thresholds = thresholds_from(options),
                   .since = options.since.empty() ? nullptr : &baseline_},
         ask_for_verdict_(verdict_question(options, criteria_.thresholds)),
         fabric_(options.hosts.empty() ? open_subnet(options) : open_host_list(options)),
         known_(fabric_->expected_ports()) {
     if (!options.verdict_window.empty() && !ask_for_verdict_) fail("--window needs --agent pmad");
     if (!options.output.empty()) check_output_file(options.output);
+    if (!options.since.empty()) history_.add_baseline(baseline_, read_clocks());
   }
 
   int run() {
@@ -52,7 +59,8 @@ class SweepCommand {
  private:
   // A table of one round needs no traffic, and mostly no PortXmitWait, which spares most requests.
   CounterSet wanted() const {
-    if (options_.json || options_.prometheus || options_.repeats() || criteria_.since != nullptr)
+    if (options_.json || options_.prometheus || options_.repeats() || criteria_.since != nullptr ||
+        !options_.hosts.empty())
       return kAllCounters;
     const bool judges_waiting = criteria_.thresholds.contains(kCounters[kXmitWait].name);
     return (judges_waiting ? kErrorsAndWait : kErrorGroup) & ~options_.suppressed;
@@ -64,7 +72,7 @@ class SweepCommand {
     return {options_.route,
             {.choice = choice, .qp = options_.named_qp()},
             wanted(),
-            options_.fec,
+            !options_.no_fec,
             ask_for_verdict_};
   }
 
@@ -87,10 +95,16 @@ class SweepCommand {
 
   void report(Round& round) {
     remember_cables(round.ports, baseline_);
-    const SweepReport report{round, criteria_, judge_cables(round.ports, criteria_),
+    const Instant now = read_clocks();
+    history_.add_round(round.ports, now);
+    // The hour before the window counts towards the limits of an hour.
+    if (criteria_.since == nullptr) history_.forget_before(now.wall - kRecentWindow - 1h);
+    const SweepReport report{round, criteria_,
+                             judge_cables(round.ports, round.verdicts, history_, criteria_, now.wall),
                              options_.sweeps_through_pmad(), unix_time_of(round.began + round.took / 2)};
     found_fault_ |= std::ranges::any_of(report.findings, &CableFinding::is_fault);
-    partial_ |= std::ranges::count(report.findings, Trouble::unknown, &CableFinding::trouble) > 0;
+    partial_ |=
+        options_.check && std::ranges::count(report.findings, Severity::unknown, &CableFinding::severity) > 0;
     write_output(options_.output, [&](const TextSink& sink) {
       if (options_.json) return write_json(report, sink);
       return options_.prometheus ? write_prometheus(report, sink)
@@ -112,6 +126,7 @@ class SweepCommand {
   const AskForVerdict ask_for_verdict_;
   const std::unique_ptr<Fabric> fabric_;
   Ports known_;  // from the cache, and then from the last round
+  FabricHistory history_;
   bool found_fault_ = false;
   bool partial_ = false;
 };

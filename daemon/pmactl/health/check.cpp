@@ -17,9 +17,9 @@ namespace {
 constexpr std::chrono::seconds kPatienceWithDaemon = 2s;
 constexpr Duration kPatienceInAll = 2400ms;
 
-Verdict unknown_because(const std::string& kind, const std::string& text) {
+Verdict unknown_because(FindingKind kind, const std::string& text) {
   const WallTime now = read_clocks().wall;
-  return {.since = now, .until = now, .findings = {{.kind = kind, .text = text}}};
+  return {.since = now, .until = now, .findings = {{.kind = kind, .detail = text}}};
 }
 
 Verdict verdict_from_sysfs(Inquiry inquiry) {
@@ -56,7 +56,7 @@ Verdict find_verdict(const Options& options, const HealthFlags& flags) {
     failure = error.what();
   }
   Verdict verdict = verdict_from_sysfs(inquiry);
-  if (!failure.empty()) verdict.add({.kind = "no_history", .text = failure});
+  if (!failure.empty()) verdict.add({.kind = FindingKind::no_history, .detail = failure});
   return verdict;
 }
 
@@ -73,11 +73,11 @@ void print_verdict(const Verdict& verdict, const Options& options, const HealthF
 
 // Status 1 would call the link unhealthy, so no error is left to main().
 int report(const Verdict& verdict, const Options& options, const HealthFlags& flags) {
-  Health status = Health::unknown;
+  Severity status = Severity::unknown;
   try {
     print_verdict(verdict, options, flags);
     checked(std::fflush(stdout), "cannot write the output");
-    status = verdict.status();
+    status = verdict.severity();
   } catch (const std::system_error& error) {
     fmt::print(stderr, "pmactl: {}\n", error.what());
   }
@@ -93,13 +93,13 @@ int check_command(const Options& options, const HealthFlags& flags) {
     verdict = std::async(std::launch::async, find_verdict, options, flags);
     // Another host is given the timeouts of -t instead.
     if (options.target.empty() && verdict.wait_for(kPatienceInAll) == std::future_status::timeout) {
-      std::_Exit(
-          report(unknown_because("timeout", "sysfs or a file did not answer in time"), options, flags));
+      std::_Exit(report(unknown_because(FindingKind::timeout, "sysfs or a file did not answer in time"),
+                        options, flags));
     }
     return report(verdict.get(), options, flags);
   } catch (const std::exception& error) {
     fmt::print(stderr, "pmactl: {}\n", printable(error.what()));
-    return report(unknown_because("error", error.what()), options, flags);
+    return report(unknown_because(FindingKind::error, error.what()), options, flags);
   }
 }
 

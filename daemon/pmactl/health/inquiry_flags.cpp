@@ -48,6 +48,7 @@ Inquiry inquiry_from(const Options& options, const HealthFlags& flags, Since by_
   }
   if (flags.expect_rate) inquiry.limits.expect_gbps = parse_gbps(*flags.expect_rate);
   if (flags.threshold_file) inquiry.limits.thresholds = read_threshold_file(*flags.threshold_file);
+  suppress(options.suppressed, inquiry.limits.thresholds);
   return inquiry;
 }
 

@@ -9,6 +9,7 @@
 #include "sweep/verdicts.hpp"
 #include "topology/host_list.hpp"
 #include "unit/fake_fabric.hpp"
+#include "unit/swept_fabric.hpp"
 
 namespace pmad {
 namespace {
@@ -76,34 +77,6 @@ TEST(Sweep, KeepsTheNameOfANodeThatFallsSilentDuringDiscovery) {
   EXPECT_EQ(sweeper.sweep(first.ports).ports.at(1).self.node->name, "n");
 }
 
-// A Quantum-2 switch, and a host on each of its ports: the switch's come first.
-Ports star_of(uint8_t hosts, const std::string& host_name = "") {
-  const auto center = std::make_shared<Node>(Node{Guid{1}, "leaf", true, 0xd2f2, kMellanox});
-  Ports ports;
-  for (uint8_t number = 1; number <= hosts; ++number) {
-    const Guid guid{0x100U + number};
-    const CableEnd near{center, Guid{1}, number};
-    const CableEnd far{std::make_shared<Node>(
-                           Node{guid, host_name.empty() ? fmt::format("host{} mlx5_0", number) : host_name}),
-                       guid, 1};
-    const LinkInfo link{PortState::active, LinkRate{4, Speed::ndr}};
-    ports.push_back(
-        {.self = near, .peer = far, .link = link, .discovered = true, .counters = {.present = kAllCounters}});
-    ports.push_back(
-        {.self = far, .peer = near, .link = link, .discovered = true, .counters = {.present = kAllCounters}});
-  }
-  sort_ports(ports);
-  return ports;
-}
-
-std::string table_of(const Ports& ports, const Criteria& criteria = {}) {
-  const Round round{ports};
-  std::string text;
-  write_table({round, criteria, judge_cables(round.ports, criteria)}, false,
-              [&](std::string_view piece) { text += piece; });
-  return text;
-}
-
 TEST(Findings, CongestionIsAShareOfTimeAndAFaultOnlyByThreshold) {
   const Ports before = star_of(2);
   Ports after = before;
@@ -134,7 +107,7 @@ TEST(Findings, ABaselineOfTheLastReleaseHidesWhatIsOld) {
                                             round + "\r\n",
                                         "old", {}, 0);
   Ports ports = star_of(3);
-  ports[0].counters.set(kRcvErrors, 7);
+  ports[0].counters.set(kRcvErrors, 17);
   ports[0].counters.set(kSymbolErrors, 9);
   for (const size_t pulled : {1, 2})
     ports[pulled] = {.self = ports[pulled].self, .link = LinkInfo{}, .discovered = true};
@@ -142,7 +115,7 @@ TEST(Findings, ABaselineOfTheLastReleaseHidesWhatIsOld) {
   remember_cables(ports, baseline);
   EXPECT_THAT(table_of(ports, {.since = &baseline}),
               testing::MatchesRegex("[^\n]*\ndown +leaf port 2 +gone port 1 +the link is down\n"
-                                    "errors +leaf port 1 +host1 mlx5_0 port 1 +PortRcvErrors \\+3\n"
+                                    "errors +leaf port 1 +host1 mlx5_0 port 1 +PortRcvErrors \\+13\n"
                                     "4 of 4 ports read: 2 new faults\n"));
   for (const std::string& bad : {std::string(), std::string("[]"), std::string(R"({"ports":[]})"),
                                  round.substr(0, 150), std::string(100'000, '[')}) {
@@ -182,16 +155,23 @@ TEST(Findings, NamesWithAccentsKeepTheColumns) {
 
 TEST(Findings, AHostsVerdictIsToldOnceAndStandsInForItsCounts) {
   Ports ports = star_of(2);
-  const HostFindings verdict{{Trouble::unhealthy, "mlx5_1/1", kLinkDowns, "link went down"},
-                             {Trouble::unhealthy, "mlx5_2/1", {}, "link is down"}};
+  const std::vector<Finding> verdict{{.kind = FindingKind::link_down,
+                                      .severity = Severity::fault,
+                                      .port = "mlx5_1/1",
+                                      .host_text = "link went down"},
+                                     {.kind = FindingKind::not_active,
+                                      .severity = Severity::fault,
+                                      .port = "mlx5_2/1",
+                                      .host_text = "link is down"}};
+  HostVerdicts verdicts;
   for (const size_t rail : {0, 1}) {
-    ports[2 + rail].pmad =
-        std::make_shared<PmadFacts>(PmadFacts{1, "gpu", fmt::format("mlx5_{}/1", rail), verdict});
+    ports[2 + rail].pmad = std::make_shared<PmadFacts>(PmadFacts{1, "gpu", fmt::format("mlx5_{}/1", rail)});
+    verdicts[ports[2 + rail].key()] = verdict;
     ports[2 + rail].counters.set(kSymbolErrors, 500);
   }
-  share_out_verdicts(ports);
+  share_out_verdicts(ports, verdicts);
   EXPECT_THAT(
-      table_of(ports),
+      table_of(ports, {}, verdicts),
       testing::MatchesRegex("[^\n]*\nunhealthy +host1 mlx5_0 port 1 +leaf port 1 +mlx5_2/1: link is down\n"
                             "unhealthy +host2 mlx5_0 port 1 +leaf port 2 +link went down\n.*2 faults\n"));
 }

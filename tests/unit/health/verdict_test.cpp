@@ -40,6 +40,8 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
   port.idle(30min);
   port.count("SymbolErrorCounter", 1);
   EXPECT_EQ(port.check(24h), "UNHEALTHY: hca1/1 121 symbol errors within an hour, last 13:33:25");
+  EXPECT_EQ(port.check(), port.check(24h)) << "the hour ends with an error in the window";
+  port.idle(15min);
   EXPECT_THAT(port.check(), StartsWith("OK"));
 
   port.restart_daemon();
@@ -50,13 +52,15 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
   EXPECT_THAT(port.check(10h + 1s), StartsWith("UNHEALTHY: hca1/1 130 symbol errors"));
 }
 
-TEST(Verdict, OtherErrorsWarnUntilAThresholdDecides) {
+TEST(Verdict, AFewErrorsPassUntilAThresholdDecides) {
   WatchedPort port;
   port.count("PortXmitWait", 1000);
   EXPECT_THAT(port.check(), StartsWith("OK"));
   EXPECT_THAT(port.check(1h, {.thresholds = {{"PortXmitWait", 999}}}), StartsWith("UNHEALTHY"));
   port.count("PortRcvErrors", 10);
-  EXPECT_EQ(port.check(), "WARNING: hca1/1 PortRcvErrors +10, last 10:00:10");
+  EXPECT_THAT(port.check(), StartsWith("OK"));
+  EXPECT_THAT(verdict_details(give_verdict({}, port.evidence()), utc),
+              testing::ContainsRegex("note +hca1/1 PortRcvErrors \\+10, 10:00:10"));
   EXPECT_THAT(port.check(1h, {.thresholds = {{"PortRcvErrors", 10}}}), StartsWith("OK"));
   EXPECT_THAT(port.check(1h, {.thresholds = {{"PortRcvErrors", 9}}}), StartsWith("UNHEALTHY"));
   port.count("local_ack_timeout_err", 1);
@@ -65,18 +69,18 @@ TEST(Verdict, OtherErrorsWarnUntilAThresholdDecides) {
   port.sample();
   EXPECT_EQ(port.check(1s), "WARNING: hca1/1 VL15Dropped is saturated");
   port.count("LocalLinkIntegrityErrors", 1);
-  EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 LocalLinkIntegrityErrors +1 at 10:00:25 (+3 more)");
+  EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 LocalLinkIntegrityErrors +1 at 10:00:25 (+2 more)");
 }
 
 TEST(Verdict, ARateIsHeldAgainstTheBestAndTheExpected) {
   WatchedPort port;
   port.seen.link = Link{LinkState::active, LinkRate{2, Speed::hdr}, Lid{4}};
   port.sample();
-  EXPECT_EQ(port.check(), "WARNING: hca1/1 runs at 100 Gb/s (2X HDR), was 200");
+  EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 runs at 100 Gb/s (2X HDR), was 200");
   EXPECT_EQ(port.check(1h, {400}), "UNHEALTHY: hca1/1 runs at 100 Gb/s (2X HDR), expected 400");
   EXPECT_THAT(link_metrics(port.evidence()),
               AllOf(HasSubstr("pmad_link_rate_bytes_per_second{device=\"hca1\",port=\"1\"} 12500000000\n"),
-                    HasSubstr("pmad_check_status{device=\"hca1\",port=\"1\"} 1\n"),
+                    HasSubstr("pmad_check_status{device=\"hca1\",port=\"1\"} 2\n"),
                     HasSubstr("pmad_metrics_timestamp_seconds 1772359205\n")));
 }
 
@@ -165,7 +169,10 @@ TEST(InquiryJson, QuestionsAndAnswersReadBackTheSame) {
     EXPECT_EQ(read_inquiry(Json::parse(to_text(inquiry_json(inquiry)))), inquiry);
     const Verdict verdict = give_verdict(inquiry, port.evidence());
     ASSERT_EQ(verdict.findings.size(), 2);
-    EXPECT_EQ(read_verdict(Json::parse(to_text(verdict_json(verdict)))), verdict);
+    Verdict received = read_verdict(Json::parse(to_text(verdict_json(verdict))));
+    EXPECT_EQ(verdict_details(received, utc), verdict_details(verdict, utc));
+    for (Finding& finding : received.findings) finding.host_text.clear();
+    EXPECT_EQ(received, verdict);
     const EventList list = list_events(inquiry, port.evidence());
     ASSERT_EQ(list.events.size(), 2);
     EXPECT_EQ(read_event_list(Json::parse(to_text(event_list_json(list)))), list);

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "output/verdict_text.hpp"
+#include "store/history_format.hpp"
 
 namespace pmad {
 

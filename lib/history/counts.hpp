@@ -1,0 +1,65 @@
+// What one end of a link has counted, and when.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "history/wall_clock.hpp"
+
+namespace pmad {
+
+// After `since`, up to and including `until`.
+struct Period {
+  WallTime since;
+  WallTime until;
+
+  Millis length() const { return until - since; }
+  bool operator==(const Period&) const = default;
+};
+
+// A counter rose by `count` from `first` to `last`.
+struct Rise {
+  WallTime first;
+  WallTime last;
+  uint64_t count = 0;
+  bool unwatched = false;  // at any time between the two, as between two rounds of a sweep
+
+  bool is_inside(Period period) const { return first > period.since && last <= period.until; }
+  bool overlaps(Period period) const { return last > period.since && first <= period.until; }
+  bool operator==(const Rise&) const = default;
+};
+
+// The name under which uncorrectable FEC blocks are kept and judged.
+inline constexpr std::string_view kUncorrectableBlocks = "UncorrectableFECBlocks";
+
+struct CounterFacts {
+  std::string name;
+  std::vector<Rise> rises;  // oldest first; those of the hour before a window count too
+  uint64_t undated = 0;     // counted before the first reading, perhaps years ago
+  bool is_saturated = false;
+};
+
+struct EndFacts {
+  std::vector<CounterFacts> counters;   // one that has counted nothing and is not saturated may be left out
+  bool counts_link_downs = true;        // false if a link-down in the window could have gone uncounted here
+  std::vector<Period> restarts;         // in which its counters began again from zero, traffic included
+  std::optional<double> bits_received;  // in the time of the undated counts
+
+  // Null if it is left out.
+  const CounterFacts* find(std::string_view name) const;
+  CounterFacts& find_or_add(std::string_view name);
+};
+
+// A rise that only overlaps the window adds little to what is certain.
+struct WindowCount {
+  uint64_t certain = 0;
+  uint64_t possible = 0;
+  std::optional<WallTime> latest;
+};
+
+WindowCount sum_in(const std::vector<Rise>& rises, Period window);
+// A lower bound on the count in the busiest stretch of `length` that ends with a rise in the window.
+WindowCount peak_in(const std::vector<Rise>& rises, Period window, Millis length);
+
+}  // namespace pmad
