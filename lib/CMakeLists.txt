@@ -14,7 +14,7 @@ add_layer(api pmad_output)
 
 # These reach the host.
 add_layer(os pmad_base Threads::Threads)
-add_layer(store pmad_json pmad_os SQLite::SQLite3)
+add_layer(store pmad_health pmad_json pmad_os SQLite::SQLite3)
 add_layer(rdma pmad_mad pmad_os PkgConfig::rdma)
 target_include_directories(pmad_rdma PRIVATE ${PROJECT_SOURCE_DIR}/kernel)
 add_layer(sysfs pmad_history pmad_rdma)
