@@ -66,6 +66,9 @@ struct Options {
   bool check = false;
   bool prometheus = false;
   std::string output;
+  std::string record;
+  std::optional<uint32_t> record_days;
+  std::optional<uint32_t> record_megabytes;
 
   uint32_t window = 1;
   std::optional<double> duration_s;

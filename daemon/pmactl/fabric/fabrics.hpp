@@ -14,6 +14,8 @@ class Fabric {
   // What is known before the first round.
   virtual Ports expected_ports() { return {}; }
   virtual Round sweep(const Ports& known, const SweepPlan& plan) = 0;
+  // Null for a fabric that has no subnet management. Throws if QP0 is out of reach.
+  virtual SmpClient* smp() { return nullptr; }
   // Returns what went wrong.
   virtual std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) = 0;
 };

@@ -42,6 +42,8 @@ class Subnet : public Fabric {
     return round;
   }
 
+  SmpClient* smp() override { return &origin_.smp(); }
+
   std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) override {
     return pmad::clear_errors(sender().router, by_agent(ports), plan);
   }
