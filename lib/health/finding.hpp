@@ -21,6 +21,12 @@ enum class FindingKind : uint8_t {
   rate,
   pcie,
   no_verbs,
+  bit_errors,
+  module_alarm,
+  fec_margin,
+  raw_errors,
+  weak_lane,
+  heat,
   link_down,
   errors,
   retransmissions,
@@ -40,10 +46,14 @@ enum class FindingKind : uint8_t {
   other,  // from a newer pmad
 };
 inline constexpr auto kFindingKindNames = std::to_array<std::string_view>(
-    {"missing",    "not_active",      "rate",       "pcie",        "no_verbs", "link_down",
-     "errors",     "retransmissions", "restarting", "restarted",   "silent",   "unreadable",
-     "saturated",  "congested",       "no_sample",  "not_watched", "no_port",  "no_history",
-     "bad_window", "timeout",         "error",      "other"});
+    {"missing",     "not_active", "rate",       "pcie",       "no_verbs",  "bit_errors", "module_alarm",
+     "fec_margin",  "raw_errors", "weak_lane",  "heat",       "link_down", "errors",     "retransmissions",
+     "restarting",  "restarted",  "silent",     "unreadable", "saturated", "congested",  "no_sample",
+     "not_watched", "no_port",    "no_history", "bad_window", "timeout",   "error",      "other"});
+
+constexpr bool is_physical(FindingKind kind) {
+  return kind >= FindingKind::bit_errors && kind <= FindingKind::heat;
+}
 
 // A rate that a link should reach, and why.
 struct ExpectedRate {
@@ -99,6 +109,7 @@ struct Finding {
 
   std::optional<double> value;  // a measure that is no count, such as the share of time spent waiting
   std::optional<double> limit;
+  std::optional<uint8_t> lane;
   std::optional<double> load;  // the share of the link's data rate that the port sent
 
   std::optional<WallTime> time;  // when it was last seen; for a state, since when it has held

@@ -38,6 +38,7 @@ void add_particulars(Json& json, const Finding& finding) {
   if (finding.expected && finding.expected->rate) json["expected_rate"] = finding.expected->rate->name();
   if (finding.value) json["value"] = *finding.value;
   if (finding.limit) json["limit"] = *finding.limit;
+  if (finding.lane) json["lane"] = *finding.lane;
   if (finding.load) json["load"] = *finding.load;
   if (!finding.detail.empty()) json["detail"] = finding.detail;
 }
