@@ -10,6 +10,22 @@ groups:
         annotations:
           summary: "The link from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} is down"
 
+      - alert: InfinibandFabricOutage
+        expr: pmad_fabric_cable_fault{kind="outage"} == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.node }} is gone from the fabric; run pmactl sweep"
+
+      - alert: InfinibandFabricMiswired
+        expr: pmad_fabric_cable_fault{kind="miswired"} == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The cable from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} is not as planned"
+
       - alert: InfinibandFabricLinkDegraded
         expr: pmad_fabric_cable_fault{kind="degraded"} == 1
         for: 5m

@@ -16,6 +16,8 @@ inline constexpr auto kSeverityNames =
 
 // Among findings of one severity, causes come before their effects.
 enum class FindingKind : uint8_t {
+  outage,    // of a switch or a whole host, with `count` links
+  miswired,  // `detail` is where the far end belongs
   missing,
   not_active,
   rate,
@@ -36,6 +38,13 @@ enum class FindingKind : uint8_t {
   unreadable,
   saturated,
   congested,
+  moved,        // `detail` is where the far end was
+  wrong_rail,   // `detail` is the adapter that other hosts have on the leaf
+  same_leaf,    // as the host's port in `detail`
+  few_uplinks,  // `count`, where most leaves have `threshold`
+  loop,
+  duplicate,  // `count` nodes have its name, or the port in `detail` has its GUID
+  unplanned,
   no_sample,
   not_watched,
   no_port,
@@ -46,10 +55,13 @@ enum class FindingKind : uint8_t {
   other,  // from a newer pmad
 };
 inline constexpr auto kFindingKindNames = std::to_array<std::string_view>(
-    {"missing",     "not_active", "rate",       "pcie",       "no_verbs",  "bit_errors", "module_alarm",
-     "fec_margin",  "raw_errors", "weak_lane",  "heat",       "link_down", "errors",     "retransmissions",
-     "restarting",  "restarted",  "silent",     "unreadable", "saturated", "congested",  "no_sample",
-     "not_watched", "no_port",    "no_history", "bad_window", "timeout",   "error",      "other"});
+    {"outage",      "miswired",    "missing",      "not_active",      "rate",       "pcie",
+     "no_verbs",    "bit_errors",  "module_alarm", "fec_margin",      "raw_errors", "weak_lane",
+     "heat",        "link_down",   "errors",       "retransmissions", "restarting", "restarted",
+     "silent",      "unreadable",  "saturated",    "congested",       "moved",      "wrong_rail",
+     "same_leaf",   "few_uplinks", "loop",         "duplicate",       "unplanned",  "no_sample",
+     "not_watched", "no_port",     "no_history",   "bad_window",      "timeout",    "error",
+     "other"});
 
 constexpr bool is_physical(FindingKind kind) {
   return kind >= FindingKind::bit_errors && kind <= FindingKind::heat;

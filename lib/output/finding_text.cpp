@@ -67,6 +67,29 @@ std::string rate_cause(LinkRate rate, const ExpectedRate& expected, uint64_t lin
                      expected.rate ? expected.rate->name() : fmt::format("{:g} Gb/s", expected.gbps));
 }
 
+std::string layout_text(const Finding& finding) {
+  const uint64_t count = finding.count.value_or(0);
+  const std::string_view plural = count == 1 ? "" : "s";
+  switch (finding.kind) {
+    case FindingKind::outage:
+      return fmt::format("{}, with {} link{}",
+                         finding.is_fault() ? "gone from the fabric" : "no answer to discovery", count,
+                         plural);
+    case FindingKind::miswired:
+      return fmt::format("plugged into {}, belongs in {}", finding.far_end, finding.detail);
+    case FindingKind::moved: return "moved from " + finding.detail;
+    case FindingKind::wrong_rail: return fmt::format("other hosts have {} on this leaf", finding.detail);
+    case FindingKind::same_leaf: return "on the same leaf as " + finding.detail;
+    case FindingKind::few_uplinks:
+      return fmt::format("{} uplink{}, most leaves have {}", count, plural, finding.threshold.value_or(0));
+    case FindingKind::loop: return "the switch is cabled to itself";
+    case FindingKind::duplicate:
+      return count > 0 ? fmt::format("{} nodes have this name", count) : "has the GUID of " + finding.detail;
+    case FindingKind::unplanned: return "not in the plan";
+    default: return finding.detail;
+  }
+}
+
 }  // namespace
 
 std::string finding_text(const Finding& finding) {
@@ -97,7 +120,7 @@ std::string finding_text(const Finding& finding) {
       return finding.detail.empty() ? "the window begins in the future" : finding.detail;
     default: break;
   }
-  return finding.detail;
+  return layout_text(finding);
 }
 
 std::string cause_text(const Finding& finding) {
