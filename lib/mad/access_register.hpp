@@ -1,0 +1,37 @@
+// NVIDIA's vendor class, through which a device's firmware serves its registers. They are only ever read.
+#pragma once
+
+#include "mad/header.hpp"
+
+namespace pmad {
+
+// All that is ever asked. The names after each are the register and its page or group.
+enum class PhyQuestion : uint8_t {
+  general_info,    // no register: whether the device serves registers at all
+  features,        // PCAM
+  port_number,     // PLIB
+  lanes,           // PMLP
+  operation,       // PDDR 0
+  diagnosis,       // PDDR 1
+  module_dbm,      // PDDR 3
+  module_uw,       // the same, with power in microwatts
+  last_down,       // PDDR 6
+  bit_errors,      // PPCNT 0x16
+  retransmission,  // PPCNT 0x22
+  histogram,       // PPCNT 0x23
+  histogram_bins,  // PPHCR
+};
+
+// The first block of a register, which holds every field that is used.
+using RegisterData = std::array<uint8_t, 220>;
+
+// Builds every request of this class. `local_port` is the chip's number for the port.
+Mad phy_request(PhyQuestion question, uint8_t local_port, uint64_t vs_key);
+// Such as "PPCNT".
+std::string_view register_name(PhyQuestion question);
+
+// From the reply to general_info.
+bool announces_registers(const Mad& reply);
+RegisterData register_in(const Mad& reply);
+
+}  // namespace pmad

@@ -1,0 +1,23 @@
+// The physical layer of a whole sweep: its tickets, its summary, its CSV columns and its metrics.
+#pragma once
+
+#include "output/prometheus.hpp"
+#include "topology/topology.hpp"
+
+namespace pmad {
+
+// What a ticket for a cable needs beside its fault: the serial numbers, and why the link went down. The lines
+// are safe to print.
+std::vector<std::string> ticket_lines(const FabricPort& near, const FabricPort* far);
+
+// A few lines of at most 80 columns: how many ends were read, and why the others were not.
+std::string phy_summary(const Ports& ports);
+
+std::vector<std::string> phy_headings();
+// One for each heading, and empty where nothing was read. They hold other people's text.
+std::vector<std::string> phy_cells(const PhyReading* reading);
+
+// At most ten series for each port that was asked.
+void add_phy_metrics(Metrics& metrics, const Ports& ports, Labels (*labels_of)(const FabricPort&));
+
+}  // namespace pmad

@@ -1,0 +1,42 @@
+// A fat tree on ibsim whose devices are all NVIDIA's, and serve their physical layer through phy_device.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "harness/ibsim.hpp"
+
+namespace lab {
+
+class SimulatedCables {
+ public:
+  // Every cable is healthy, and has a serial number of its own.
+  explicit SimulatedCables(size_t leaf_count);
+
+  // These change the keys that are given, which harness/phy_firmware.cpp lists.
+  void set_device(const std::string& node, const nlohmann::json& keys);
+  void set_port(const std::string& node, int port, const nlohmann::json& keys);
+
+  int lid_of(const std::string& node) const { return lids_.at(node); }
+  std::string serial_at(const std::string& node, int port) const;
+  // How many requests so far could have changed a device.
+  size_t harmful_requests() const { return occurrences(device_->out(), "harmful"); }
+
+  // Runs a program on the first host.
+  Result run(std::string_view command) const;
+  std::string must(std::string_view command) const { return output_of(attach(command)); }
+
+  const SimulatedFabric fabric;
+
+ private:
+  std::string attach(std::string_view command) const;
+
+  std::map<std::string, int> lids_;
+  nlohmann::json devices_;
+  std::unique_ptr<Process> device_;
+};
+
+// The command for Debian 13's mstlink, which is fetched if it is not in the cache.
+std::string mstlink_command();
+
+}  // namespace lab

@@ -1,0 +1,48 @@
+// The reader, with simulated firmware behind a fake fabric.
+#pragma once
+
+#include "harness/phy_firmware.hpp"
+#include "sweep/phy_sweep.hpp"
+#include "unit/fake_fabric.hpp"
+
+namespace pmad {
+
+class PhyRig {
+ public:
+  // A node with this LID, which is its GUID too. `keys` are for its firmware.
+  void add(uint16_t lid, uint8_t port_count, const nlohmann::json& keys = nlohmann::json::object(),
+           uint32_t vendor = kMellanox) {
+    const bool is_switch = port_count > 1;
+    device(lid) = keys;
+    device(lid)["switch"] = is_switch;
+    const auto node = std::make_shared<Node>(Node{Guid{lid}, "node", is_switch, 0xd2f0, vendor});
+    for (uint8_t number = 1; number <= port_count; ++number)
+      ports.push_back({.self = {node, Guid{lid}, number}, .lid = Lid{lid}, .discovered = true});
+  }
+  nlohmann::json& device(uint16_t lid) { return firmware.devices[std::to_string(lid)]; }
+  nlohmann::json& port(uint16_t lid, int number = 1) { return device(lid)["ports"][std::to_string(number)]; }
+
+  // Reads every port, and gives the first.
+  const PhyReading& read(PhyDepth depth = PhyDepth::all) {
+    const Ports earlier = ports;
+    std::vector<FabricPort*> wanted;
+    for (FabricPort& each : ports) wanted.push_back(&each);
+    PhySweeper{fabric.router, {}, vs_keys}.read(wanted, depth, earlier);
+    return *ports.front().phy;
+  }
+
+  lab::PhyFirmware firmware;
+  Ports ports;
+  VsKeys vs_keys;
+  std::map<uint16_t, size_t> requests;  // by LID
+  FakeFabric fabric{[this](const Mad& request, const Address& to) {
+    ++requests[raw(to.path.lid)];
+    const auto reply =
+        firmware.answer({request.begin(), request.end()}, raw(to.path.lid), to_seconds(fabric.elapsed));
+    std::vector<Mad> replies(reply ? 1 : 0);
+    if (reply) std::ranges::copy(*reply, replies.front().begin());
+    return replies;
+  }};
+};
+
+}  // namespace pmad

@@ -1,0 +1,92 @@
+#include "health/phy_rules.hpp"
+
+#include <gmock/gmock.h>
+
+#include "harness/process.hpp"
+#include "output/phy_inventory.hpp"
+#include "output/phy_text.hpp"
+#include "unit/phy/phy_rig.hpp"
+
+namespace pmad {
+namespace {
+
+// The findings for the first of nine ends, whose others are healthy.
+std::string verdict_on(const char* port_keys, bool before_hdr = false) {
+  PhyRig rig;
+  rig.add(2, 9, {{"before_hdr", before_hdr}});
+  rig.port(2) = nlohmann::json::parse(port_keys);
+  const PhyReading& reading = rig.read();
+  std::vector<std::string> lines;
+  for (const Finding& finding : judge_phy(reading, UsualRawRates(rig.ports).of(reading), Side::near))
+    lines.push_back(
+        fmt::format("{}: {}", kSeverityNames.at(raw(finding.severity)), phy_finding_text(finding)));
+  return fmt::format("{}", fmt::join(lines, "; "));
+}
+
+TEST(PhyRules, PublishedReadingsOfHealthyLinksPass) {
+  EXPECT_EQ(verdict_on("{}"), "");
+  EXPECT_EQ(verdict_on(R"({"lanes": 2, "gbps": 106.25, "raw_ber": 4e-9})"), "");
+  EXPECT_EQ(verdict_on(R"({"lanes": 2, "gbps": 106.25, "raw_ber": 1e-7})"), "");
+  EXPECT_EQ(verdict_on(R"({"fec": 14, "raw_ber": 1e-5, "effective_ber": 5e-8, "worst_bin": 7})"), "");
+  EXPECT_EQ(verdict_on(R"({"type": 3, "speed_bit": 5, "fec": 3, "raw_ber": 0})", true), "");
+}
+
+TEST(PhyRules, ErrorsThatGetPastCorrectionAreFaults) {
+  EXPECT_EQ(verdict_on(R"({"symbol_ber": 1e-10})"),
+            "fault: symbol BER 1.0e-10 in the last 2.0 h (limit 1e-13)");
+  EXPECT_THAT(verdict_on(R"({"fec": 14, "effective_ber": 2e-8, "symbol_ber": 1e-12})"),
+              testing::StartsWith("fault: symbol BER 1.0e-12"));
+  EXPECT_EQ(verdict_on(R"({"symbol_ber": 9e-14})"), "");
+  EXPECT_THAT(verdict_on(R"({"effective_ber": 2e-12})", true), testing::StartsWith("fault: effective BER"));
+  EXPECT_EQ(verdict_on(R"({"effective_ber": 9e-13})", true), "");
+  EXPECT_EQ(verdict_on(R"({"fec": 13, "effective_ber": 5e-8})", true), "");
+}
+
+TEST(PhyRules, TooFewBitsOrErrorsAreNoVerdict) {
+  EXPECT_EQ(verdict_on(R"({"seconds": 1, "symbol_ber": 1e-8})"), "");
+  EXPECT_EQ(verdict_on(R"({"seconds": 60, "symbol_ber": 2e-12})"), "");
+  EXPECT_NE(verdict_on(R"({"seconds": 60, "symbol_ber": 1e-10})"), "");
+}
+
+TEST(PhyRules, AModulePastItsOwnAlarmIsAFault) {
+  EXPECT_EQ(verdict_on(R"({"celsius": 76})"), "fault: module at 76 C (alarm at 75)");
+  EXPECT_EQ(verdict_on(R"({"volts": 2.9})"), "fault: module at 2.9 V (alarm at 2.97)");
+  EXPECT_EQ(verdict_on(R"({"rx_uw": [900, 900, 50, 900]})"),
+            "fault: Rx power -13 dBm on lane 2 (alarm at -10.4)");
+  EXPECT_EQ(verdict_on(R"({"tx_uw": [900, 5000, 900, 900]})"),
+            "fault: Tx power 6.99 dBm on lane 1 (alarm at 6)");
+  EXPECT_EQ(verdict_on(R"({"state": 2, "rx_uw": [0, 0, 0, 0]})"), "");
+}
+
+TEST(PhyRules, EarlySignsAreNotes) {
+  EXPECT_EQ(verdict_on(R"({"worst_bin": 12})"), "note: FEC had 3 symbols to spare");
+  EXPECT_EQ(verdict_on(R"({"worst_bin": 11})"), "");
+  EXPECT_EQ(verdict_on(R"({"celsius": 72})"), "note: module at 72 C (hot)");
+  EXPECT_EQ(verdict_on(R"({"rx_uw": [1500, 1500, 1500, 500]})"), "note: Rx power -3.01 dBm on lane 3 (weak)");
+  EXPECT_EQ(verdict_on(R"({"rx_uw": [100, 110, 110, 110]})"), "note: Rx power -10 dBm on lane 0 (weak)");
+  EXPECT_EQ(verdict_on(R"({"raw_ber": 3e-6})"),
+            "note: raw BER 3.0e-06 in the last 2.0 h (far above like cables)");
+  EXPECT_EQ(verdict_on(R"({"raw_ber": 3e-6, "type": 3})"), "");
+}
+
+TEST(PhyInventory, GivesTenSeriesAtMostAndNoZeroForWhatWasNotRead) {
+  PhyRig rig;
+  rig.add(2, 1);
+  rig.add(3, 1, {{"behaviour", "refuses"}});
+  rig.port(2) = {{"fec", 14}, {"serial", "\"\n\x1b"}};
+  rig.read();
+  Metrics metrics("");
+  add_phy_metrics(metrics, rig.ports,
+                  [](const FabricPort& port) { return Labels{{"lid", to_string(port.lid)}}; });
+  EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"2\""), 10);
+  EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"3\""), 1);
+  EXPECT_EQ(metrics.text().find('\x1b'), std::string::npos);
+  EXPECT_EQ(phy_cells(rig.ports[0].phy.get()).size(), phy_headings().size());
+  EXPECT_THAT(phy_cells(nullptr), testing::Each(""));
+  EXPECT_EQ(phy_summary(rig.ports),
+            "physical layer: read at 1 of 2 cable ends\n"
+            "  not available at 1: the device refuses GeneralInfo with status 0x000c\n");
+}
+
+}  // namespace
+}  // namespace pmad
