@@ -63,7 +63,10 @@ class SelectBits : public Scenario {
   // Every counter of both attributes shows 1 or more, until this clears some. Returns those that show 0.
   std::vector<std::string> cleared_by(uint16_t attribute, uint32_t select, uint32_t select2) {
     tree_.fill("hca1/1", ++value_);
-    let_sample_expire();
+    EXPECT_TRUE(eventually([&] {
+      const Json totals = daemon_->status()["totals"];
+      return std::all_of(totals.begin(), totals.end(), [&](const Json& total) { return total == value_; });
+    }));
     EXPECT_EQ(status_of(client_.ask(clear_request(attribute, static_cast<uint16_t>(select), select2), way_)),
               0);
     const Counters narrow = perfquery("", "hca1/1");
@@ -79,7 +82,7 @@ class SelectBits : public Scenario {
   void SetUp() override {
     Scenario::SetUp();
     tree_.fill("hca1/1", 0);
-    daemon_ = std::make_unique<Daemon>(DaemonOptions{.config = tree_.config(), .flags = "--port hca1/1"});
+    daemon_ = std::make_unique<Daemon>(DaemonOptions{.config = tree_.config() + "sample_period_ms = 50\n", .flags = "--port hca1/1"});
     way_ = daemon_->way();
   }
 

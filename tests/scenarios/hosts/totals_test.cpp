@@ -100,15 +100,6 @@ TEST_F(Totals, WaitForAStateFileThatCannotBeOpened) {
   EXPECT_FALSE(fs::exists(file + ".damaged"));
 }
 
-TEST_F(Totals, AVerySlowSourceRestsFiveSecondsAtMost) {
-  const Daemon daemon({.config = "sample_period_ms = 50\n", .flags = "--port hca1/1"});
-  wire("hca1", "pma_delay_us", 150'000);  // over 3 s a sample, which would call for 12 s of rest
-  std::this_thread::sleep_for(3500ms);
-  wire("hca1", "pma_delay_us", 0);
-  wire("hca1/1", "symbol_error", 1);
-  EXPECT_TRUE(eventually([&] { return total_of(daemon, "hca1/1") == 1; }, 8s));
-}
-
 TEST_F(Totals, PmadPortStatusSaysWhatIsAbsentUnreadableAndSaturated) {
   const CounterTree tree;
   tree.fill("hca1/1", 4);

@@ -8,6 +8,7 @@ namespace lab {
 namespace {
 
 using TakeOverCycles = WithModule;
+using ExtendedTakeOverCycles = WithModule;
 
 // A process that holds the claim and keeps the relay busy. It starts far sooner than pmad does.
 class Claimant {
@@ -31,8 +32,8 @@ class Claimant {
   pid_t pid_;
 };
 
-TEST_F(TakeOverCycles, TwoHundredLeaveTheKernelSoundAndTheDriverAnswering) {
-  const Way qp1 = qp1_of("hca2/1");
+void run_cycles(int count) {
+  const Way qp1{.lid = lid_of("hca2/1")};
   wire("hca2/1", "symbol_error", 5);
   // So that the wrapper often has a call asleep in the driver.
   wire("hca2", "pma_delay_us", 200);
@@ -46,7 +47,7 @@ TEST_F(TakeOverCycles, TwoHundredLeaveTheKernelSoundAndTheDriverAnswering) {
   });
 
   Endpoint client;
-  for (int cycle = 0; cycle < 200; ++cycle) {
+  for (int cycle = 0; cycle < count; ++cycle) {
     SCOPED_TRACE(cycle);
     // Either is killed with SIGKILL when it is destroyed.
     std::shared_ptr<void> holder;
@@ -67,6 +68,9 @@ TEST_F(TakeOverCycles, TwoHundredLeaveTheKernelSoundAndTheDriverAnswering) {
     load_module();
   }
 }
+
+TEST_F(TakeOverCycles, FourLeaveTheKernelSoundAndTheDriverAnswering) { run_cycles(4); }
+TEST_F(ExtendedTakeOverCycles, TwoHundredLeaveTheKernelSoundAndTheDriverAnswering) { run_cycles(200); }
 
 TEST_F(TakeOverCycles, UnloadingUnderLoadLosesNoRequest) {
   wire("hca1", "driver_pma", 1);

@@ -5,7 +5,7 @@
 namespace lab {
 namespace {
 
-using TakeOverPackage = Scenario;
+using ExtendedTakeOverPackage = Scenario;
 
 void expect_silent_restarts(const Way& qp1) {
   Endpoint client;
@@ -29,7 +29,7 @@ void expect_silent_restarts(const Way& qp1) {
 }
 
 // One scenario, because the build takes most of the boot, and a lockdown cannot be lifted.
-TEST_F(TakeOverPackage, BuildsAndGivesTheUnitItsDevice) {
+TEST_F(ExtendedTakeOverPackage, BuildsAndGivesTheUnitItsDevice) {
   EXPECT_THAT(must("dpkg-deb -f '{}'/pmad_{}_*.deb", PMAD_BUILD_DIR, PMAD_VERSION), Not(HasSubstr("dkms")));
   run_dpkg("--install");
   write_text(kUnitConfig, "ports = [\"hca2\"]\ntake_over = true\n");
