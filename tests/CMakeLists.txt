@@ -28,6 +28,8 @@ add_gtest_program(datapath_tests datapath memory_nic)
 add_gtest_program(thread_tests threads pmad_sampling harness)
 add_gtest_program(host_tests host harness)
 add_gtest_program(scenarios scenarios harness)
+add_library(heap_meter SHARED heap_meter/heap_meter.cpp)
+add_dependencies(scenarios heap_meter)
 
 # CTest runs two or more at a time. tests/extended runs those whose name begins with "extended.", and tests/run the rest.
 function(add_check name seconds)

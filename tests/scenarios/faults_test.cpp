@@ -128,27 +128,35 @@ TEST_F(Faults, AFailedQpKeepsItsNumberAndSendErrorsAreCounted) {
   EXPECT_LE(daemon.times_logged(fmt::format("QP {} failed", qp)), 3);
 }
 
-TEST_F(Faults, TheDeviceIsRemovedAndAddedTwentyTimes) {
-  Daemon daemon;
+TEST_F(Faults, TheDeviceIsRemovedAndAddedAndNothingLeaks) {
+  constexpr int kRounds = 30;
+  constexpr size_t kCompared = 3;
+  const TempDir files;
+  // glibc's cache for each thread counts as allocated, and takes dozens of replugs to fill.
+  Daemon daemon({.wrapper = fmt::format("env GLIBC_TUNABLES=glibc.malloc.tcache_count=0 HEAP_METER={} "
+                                        "LD_PRELOAD='{}/tests/libheap_meter.so'",
+                                        files / "heap", PMAD_BUILD_DIR)});
   Load load("hca1/1");
-  Usage settled;
-  std::vector<uint64_t> anonymous_kib;
-  for (int round = 0; round < 23; ++round) {
+  uint64_t descriptors = 0;
+  std::vector<uint64_t> heap;
+  for (int round = 0; round < kRounds; ++round) {
     wire("hca1", "present", 0);
     wire("hca1", "present", 1);
     expect_recovery(load);
     daemon.probed("hca1/1");
     daemon.probed("hca1/2");
-    const Usage usage = usage_of(daemon.process().pid());
-    if (round == 2) settled = usage;
-    anonymous_kib.push_back(usage.anonymous_kib);
+    if (round == 2) descriptors = usage_of(daemon.process().pid()).descriptors;
+    fs::remove(files / "heap");
+    ASSERT_TRUE(eventually([&] { return read_text(files / "heap").ends_with('\n'); }));
+    heap.push_back(std::stoull(read_text(files / "heap")));
   }
-  EXPECT_TRUE(
-      eventually([&] { return usage_of(daemon.process().pid()).descriptors <= settled.descriptors; }, 2s));
-  // One reading may include a probe's buffers or a thread that is leaving. The history grows a little.
-  const std::span<const uint64_t> rounds(anonymous_kib);
-  EXPECT_LE(std::ranges::min(rounds.last(5)), std::ranges::min(rounds.subspan(2, 5)) + 1024)
-      << testing::PrintToString(anonymous_kib);
+  EXPECT_TRUE(eventually([&] { return usage_of(daemon.process().pid()).descriptors <= descriptors; }, 2s));
+  // One reading may include a sample that is being stored. Each replug adds its events to the history.
+  const std::span<const uint64_t> rounds(heap);
+  const uint64_t replugs_between = kRounds - (2 * kCompared);
+  EXPECT_LE(std::ranges::min(rounds.last(kCompared)),
+            std::ranges::min(rounds.subspan(kCompared, kCompared)) + (replugs_between * 2048));
+  fmt::print("bytes allocated after each replug: {}\n", heap);
   EXPECT_EQ(occurrences(daemon.log(), "passed over"), 0);
 }
 
