@@ -29,6 +29,7 @@ struct claim {
 	u32 port;
 	bool device_removed;
 	wait_queue_head_t removal;
+	struct ib_mad at_release[PMAD_TAKE_OVER_MAX_SETS];
 };
 
 struct adapter {
@@ -96,6 +97,23 @@ static int wrapped_process_mad(struct ib_device *device, int flags, u32 port,
 	return result;
 }
 
+static int ask_driver(struct adapter *adapter, u32 port,
+		      const struct ib_mad *request, struct ib_mad *reply)
+{
+	const int replied = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
+	size_t size = sizeof(*reply);
+	u16 pkey_index = 0;
+	int result;
+
+	if (!adapter->driver_process_mad)
+		return -ENOMSG;
+	result = adapter->driver_process_mad(adapter->device, 0, port, NULL,
+					     NULL, request, reply, &size,
+					     &pkey_index);
+	/* Some drivers return an errno, whose bits would pass for a reply. */
+	return result == replied ? 0 : -ENOMSG;
+}
+
 static struct adapter *claimed_adapter(struct claim *claim)
 {
 	return rcu_dereference_protected(claim->adapter,
@@ -116,9 +134,17 @@ static void attach(struct claim *claim, struct adapter *adapter, u32 port)
 static void detach(struct claim *claim)
 {
 	struct adapter *adapter = claimed_adapter(claim);
+	int i;
 
 	if (!adapter)
 		return;
+	for (i = 0; i < PMAD_TAKE_OVER_MAX_SETS; i++) {
+		const struct ib_mad *set = &claim->at_release[i];
+		struct ib_mad reply = {};
+
+		if (set->mad_hdr.base_version)
+			ask_driver(adapter, claim->port, set, &reply);
+	}
 	RCU_INIT_POINTER(claim->adapter, NULL);
 	WRITE_ONCE(adapter->claims[claim->port], NULL);
 	if (!--adapter->claimed_ports)
@@ -171,23 +197,6 @@ static int ioctl_claim(struct claim *claim, const void __user *arg)
 	return err;
 }
 
-static int ask_driver(struct adapter *adapter, u32 port,
-		      const struct ib_mad *request, struct ib_mad *reply)
-{
-	const int replied = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
-	size_t size = sizeof(*reply);
-	u16 pkey_index = 0;
-	int result;
-
-	if (!adapter->driver_process_mad)
-		return -ENOMSG;
-	result = adapter->driver_process_mad(adapter->device, 0, port, NULL,
-					     NULL, request, reply, &size,
-					     &pkey_index);
-	/* Some drivers return an errno, whose bits would pass for a reply. */
-	return result == replied ? 0 : -ENOMSG;
-}
-
 static int ioctl_relay(struct claim *claim, void __user *arg)
 {
 	struct ib_mad request, reply = {};
@@ -210,6 +219,27 @@ static int ioctl_relay(struct claim *claim, void __user *arg)
 	return copy_to_user(arg, &reply, sizeof(reply)) ? -EFAULT : 0;
 }
 
+static noinline int ioctl_at_release(struct claim *claim, const void __user *arg)
+{
+	struct ib_mad sets[PMAD_TAKE_OVER_MAX_SETS];
+	int i;
+
+	BUILD_BUG_ON(sizeof(sets) != sizeof(struct pmad_take_over_sets));
+	if (copy_from_user(sets, arg, sizeof(sets)))
+		return -EFAULT;
+	for (i = 0; i < PMAD_TAKE_OVER_MAX_SETS; i++) {
+		const struct ib_mad_hdr *hdr = &sets[i].mad_hdr;
+
+		if (hdr->base_version && (!is_perf_mgmt_request(hdr) ||
+					  hdr->method != IB_MGMT_METHOD_SET))
+			return -EINVAL;
+	}
+	mutex_lock(&claims_lock);
+	memcpy(claim->at_release, sets, sizeof(sets));
+	mutex_unlock(&claims_lock);
+	return 0;
+}
+
 static long claim_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	switch (cmd) {
@@ -217,6 +247,8 @@ static long claim_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 		return ioctl_claim(file->private_data, (void __user *)arg);
 	case PMAD_TAKE_OVER_RELAY:
 		return ioctl_relay(file->private_data, (void __user *)arg);
+	case PMAD_TAKE_OVER_AT_RELEASE:
+		return ioctl_at_release(file->private_data, (void __user *)arg);
 	default:
 		return -ENOTTY;
 	}

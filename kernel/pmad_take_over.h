@@ -23,6 +23,13 @@ struct pmad_take_over_mad {
 	__u8 bytes[256];
 };
 
+#define PMAD_TAKE_OVER_MAX_SETS 2
+
+struct pmad_take_over_sets {
+	/* One whose first byte is zero is unused. */
+	struct pmad_take_over_mad mads[PMAD_TAKE_OVER_MAX_SETS];
+};
+
 /*
  * PerfMgt Gets and Sets from the wire now go to the agent that is registered
  * on the port, or are dropped if there is none. Claiming the same port again
@@ -45,5 +52,14 @@ struct pmad_take_over_mad {
  * ENOMSG	The driver gave no reply.
  */
 #define PMAD_TAKE_OVER_RELAY _IOWR(0x1b, 0xe1, struct pmad_take_over_mad)
+
+/*
+ * Keeps PerfMgt Sets of version 1, in place of any earlier ones. The driver
+ * gets them when the claim ends, before it answers the wire again. So counters
+ * can be reset for a process that was killed.
+ *
+ * EINVAL	Any other MAD.
+ */
+#define PMAD_TAKE_OVER_AT_RELEASE _IOW(0x1b, 0xe2, struct pmad_take_over_sets)
 
 #endif

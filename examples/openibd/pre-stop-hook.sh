@@ -2,5 +2,3 @@
 # For /etc/infiniband/. openibd refuses to stop while a process holds a file in /dev/infiniband.
 # Only a stop makes systemd close the descriptors that it keeps for pmad; a restart does not.
 systemctl stop pmad.service pmad-sweep.service
-# The module holds ib_core.
-if [ -d /sys/module/pmad_take_over ]; then rmmod pmad_take_over; fi

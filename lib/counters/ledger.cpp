@@ -1,6 +1,7 @@
 #include "counters/ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pmad {
 namespace {
@@ -53,6 +54,20 @@ void Ledger::clear(CounterAttribute attribute, CounterSet counters) {
 void Ledger::rebase_to_source() {
   for (Entry& entry : contents_.entries)
     entry.baseline.fill(entry.total.count() - std::min(entry.total.count(), entry.total.last_reading()));
+}
+
+bool Ledger::restart_for_manager(const Counts& last_shown) {
+  if (!std::exchange(contents_.has_manager, false)) return false;
+  for (const auto& counter : kCounters) {
+    Entry& entry = contents_.entries[counter.id];
+    for (const CounterAttribute attribute : kCounterAttributes) {
+      // The manager takes only the traffic from PortCountersExtended.
+      if (attribute == kExtended && !(kTrafficGroup | kCastGroup)[counter.id]) continue;
+      entry.baseline[attribute] =
+          std::clamp(last_shown[counter.id], entry.baseline[attribute], entry.total.count());
+    }
+  }
+  return true;
 }
 
 Counts Ledger::totals() const {

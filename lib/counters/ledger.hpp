@@ -42,6 +42,7 @@ class Ledger {
     std::string source;
     std::array<Entry, kCounterCount> entries{};
     std::map<std::string, Total> driver;
+    bool has_manager = false;  // OpenSM's PerfMgr has read these counters from pmad
 
     bool operator==(const Contents&) const = default;
   };
@@ -58,6 +59,11 @@ class Ledger {
   void clear(CounterAttribute attribute, CounterSet counters);
   // Moves the baselines so that both attributes show the source's last readings.
   void rebase_to_source();
+  void note_manager() { contents_.has_manager = true; }
+  // The manager may have read zeros while no agent was registered, and would then count everything again. So
+  // what it reads starts again from these totals, which are at least the last that it was shown. False, and
+  // nothing changes, if there is no manager.
+  bool restart_for_manager(const Counts& last_shown);
 
   const Contents& contents() const { return contents_; }
   Counts totals() const;

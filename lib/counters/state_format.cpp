@@ -74,6 +74,7 @@ std::string format_state(const StateKey& key, const Ledger& ledger, Time read_at
   fmt::format_to(out, "pmad-state {}\nboot {}\nport {} {} {:#018x}\ntotals {:#018x} {} {}\n", kStateVersion,
                  key.boot_id, key.guid, key.port, key.location, contents.totals_id,
                  contents.source.empty() ? "-" : contents.source, read_at.time_since_epoch() / 1s);
+  if (contents.has_manager) fmt::format_to(out, "manager 1\n");
   for (const auto& counter : kCounters) {
     const Ledger::Entry& entry = contents.entries[counter.id];
     const Total::Stored& total = entry.total.stored();
@@ -104,6 +105,7 @@ PortTotals parse_state(std::string_view text) {
     contents.source = lines.word("totals", 2) == "-" ? "" : lines.word("totals", 2);
     read_at += std::chrono::seconds(static_cast<uint32_t>(lines.number("totals", 3)));
   }
+  contents.has_manager = lines.all().contains("manager") && lines.number("manager") != 0;
   for (const auto& [name, words] : lines.all()) {
     if (const auto counter = find_counter(name)) {
       contents.entries[*counter] = parse_entry(lines, name, version, read_at);

@@ -53,6 +53,13 @@ ClearTicket PortViews::clear(const PortView& view, CounterAttribute which, Count
   return last;
 }
 
+ClearTicket PortViews::note_manager(PortView& view) {
+  if (view.manager_ticket == 0) {
+    for (const PortView& part : parts_of(view)) view.manager_ticket = feed_.note_manager(part.port);
+  }
+  return view.manager_ticket;
+}
+
 void PortViews::ask_for_successor(PortView& view, Time now) {
   Time fresh_until = kNever;
   for (PortView& part : parts_of(view)) {

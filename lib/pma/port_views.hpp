@@ -20,7 +20,8 @@ struct alignas(64) PortView {
   std::array<Mad, 2> reply{};  // by CounterAttribute: encoded once per snapshot, but for what is echoed
   Time fresh_until = kLongAgo;
   bool successor_wanted = false;
-  uint8_t port = 0;  // or kAllPorts
+  uint8_t port = 0;                // or kAllPorts
+  ClearTicket manager_ticket = 0;  // 0 until a PerfMgr has asked
   Snapshot snapshot;
 
   bool was_sampled() const { return snapshot.sample_number != 0; }
@@ -51,6 +52,7 @@ class PortViews {
     if (!view.successor_wanted) ask_for_successor(view, now);
   }
   ClearTicket clear(const PortView& view, CounterAttribute which, CounterSet counters);
+  ClearTicket note_manager(PortView& view);
 
  private:
   void ask_for_successor(PortView& view, Time now);

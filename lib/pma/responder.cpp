@@ -95,6 +95,7 @@ Outcome Responder::counters(CounterAttribute attribute, const Mad& request, Prog
     if (port->port == kAllPorts && !views_.exists(*port))
       return begin_reply(request, Status::bad_field, reply);
     if (is_set) progress.ticket = views_.clear(*port, attribute, decode_selection(attribute, request));
+    if (is_manager_read(request)) progress.ticket = views_.note_manager(*port);
   }
   if (progress.ticket > cleared_) {
     progress.retry_at = kNever;

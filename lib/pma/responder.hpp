@@ -5,6 +5,7 @@
 
 #include "mad/discovery.hpp"
 #include "pma/inquiry_slots.hpp"
+#include "pma/perf_manager.hpp"
 #include "pma/port_views.hpp"
 #include "pma/sample_control.hpp"
 #include "pma/tallies.hpp"
@@ -59,7 +60,8 @@ class Responder {
       write_counters(kExtended, *port, request, reply);
       return true;
     }
-    if (!holds(request, header::kAttribute, Attribute::port_counters)) return false;
+    if (!holds(request, header::kAttribute, Attribute::port_counters) || selects_every_counter(request))
+      return false;
     write_counters(kBasic, *port, request, reply);
     return true;
   }

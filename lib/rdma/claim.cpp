@@ -29,12 +29,19 @@ Fd open_claim_device() {
   }
 }
 
-bool is_installed_for(const std::string& release) {
-  std::ifstream modules("/lib/modules/" + release + "/modules.dep");
+std::string kernel_release() {
+  utsname kernel{};
+  uname(&kernel);
+  return kernel.release;
+}
+
+// The module's line in modules.dep, which names the modules that it needs. Empty if it is not installed.
+std::string dependencies_of(const std::string& module) {
+  std::ifstream modules("/lib/modules/" + kernel_release() + "/modules.dep");
   for (std::string line; std::getline(modules, line);) {
-    if (line.find("/" PMAD_TAKE_OVER_NAME ".ko") != std::string::npos) return true;
+    if (line.find("/" + module + ".ko") < line.find(':')) return line;
   }
-  return false;
+  return {};
 }
 
 bool kernel_demands_signatures() {
@@ -58,21 +65,33 @@ std::optional<Mad> Claim::ask_driver(const Mad& request) const {
   return ioctl(fd(), PMAD_TAKE_OVER_RELAY, &mad) == 0 ? std::optional(mad) : std::nullopt;
 }
 
+bool Claim::send_at_release(std::span<const Mad> sets) const {
+  std::array<Mad, PMAD_TAKE_OVER_MAX_SETS> padded{};
+  static_assert(sizeof(padded) == sizeof(pmad_take_over_sets));
+  for (size_t index = 0; index < sets.size(); ++index) padded.at(index) = sets[index];
+  return ioctl(fd(), PMAD_TAKE_OVER_AT_RELEASE, padded.data()) == 0;
+}
+
 bool Claim::device_was_removed() const {
   pollfd descriptor{.fd = fd()};
   poll_until({&descriptor, 1}, kLongAgo);
   return descriptor.revents != 0;
 }
 
+bool has_nvidia_ofed() { return dependencies_of("ib_core").find("/mlx_compat.ko") != std::string::npos; }
+
 std::string why_no_take_over_module() {
   if (is_there("/sys/module/" PMAD_TAKE_OVER_NAME)) return {};
-  utsname kernel{};
-  uname(&kernel);
-  if (!is_installed_for(kernel.release)) {
+  if (has_nvidia_ofed()) {
+    return "the module " PMAD_TAKE_OVER_NAME
+           " is not supported beside NVIDIA's OFED, whose ib_core replaces the kernel's: set take_over = "
+           "false";
+  }
+  if (dependencies_of(PMAD_TAKE_OVER_NAME).empty()) {
     return fmt::format("the module " PMAD_TAKE_OVER_NAME
                        " is not installed for Linux {}: install that kernel's headers, and pmad-dkms or the "
                        "module by hand, as take-over.md says",
-                       kernel.release);
+                       kernel_release());
   }
   if (kernel_demands_signatures()) {
     return "the module " PMAD_TAKE_OVER_NAME

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "mad/field.hpp"
 #include "os/fd.hpp"
@@ -18,6 +19,9 @@ class Claim {
   // The driver's own answer to a PerfMgt request, if it gives one. It can wait for firmware. The drivers for
   // RoCE leave the header zero, and fill in port counters whatever was asked.
   std::optional<Mad> ask_driver(const Mad& request) const;
+  // Has the module give the driver these Sets, two at most, when the claim ends. They replace any earlier
+  // ones. False if the module is too old for that.
+  bool send_at_release(std::span<const Mad> sets) const;
   bool device_was_removed() const;
   int fd() const { return fd_.get(); }
 
@@ -25,6 +29,8 @@ class Claim {
   Fd fd_;
 };
 
+// Whether the RDMA modules that are installed for this kernel are NVIDIA's, beside which ours cannot load.
+bool has_nvidia_ofed();
 // Why the module is not there, with the remedy; empty if it is loaded.
 std::string why_no_take_over_module();
 

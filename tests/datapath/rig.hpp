@@ -21,6 +21,7 @@ class Rig : public CounterFeed {
   ClearTicket clear(uint8_t /*port*/, CounterAttribute /*attribute*/, CounterSet /*counters*/) override {
     return 1;
   }
+  ClearTicket note_manager(uint8_t /*port*/) override { return 1; }
 
   void post_sample(Time fresh_until) {
     exchange_.post(1, {.sample_number = ++samples_,

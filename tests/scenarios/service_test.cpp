@@ -1,5 +1,6 @@
 // The built package under real systemd.
 #include "harness/package.hpp"
+#include "harness/perf_manager.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -7,14 +8,14 @@ namespace {
 
 constexpr std::string_view kPorts = "ports = [\"hca1\", \"hca2\", \"rxe0\"]\n";
 
-constexpr const char* kEnabled = "/etc/systemd/system/rdma-hw.target.wants/pmad.service";
+constexpr const char* kEnabled = "/etc/systemd/system/multi-user.target.wants/pmad.service";
 
 class Service : public Scenario {
  protected:
   static void SetUpTestSuite() {
     write_text("/etc/systemd/system/pmad.service.d/test.conf", "[Service]\nWatchdogSec=4\n");
     run_dpkg("--install");
-    EXPECT_EQ(unit_property("SubState"), "running") << "the package starts it where there is a device";
+    EXPECT_EQ(unit_property("SubState"), "running") << "the package starts it";
     must("systemctl stop pmad");
   }
 
@@ -155,6 +156,38 @@ ExecStop=/bin/sh /run/holders
   must("systemctl stop openibd");
 }
 
+TEST_F(Service, OutlivesItsAdaptersAndStartsWithoutAny) {
+  const std::string pid = unit_property("MainPID");
+  const std::array devices{"hca0", "hca1", "hca2", "sw0"};
+  stop_subnet();
+  for (const char* device : devices) wire(device, "present", 0);
+  ASSERT_TRUE(eventually([] { return run("systemctl is-active rdma-hw.target").out == "inactive\n"; }, 30s));
+  EXPECT_EQ(run("pmactl check").status, 1);
+  EXPECT_EQ(unit_property("MainPID"), pid);
+  EXPECT_THAT(must("ls -l /proc/1/fd /proc/{}/fd", pid), Not(HasSubstr("/dev/infiniband")))
+      << "that would keep the drivers loaded";
+
+  must("systemctl stop pmad");
+  for (const char* folder : {"/run/pmad", "/var/lib/pmad"}) fs::remove_all(folder);
+  must("systemctl start pmad");
+  EXPECT_EQ(run("pmactl check").status, 1);
+  EXPECT_TRUE(fs::is_symlink(kEnabled)) << "a boot starts it";
+  for (const char* device : devices) wire(device, "present", 1);
+  EXPECT_TRUE(eventually([] { return qp_in(port_status(kUnitSocket, "hca1/1"), 0xffff) != 0; }, 30s));
+}
+
+TEST_F(Service, AStopAndAStartLeaveOpenSmWithTheTruth) {
+  wire("hca1/1", "symbol_error", 600);
+  replace_subnet(with_perf_manager());
+  ASSERT_TRUE(eventually([] { return counted_by_manager(subnet()) == 600; }, 20s));
+  must("systemctl stop pmad");
+  ASSERT_TRUE(eventually([] { return occurrences(subnet().log(), "ERR 540A") > 0; }, 30s));
+  wire("hca1/1", "symbol_error", 601);
+  must("systemctl start pmad");
+  EXPECT_TRUE(eventually([] { return counted_by_manager(subnet()) > 600; }, 30s));
+  EXPECT_EQ(counted_by_manager(subnet()), 601);
+}
+
 TEST_F(Service, TheWatchdogSeesAStuckPacketThreadButNotASlowSource) {
   const std::string pid = unit_property("MainPID");
   {
@@ -186,6 +219,7 @@ TEST_F(Service, AnUpgradeKeepsTheConfiguration) {
 // It comes last, because it removes the .deb.
 TEST_F(Service, TheRpmInstallsUpgradesAndRemovesInTheSameWay) {
   must("dpkg --force-depends --purge pmad");
+  EXPECT_FALSE(fs::exists("/var/lib/pmad"));
   must("userdel pmad");
   must("chgrp root /dev/infiniband/umad1");
   ASSERT_FALSE(fs::is_symlink(kEnabled));

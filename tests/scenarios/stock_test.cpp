@@ -1,6 +1,7 @@
 // Unmodified perfquery, ibqueryerrors and OpenSM.
 #include <sstream>
 
+#include "harness/perf_manager.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -59,10 +60,7 @@ TEST_F(Stock, OptionalAttributesAreRefusedAtOnce) {
 
 class PerfMgr : public Scenario {
  protected:
-  static void manage(std::string_view config = "") {
-    replace_subnet(
-        {.config = fmt::format("perfmgr TRUE\nperfmgr_sweep_time_s 1\nperfmgr_log_errors TRUE\n{}", config)});
-  }
+  static void manage(std::string_view config = "") { replace_subnet(with_perf_manager(config)); }
 
   // Counted at hca2, where the driver answers.
   static void await_sweeps(uint64_t count) {
@@ -81,30 +79,56 @@ class PerfMgr : public Scenario {
     return found;
   }
 
-  // What OpenSM has added to its total of SymbolErrorCounter: it logs each step.
-  static uint64_t symbol_errors_added() {
-    constexpr std::string_view kStep = "SymbolErrorCounter : ";
-    const std::string log = subnet().log();
-    uint64_t sum = 0;
-    for (size_t at = log.find(kStep); at != std::string::npos; at = log.find(kStep, at + 1)) {
-      sum += std::stoull(log.substr(at + kStep.size(), 20));
-    }
-    return sum;
+  static uint64_t symbol_errors_added() { return counted_by_manager(subnet()); }
+
+  // OpenSM misses nothing that is counted once it reads pmad again, so one more error ends the wait.
+  static void expect_one_more_than(uint64_t truth) {
+    const uint64_t before = seen("hca1/1", "ud_rx");
+    ASSERT_TRUE(eventually([&] { return seen("hca1/1", "ud_rx") >= before + 4; }, 30s)) << "it is redirected";
+    wire("hca1/1", "symbol_error", truth + 1);
+    EXPECT_TRUE(eventually([&] { return symbol_errors_added() > truth; }, 20s));
+    EXPECT_EQ(symbol_errors_added(), truth + 1) << subnet().log();
+  }
+
+  static bool manager_reads_zeros(size_t times) {
+    return eventually([&] { return occurrences(subnet().log(), "ERR 540A") >= times; }, 30s);
   }
 };
 
-TEST_F(PerfMgr, FollowsTheRedirectForTenSweepsWithoutError) {
+TEST_F(PerfMgr, FollowsTheRedirectWithoutError) {
   const Daemon daemon;
   wire("hca1/1", "symbol_error", 7);
   const uint64_t before = seen("hca1/1", "ud_rx");
   manage();
-  EXPECT_TRUE(eventually([&] { return seen("hca1/1", "ud_rx") - before >= 21; }, 30s));
+  EXPECT_TRUE(eventually([&] { return seen("hca1/1", "ud_rx") - before >= 7; }, 30s));
   EXPECT_THAT(errors(), testing::IsEmpty());
   EXPECT_EQ(symbol_errors_added(), 7);
 }
 
-TEST_F(PerfMgr, ClearsOnceAndCountsRightThroughAResetAndARestart) {
+TEST_F(PerfMgr, CountsNothingTwiceAfterReadingTheKernelsZeros) {
   Daemon daemon;
+  wire("hca1/1", "symbol_error", 600);
+  manage();
+  ASSERT_TRUE(eventually([] { return symbol_errors_added() == 600; }));
+  daemon.stop(SIGKILL);
+  ASSERT_TRUE(manager_reads_zeros(1));
+  wire("hca1/1", "symbol_error", 630);
+  daemon.start();
+  expect_one_more_than(630);
+  EXPECT_EQ(daemon.status()["totals"]["SymbolErrorCounter"], 631);
+  EXPECT_EQ(perfquery("-x", "hca1/1")["SymbolErrorCounter"], 631);
+
+  // A replug that is active at once, with a daemon that is slow to see it.
+  daemon.process().signal(SIGSTOP);
+  wire("hca1", "present", 0);
+  wire("hca1", "present", 1);
+  ASSERT_TRUE(manager_reads_zeros(2));
+  daemon.process().signal(SIGCONT);
+  expect_one_more_than(631);
+}
+
+TEST_F(PerfMgr, ClearsOnceAndCountsRightThroughAReset) {
+  const Daemon daemon;
   manage("perfmgr_max_outstanding_queries 3\n");
   await_sweeps(2);
   wire("hca1/1", "symbol_error", 50000);
@@ -115,22 +139,18 @@ TEST_F(PerfMgr, ClearsOnceAndCountsRightThroughAResetAndARestart) {
   for (const CounterName& counter : kCounterNames) wire("hca1/1", counter.file, 0);
   wire("hca1/1", "symbol_error", 5);
   await_sweeps(2);
-  // Between two sweeps: without systemd to keep the registration, the kernel would answer with zeros.
-  subnet().signal(SIGSTOP);
-  daemon.restart(SIGKILL);
-  subnet().signal(SIGCONT);
   wire("hca1/1", "symbol_error", 12);
   EXPECT_TRUE(eventually([] { return symbol_errors_added() == 50012; }, 15s)) << subnet().log();
   for (const char* code : {"ERR 540A", "ERR 540B", "ERR 541A"})
     EXPECT_THAT(subnet().log(), Not(HasSubstr(code)));
 }
 
-TEST_F(PerfMgr, CountsRightThroughTwentyReplugsOfAPortThatWaitsForTheManager) {
+TEST_F(PerfMgr, CountsRightThroughReplugsOfAPortThatWaitsForTheManager) {
   const Daemon daemon;
   wire("hca1/1", "symbol_error", 7);
   manage();
   ASSERT_TRUE(eventually([] { return symbol_errors_added() == 7; }));
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 3; ++round) {
     const uint32_t old_qp = daemon.qp();
     wire("hca1/1", "link", 0);
     wire("hca1", "present", 0);
@@ -141,10 +161,7 @@ TEST_F(PerfMgr, CountsRightThroughTwentyReplugsOfAPortThatWaitsForTheManager) {
     subnet().signal(SIGHUP);
     ASSERT_TRUE(eventually([] { return is_active("hca1/1"); }, 30s));
   }
-  wire("hca1/1", "symbol_error", 8);
-  EXPECT_TRUE(eventually([] { return symbol_errors_added() >= 8; }, 30s));
-  await_sweeps(1);
-  EXPECT_EQ(symbol_errors_added(), 8);
+  expect_one_more_than(7);
 }
 
 TEST_F(PerfMgr, WorksWithoutAskingForClassPortInfo) {

@@ -22,7 +22,11 @@ class ResponderRig : public CounterFeed {
   void want_sample(uint8_t /*port*/, uint64_t /*sample_number*/) override { ++samples_wanted; }
   ClearTicket clear(uint8_t port, CounterAttribute attribute, CounterSet counters) override {
     ledgers[port].clear(attribute, counters);
-    return ++clears;
+    return ++clears + managers_noted;
+  }
+  ClearTicket note_manager(uint8_t port) override {
+    ledgers[port].note_manager();
+    return clears + ++managers_noted;
   }
 
   void sample(uint8_t port, const Readings& readings, Duration takes = 1ms) {
@@ -35,7 +39,7 @@ class ResponderRig : public CounterFeed {
 
   void finish_clears() {
     for (const auto& [port, latest] : latest_) show(port);
-    responder.note_cleared(clears);
+    responder.note_cleared(clears + managers_noted);
   }
 
   Outcome offer(const Mad& request) {
@@ -69,6 +73,7 @@ class ResponderRig : public CounterFeed {
   Mad reply{};
   int samples_wanted = 0;
   ClearTicket clears = 0;
+  ClearTicket managers_noted = 0;
 
  private:
   void show(uint8_t port) {

@@ -28,7 +28,7 @@ TakeOverAdvice advise_on_take_over(const DeviceInfo& device, const PortInfo& por
     return {.to_mend =
                 "for take_over, " + (missing.empty() ? served->value("take_over_problem", "") : missing)};
   }
-  if (!driver_answers || !module_can_help(device, port)) return {};
+  if (!driver_answers || !module_can_help(device, port) || has_nvidia_ofed()) return {};
   return {.note = "with the experimental pmad-dkms and `take_over = true`, pmad would answer instead"};
 }
 

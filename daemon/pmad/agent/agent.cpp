@@ -2,8 +2,10 @@
 
 namespace pmad {
 
-Next Agent::ask_driver(const Mad& request, Progress& progress, Time now, Mad& reply) {
+Next Agent::ask_driver(const Mad& request, const Address& from, Progress& progress, Time now, Mad& reply) {
   const Relay::Step step = relay_.ask(request, progress, now, reply);
+  if (step == Relay::Step::replied && method_of(request) == Method::set && status_of(reply) == Status::ok)
+    return after_rare(Outcome::applied, request, from);
   if (step != Relay::Step::overloaded) return step == Relay::Step::replied ? Next::send : Next::wait;
   tallies_.count(Drop::overloaded);
   return Next::forget;

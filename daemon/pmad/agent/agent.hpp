@@ -43,7 +43,7 @@ class Agent {
               const Redirect* redirect = nullptr) {
     const Outcome outcome = responder_.respond(request, progress, now, reply, redirect);
     if (outcome == Outcome::replied) return Next::send;
-    return outcome == Outcome::for_driver ? ask_driver(request, progress, now, reply)
+    return outcome == Outcome::for_driver ? ask_driver(request, from, progress, now, reply)
                                           : after_rare(outcome, request, from);
   }
 
@@ -69,7 +69,7 @@ class Agent {
     tallies_.count(reason);
     return false;
   }
-  Next ask_driver(const Mad& request, Progress& progress, Time now, Mad& reply);
+  Next ask_driver(const Mad& request, const Address& from, Progress& progress, Time now, Mad& reply);
   Next after_rare(Outcome outcome, const Mad& request, const Address& from);
 
   Responder responder_;

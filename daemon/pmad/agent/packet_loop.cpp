@@ -17,6 +17,7 @@ PacketLoop::PacketLoop(PortShared& shared, UmadPort registered, ClaimStore& clai
       take_over_(shared.port, ibv_get_device_index(verbs_.context()->device), claims,
                  shared.counters->sampler(shared.port.id.number), worker) {
   sched_getaffinity(0, sizeof(inherited_cpus_), &inherited_cpus_);
+  if (shared.is_registered_anew) qp1_.time_out_manager();
 }
 
 void PacketLoop::run() {
@@ -145,6 +146,7 @@ void PacketLoop::apply_settings() {
 void PacketLoop::follow_take_over() {
   if (const auto holder = take_over_.end_change()) {
     agent_.relay_to(holder->claim, holder->driver_offers);
+    if (holder->was_claimed_anew) qp1_.time_out_manager();
     if (holder->was_handed_back && tables_) {
       // OpenSM would go on reading the QP that it knows, while its resets went to the hardware.
       partitions_.reconcile({}, settings_);

@@ -50,6 +50,7 @@ void Qp1Server::read_ahead(Time now) {
     const Ingress ingress = class_of(message->mad) == MadClass::discovery ? Ingress::discovery : Ingress::qp1;
     if (!agent_.accept(message->mad, message->peer, ingress, verbs_.is_roce())) continue;
     if (ingress == Ingress::qp1) last_heard_ = now;
+    if (manager_timeout_.drops(message->mad)) continue;
 
     // The oldest goes: its sender is the likeliest to have given up.
     if (backlog_.size() == kMaxBacklog) {

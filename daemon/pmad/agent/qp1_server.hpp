@@ -21,6 +21,9 @@ class Qp1Server {
   void suspend_redirects() { knows_addressing_ = false; }
   void set_addressing(PortAddressing addressing);
 
+  // Someone else has been answering here, so a PerfMgr must ask for ClassPortInfo again.
+  void time_out_manager() { manager_timeout_.arm(); }
+
   // Answers one batch of new requests.
   void serve(Time now);
   bool has_backlog() const { return !backlog_.empty(); }
@@ -49,6 +52,7 @@ class Qp1Server {
   std::deque<WaitingRequest> backlog_;
   WaitingRoom waiting_;
   Time last_heard_ = kLongAgo;
+  ManagerTimeout manager_timeout_;
 
   UmadPort umad_;
   std::atomic<uint64_t> failed_blocking_sends_ = 0;

@@ -1,7 +1,6 @@
 #include "agent/take_over.hpp"
 
 #include "base/fail.hpp"
-#include "sampling/hardware_clear.hpp"
 
 namespace pmad {
 namespace {
@@ -74,7 +73,8 @@ TakeOverReport TakeOver::report() const {
 
 TakeOver::Holder TakeOver::claim_port() {
   std::shared_ptr<const Claim> claim = claims_.find(port_);
-  if (!claim) {
+  const bool is_new = !claim;
+  if (is_new) {
     claim = std::make_shared<Claim>(device_index_, port_.id.number);
     if (!with_fresh_ledger([](Ledger& ledger) { ledger.rebase_to_source(); }))
       fail("the port's totals are not available");
@@ -82,40 +82,28 @@ TakeOver::Holder TakeOver::claim_port() {
     claims_.keep(port_, claim);
     log_->info("taken over from the driver; the counters carry on from the hardware's values");
   }
-  sampler_.set_claim(claim);
-  return {.claim = claim, .driver_offers = capabilities_of_driver(*claim)};
+  const Capabilities driver_offers = capabilities_of_driver(*claim);
+  sampler_.set_claim(claim, can_reset_source() ? std::optional(driver_offers) : std::nullopt);
+  return {.claim = claim, .driver_offers = driver_offers, .was_claimed_anew = is_new};
 }
 
 // Where firmware has been answering all along, managers know the hardware's values already.
 TakeOver::Holder TakeOver::hand_back(bool pmad_answered) {
   const std::shared_ptr<const Claim> claim = claims_.find(port_);
-  if (claim && pmad_answered && !port_.is_roce && sampler_.reads_hardware()) pass_resets_on(*claim);
+  if (claim && pmad_answered && can_reset_source()) pass_resets_on(*claim);
   claims_.release({&port_, 1});
   log_->info("handed back to the driver");
   return {};
 }
 
-// OpenSM would count again what it has reset. It takes any fall for a reset of the whole group, so the one
-// value that adds nothing to its totals is zero for all of them.
+// The module would do this too, but only for a PerfMgr, and with no last sample.
 void TakeOver::pass_resets_on(const Claim& claim) {
-  struct Reset {
-    std::string_view name;
-    CounterAttribute attribute;
-    CounterSet counters;
-  };
-  const CounterAttribute of_traffic = capabilities_of_driver(claim).has_extended() ? kExtended : kBasic;
-  std::vector<Reset> resets{{"error", kBasic, kClearedInHardware},
-                            {"traffic", of_traffic, kTrafficGroup | kCastGroup}};
-  const bool is_known = with_fresh_ledger([&](const Ledger& ledger) {
-    std::erase_if(resets, [&](const Reset& reset) {
-      return (ledger.differs_from_source(reset.attribute) & reset.counters).none();
-    });
-  });
-  if (!is_known) return;
-  for (const auto& [name, attribute, counters] : resets) {
-    if (claim.ask_driver(counters_request(Method::set, attribute, port_.id.number, counters)))
-      log_->info("reset the hardware's {} counters, so that no manager counts them again", name);
-  }
+  CounterSet counters;
+  if (!with_fresh_ledger([&](const Ledger& ledger) { counters = to_reset_at_hand_back(ledger); })) return;
+  bool was_reset = false;
+  for (const Mad& set : reset_requests(counters, port_.id.number, capabilities_of_driver(claim)))
+    was_reset = claim.ask_driver(set).has_value() || was_reset;
+  if (was_reset) log_->info("reset the hardware's counters, so that no manager counts them again");
 }
 
 // Once a sample begun after this call is in, and has left no fall in doubt; or else when patience ends.

@@ -16,6 +16,7 @@ class TakeOver {
     std::weak_ptr<const Claim> claim;           // empty: the driver
     std::optional<Capabilities> driver_offers;  // set with a claim
     std::string problem;
+    bool was_claimed_anew = false;
     bool was_handed_back = false;
   };
 
@@ -39,6 +40,7 @@ class TakeOver {
 
   Holder claim_port();
   Holder hand_back(bool pmad_answered);
+  bool can_reset_source() const { return !port_.is_roce && sampler_.reads_hardware(); }
   void pass_resets_on(const Claim& claim);
   bool with_fresh_ledger(const std::function<void(Ledger&)>& action);
 

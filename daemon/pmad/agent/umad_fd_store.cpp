@@ -51,13 +51,16 @@ UmadFdStore::UmadFdStore() {
   descriptors_.store(std::move(inherited));
 }
 
-UmadPort UmadFdStore::open_registered(const PortInfo& port) {
+UmadPort UmadFdStore::open_registered(const PortInfo& port, const std::function<void(bool is_new)>& prepare) {
   UmadPort umad(port.id);
   const dev_t number = device_number(umad.fd());
+  const auto is_kept = [&](const Descriptors& all) {
+    return all.contains(number) && is_alive(all.at(number).fd);
+  };
+  prepare(!descriptors_.with(is_kept));
   // Under the lock, because the thread of a renamed port may still be here.
   descriptors_.with([&](Descriptors& all) {
-    if (const auto kept = all.find(number); kept != all.end() && is_alive(kept->second.fd))
-      return umad.resume(duplicate(kept->second.fd.get()));
+    if (is_kept(all)) return umad.resume(duplicate(all.at(number).fd.get()));
 
     umad.register_as_pma();
     const int fd = umad.fd();

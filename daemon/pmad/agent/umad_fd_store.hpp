@@ -4,6 +4,7 @@
 // While a copy of the descriptor is open, requests queue up instead, for the next pmad to answer.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -19,7 +20,8 @@ class UmadFdStore {
   UmadFdStore();
 
   // The port's QP1, under the registration that is kept, or else under a new one. Any thread may call it.
-  UmadPort open_registered(const PortInfo& port);
+  // `prepare` is told first whether it will be a new one.
+  UmadPort open_registered(const PortInfo& port, const std::function<void(bool is_new)>& prepare);
   // Gives up the registrations and claims of these ports, and those of devices that are gone.
   void release(std::span<const PortInfo> unwanted);
   std::vector<PortId> registered_ports();

@@ -15,8 +15,23 @@ void DeviceCounters::want_sample(uint8_t port, uint64_t sample_number) {
 }
 
 ClearTicket DeviceCounters::clear(uint8_t port, CounterAttribute attribute, CounterSet counters) {
-  // The counters go first: whoever sees the ticket sees them too.
   ports_.at(port).to_clear[attribute] |= counters.to_ullong();
+  return next_ticket();
+}
+
+ClearTicket DeviceCounters::note_manager(uint8_t port) {
+  ports_.at(port).has_new_manager = true;
+  return next_ticket();
+}
+
+void DeviceCounters::begin_serving(uint8_t agent_port, bool after_gap) {
+  for (auto& [number, port] : ports_) {
+    if (agent_port == 0 || number == agent_port) port.sampler.begin_serving(after_gap);
+  }
+}
+
+// The work is noted before this is called, so a thread that sees the ticket sees the work too.
+ClearTicket DeviceCounters::next_ticket() {
   const ClearTicket ticket = ++last_ticket_;
   setter_.wakeup().signal();
   return ticket;
@@ -29,7 +44,13 @@ void DeviceCounters::carry_out_clears() {
     for (auto& [number, port] : ports_) {
       const std::array<CounterSet, 2> by_attribute{port.to_clear[kBasic].exchange(0),
                                                    port.to_clear[kExtended].exchange(0)};
-      if (by_attribute[kBasic].any() || by_attribute[kExtended].any()) port.sampler.clear(by_attribute);
+      const bool has_new_manager = port.has_new_manager.exchange(false);
+      if (by_attribute[kBasic].none() && by_attribute[kExtended].none() && !has_new_manager) continue;
+      port.sampler.change_ledger([&](Ledger& ledger) {
+        if (has_new_manager) ledger.note_manager();
+        for (const CounterAttribute attribute : kCounterAttributes)
+          ledger.clear(attribute, by_attribute[attribute]);
+      });
     }
     exchange_.post_cleared(ticket);
   }

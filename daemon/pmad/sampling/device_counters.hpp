@@ -15,6 +15,9 @@ class DeviceCounters : public CounterFeed {
 
   void want_sample(uint8_t port, uint64_t sample_number) override;
   ClearTicket clear(uint8_t port, CounterAttribute attribute, CounterSet counters) override;
+  ClearTicket note_manager(uint8_t port) override;
+  // See Sampler::begin_serving(). The agent on port 0 of a switch serves all its ports.
+  void begin_serving(uint8_t agent_port, bool after_gap);
 
   SnapshotExchange& exchange() { return exchange_; }
   Sampler& sampler(uint8_t port) { return ports_.at(port).sampler; }
@@ -28,11 +31,13 @@ class DeviceCounters : public CounterFeed {
     Sampler sampler;
     // Sets that arrive together merge here, by CounterAttribute, so a flood of them needs no queue.
     std::array<std::atomic<uint64_t>, 2> to_clear{};
+    std::atomic<bool> has_new_manager = false;
 
     template <typename... Args>
     explicit Port(Args&&... args) : sampler(std::forward<Args>(args)...) {}
   };
 
+  ClearTicket next_ticket();
   void carry_out_clears();
 
   SnapshotExchange exchange_;

@@ -21,6 +21,7 @@ Sampler::Sampler(const PortId& port, const fs::path& counters_dir, std::shared_p
       store_(std::move(store)),
       exchange_(exchange),
       main_thread_(when_finished),
+      claimed_(port.number, log_),
       source_(reads_hardware_ ? port.folder() : port.folder(counters_dir)) {
   if (recorder) watch_ = std::make_unique<PortWatch>(port, std::move(recorder), worker_.wakeup());
   worker_.start("read " + port.name(), [this] { run(); }, when_finished);
@@ -47,14 +48,30 @@ bool Sampler::ask_for_sample(Time asked_at, bool with_driver) {
   return asked_at <= demand.fresh_until.load();
 }
 
-void Sampler::clear(const std::array<CounterSet, 2>& by_attribute) {
-  store_->update(
-      log_,
-      [&](Ledger& ledger) {
-        for (const CounterAttribute attribute : kCounterAttributes)
-          ledger.clear(attribute, by_attribute[attribute]);
-      },
-      [&](const Ledger* ledger, const std::string& file_error) { publish(ledger, file_error); });
+void Sampler::change_ledger(const std::function<void(Ledger&)>& change) {
+  store_->update(log_, change,
+                 [&](const Ledger* ledger, const std::string& file_error) { publish(ledger, file_error); });
+}
+
+void Sampler::begin_serving(bool after_gap) {
+  ++times_served_;
+  if (!after_gap) return;
+  has_open_gap_ = true;
+  change_ledger([&](Ledger& ledger) { close_gap(ledger); });
+}
+
+// If the state file cannot be read yet, the first sample that can be added comes here again.
+void Sampler::close_gap(Ledger& ledger) {
+  if (!has_open_gap_.exchange(false)) return;
+  // What was counted during the gap is new to the manager, unless an earlier packet thread has shown it.
+  const Counts last_shown = times_served_ == 1 ? totals_at_start_.value_or(ledger.totals()) : ledger.totals();
+  if (ledger.restart_for_manager(last_shown))
+    log_->info("OpenSM may have read zeros while pmad was away, so it is shown a reset; the totals carry on");
+}
+
+void Sampler::set_claim(std::weak_ptr<const Claim> claim, std::optional<Capabilities> driver_offers) {
+  claimed_.set_claim(std::move(claim), driver_offers);
+  worker_.wakeup().signal();
 }
 
 bool Sampler::with_settled_ledger(std::optional<Time> since, const std::function<void(Ledger&)>& action) {
@@ -103,6 +120,9 @@ Time Sampler::next_sample_at(const SamplerSettings& settings) const {
       std::min(recheck_at_, settings.watched ? timing_.began + settings.idle_period - jitter_ : kNever);
   due = std::min(due, due_for_history());
   if (wanted) due = std::min(due, timing_.next_due);
+  if (claimed_.has_narrow_traffic())
+    due = std::min(due, timing_.began + ClaimedHardware::kNarrowTrafficPeriod);
+  if (cleared_in_hardware_.any()) due = kLongAgo;
   if (nearly_full_) due = std::min(due, next_clear_at_);
   return std::max(due, timing_.rested_at);
 }
@@ -118,7 +138,11 @@ void Sampler::take_sample(const SamplerSettings& settings) {
   source_.keep_files_open(reads_hardware_ && settings.keep_files_open);
   if (watch_) watch_->keep_files_open(settings.keep_files_open);
   if (nearly_full_ && settings.clear_saturated && Clock::now() >= next_clear_at_) clear_hardware();
-  record(read_source());
+  const Sample sample = read_source();
+  // Before the sample is stored, because traffic between the reading and the reset is lost.
+  const bool traffic_was_reset = claimed_.reset_traffic_if_filling(sample);
+  record(sample);
+  cleared_in_hardware_ = traffic_was_reset ? kTrafficGroup : CounterSet{};
 }
 
 Sample Sampler::read_source() {
@@ -144,8 +168,8 @@ void Sampler::read_driver_counters(Sample& sample) {
 
 void Sampler::clear_hardware() {
   const ClearResult result =
-      clear_hardware_errors(port_, claim_.load().lock().get(), [&] { record(read_source()); });
-  clear_was_sent_ = result == ClearResult::sent;
+      clear_hardware_errors(port_, claimed_.claim().get(), [&] { record(read_source()); });
+  if (result == ClearResult::sent) cleared_in_hardware_ = kClearedInHardware;
   next_clear_at_ = Clock::now() + (result == ClearResult::unknown ? kBetweenFailedProbes : kBetweenClears);
 }
 
@@ -190,11 +214,17 @@ void Sampler::record(const Sample& sample) {
 CounterSet Sampler::absorb(const Sample& sample, Ledger& ledger) {
   // The device may be back already, with a sampler whose readings are newer than these.
   if (worker_.stopping()) return {};
-  if (!std::exchange(has_absorbed_, true)) ledger.note_gap();
+  if (!totals_at_start_) {
+    ledger.note_gap();
+    totals_at_start_ = ledger.totals();
+  }
+  close_gap(ledger);
   // One lower reading proves that our Set worked, even for counters that have since passed their old value.
-  if (std::exchange(clear_was_sent_, false) && (ledger.fallen_in(sample.readings) & kErrorGroup).any()) {
-    ledger.note_source_reset(kClearedInHardware & present_in(sample.readings));
-    log_->info("cleared the hardware's error counters, which were nearly full; the totals carry on");
+  const CounterSet cleared = std::exchange(cleared_in_hardware_, {});
+  if ((ledger.fallen_in(sample.readings) & cleared & ~kCongestionGroup).any()) {
+    ledger.note_source_reset(cleared & present_in(sample.readings));
+    if (cleared == kClearedInHardware)
+      log_->info("cleared the hardware's error counters, which were nearly full; the totals carry on");
   }
   return ledger.absorb(sample);
 }
@@ -235,6 +265,7 @@ void Sampler::report_sample(const Sample& sample, const Ledger& ledger) {
 void Sampler::publish(const Ledger* loaded, const std::string& file_error) {
   const Ledger none;
   const Ledger& ledger = loaded != nullptr ? *loaded : none;
+  if (loaded != nullptr) claimed_.prepare_hand_back(ledger);
   const NoCounters source_says = readable_.any() ? NoCounters::has_some : why_none_readable_;
   const PortStatus status{.port = port_.number,
                           .no_counters = loaded != nullptr ? source_says : NoCounters::state_unreadable,

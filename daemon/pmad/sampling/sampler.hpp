@@ -6,7 +6,7 @@
 #include "os/guarded.hpp"
 #include "os/worker.hpp"
 #include "output/port_report.hpp"
-#include "rdma/claim.hpp"
+#include "sampling/claimed_hardware.hpp"
 #include "sampling/ledger_store.hpp"
 #include "sampling/sampler_settings.hpp"
 #include "sampling/snapshot_exchange.hpp"
@@ -27,12 +27,15 @@ class Sampler {
   // For the main thread. True if the report has a sample that was fresh at that time. Otherwise one is taken,
   // and the main thread is signalled.
   bool ask_for_sample(Time asked_at, bool with_driver);
-  // Moves baselines on the caller's thread, so a slow source does not hold up a Set.
-  void clear(const std::array<CounterSet, 2>& by_attribute);
+  // Stores and shows the change on the caller's thread, so a slow source does not hold up a Set.
+  void change_ledger(const std::function<void(Ledger&)>& change);
+  // For each packet thread, before it answers. `after_gap`: no agent was registered until now.
+  void begin_serving(bool after_gap);
   // Lets `action` see or change the ledger, on the caller's thread. With `since`, only if a later sample has
   // left no fall in doubt; otherwise it asks for another. False if `action` was not called.
   bool with_settled_ledger(std::optional<Time> since, const std::function<void(Ledger&)>& action);
-  void set_claim(std::weak_ptr<const Claim> claim) { claim_.store(std::move(claim)); }
+  // See ClaimedHardware::set_claim().
+  void set_claim(std::weak_ptr<const Claim> claim, std::optional<Capabilities> driver_offers);
   bool reads_hardware() const { return reads_hardware_; }
 
   CounterReport report() const { return report_.load(); }
@@ -62,6 +65,7 @@ class Sampler {
   void clear_hardware();
   void record(const Sample& sample);
   CounterSet absorb(const Sample& sample, Ledger& ledger);
+  void close_gap(Ledger& ledger);
   void plan_next_sample(const Sample& sample, const Ledger& ledger);
   void report_sample(const Sample& sample, const Ledger& ledger);
   void publish(const Ledger* loaded, const std::string& file_error);
@@ -74,7 +78,9 @@ class Sampler {
   const Wakeup& main_thread_;  // told of the first sample, of those that it asked for, and of the end
   Guarded<SamplerSettings> settings_;
   Guarded<CounterReport> report_;
-  Guarded<std::weak_ptr<const Claim>> claim_;
+  ClaimedHardware claimed_;
+  std::atomic<unsigned> times_served_ = 0;
+  std::atomic<bool> has_open_gap_ = false;
   std::atomic<uint64_t> wanted_ = 0;
   std::atomic<bool> expects_demand_ = false;  // it will look at `wanted_` in time, without being woken
   Demand for_totals_;
@@ -86,16 +92,16 @@ class Sampler {
   SampleTiming timing_;
   CounterSet readable_;
   NoCounters why_none_readable_ = NoCounters::not_sampled;
+  std::optional<Counts> totals_at_start_;  // before the first sample was added
 
   // The sampler's thread alone uses these.
   CounterSource source_;
   SamplerSettings sampled_with_;
-  bool has_absorbed_ = false;
   CounterSet saturation_logged_;
   std::optional<DriverCounts> driver_gauges_;  // set if this sample has all of hw_counters/
   bool has_fall_ = false;
   bool nearly_full_ = false;
-  bool clear_was_sent_ = false;
+  CounterSet cleared_in_hardware_;  // since the last sample, if our Set worked
   std::minstd_rand random_{std::random_device()()};
   Duration jitter_{};  // by which the next idle sample comes early
   Time recheck_at_ = kNever;

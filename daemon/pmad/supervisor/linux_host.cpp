@@ -17,7 +17,10 @@ class LinuxPacketThread : public PacketThread {
     const auto serve = [this, &registrations] {
       try {
         // The registration comes first: until then the kernel answers with zeros.
-        PacketLoop(shared_, registrations.open_registered(shared_.port), registrations.claims(), worker_)
+        PacketLoop(
+            shared_,
+            registrations.open_registered(shared_.port, [&](bool is_new) { shared_.begin_serving(is_new); }),
+            registrations.claims(), worker_)
             .run();
       } catch (const std::exception& error) {
         failure_ = error.what();

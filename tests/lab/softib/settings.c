@@ -30,7 +30,7 @@ static const struct member node_shapes[] = {
 	NODE(shape.function, virtual_function), NODE(shape.function, vpd_sw_mng), NODE(shape, node_guid),
 	NODE(shape.function, subfunction), NODE(shape.function, pcie_width), NODE(shape.function, pcie_speed),
 	NODE(shape, smi_only), NODE(shape, no_qp0), NODE(shape, grh_required), NODE(shape, omni_path),
-	NODE(shape, hw_counters), {}
+	NODE(shape, narrow_traffic), NODE(shape, hw_counters), {}
 };
 static const struct member port_shapes[] = { PORT(shape, port_guid), PORT(shape, representor), {} };
 static const struct member behaviours[] = {

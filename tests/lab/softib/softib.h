@@ -52,7 +52,7 @@ struct sib_function_shape { char pci[24], driver[24]; u64 virtual_function, subf
 
 struct sib_shape {
 	struct sib_function_shape function;
-	u64 node_guid, smi_only, no_qp0, grh_required, omni_path, hw_counters;
+	u64 node_guid, smi_only, no_qp0, grh_required, omni_path, narrow_traffic, hw_counters;
 };
 
 struct sib_port_shape { u64 port_guid, representor; };

@@ -3,6 +3,7 @@
 
 #include "harness/adapter.hpp"
 #include "harness/package.hpp"
+#include "harness/perf_manager.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -66,7 +67,7 @@ TEST_F(Installation, EndsWithEveryKindOfAdapterServedOrPassedOver) {
   EXPECT_EQ(perfquery("", "hca1/1")["SymbolErrorCounter"], 41);
   EXPECT_GT(seen("hca1/1", "ud_rx"), redirected);
   redirected = seen("hca1/1", "ud_rx");
-  replace_subnet({.config = "perfmgr TRUE\nperfmgr_sweep_time_s 1\nperfmgr_log_errors TRUE\n"});
+  replace_subnet(with_perf_manager());
   EXPECT_TRUE(eventually([] { return occurrences(subnet().log(), "SymbolErrorCounter : 41 ") == 1; }, 60s));
   EXPECT_GE(seen("hca1/1", "ud_rx"), redirected + 2);
   EXPECT_EQ(must("journalctl -q -o cat -p err -u pmad"), "");

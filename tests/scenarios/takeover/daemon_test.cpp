@@ -56,6 +56,9 @@ TEST_F(TakeOver, WhatOnlyTheDriverHasStillWorks) {
   EXPECT_EQ(perfquery("-E -r", "hca2/1", "1")["PortLoopingErrors"], 3);
   EXPECT_EQ(perfquery("-E", "hca2/1", "1")["PortLoopingErrors"], 0);
   EXPECT_GE(seen("hca2/1", "ud_rx") - before, 6);
+  EXPECT_EQ(daemon.status("hca2/1")["sets"], 1);
+  EXPECT_EQ(daemon.times_logged(fmt::format("from LID {} QP 1: PortSelect 1", lid_of("hca0/1"))), 1);
+  EXPECT_THAT(daemon.pmactl("events -C hca2").out, HasSubstr("Set("));
 
   Endpoint client;
   wire("hca2/1", "inactive_discards", 0x1234);
@@ -104,6 +107,23 @@ TEST_F(TakeOver, ClearSaturatedReachesTheHardware) {
   wire("hca2/1", "symbol_error", 4);
   let_sample_expire();
   EXPECT_EQ(perfquery("", "hca2/1")["SymbolErrorCounter"], 60004);
+}
+
+TEST_F(TakeOver, TrafficCountersOf32BitsKeepCounting) {
+  constexpr uint64_t kStep = 3'000'000'000;
+  const Adapter mthca("hca2", {"driver ib_mthca", "narrow_traffic 1"});
+  wire("hca2/1", "symbol_error", 4);
+  const Daemon daemon(kTakingOver);
+  for (int round = 0; round < 3; ++round) {
+    wire("hca2/1", "port_xmit_data", hardware("hca2/1", "port_xmit_data") + kStep);
+    ASSERT_TRUE(eventually([] { return hardware("hca2/1", "port_xmit_data") < kStep; }, 4s));
+    let_sample_expire();
+  }
+  // The test's own packets add a little.
+  EXPECT_THAT(perfquery("-x", "hca2/1")["PortXmitData"],
+              testing::AllOf(testing::Ge(3 * kStep), testing::Lt((3 * kStep) + 100'000)));
+  EXPECT_EQ(hardware("hca2/1", "symbol_error"), 4);
+  EXPECT_THAT(daemon.pmactl("events -C hca2").out, Not(HasSubstr("reset")));
 }
 
 TEST_F(TakeOver, IsOffByDefaultAndFollowsAReloadForOnePort) {
@@ -167,6 +187,22 @@ TEST_F(TakeOver, WithoutTheModuleThePortIsServedAndTheCauseNamed) {
   ASSERT_EQ(daemon.reload(kTakingOver.config).status, 0);
   EXPECT_EQ(daemon.status("hca2/1")["take_over"], "held");
   EXPECT_EQ(daemon.qp("hca2/1"), qp);
+}
+
+TEST_F(TakeOver, TheBuildAndDoctorSayThatOfedIsNotSupported) {
+  ASSERT_EQ(unload_module(), 0);
+  const Adapter adapter("hca2", {"driver mlx4_core"});
+  const std::string release = must("sh -c 'printf %s $(uname -r)'");
+  const std::string list = fmt::format("/lib/modules/{}/modules.dep", release);
+  const std::string before = read_text(list);
+  write_text(list, "updates/dkms/ib_core.ko.xz: updates/dkms/mlx_compat.ko.xz\n");
+  EXPECT_THAT(run("make -f '{}/kernel/Kbuild' KERNELRELEASE={}", PMAD_SOURCE_DIR, release),
+              FailsWith(2, "not supported beside NVIDIA's OFED"));
+  EXPECT_THAT(must("pmactl doctor -C hca2"), Not(HasSubstr("take_over = true")));
+  EXPECT_THAT(Daemon(kTakingOver).pmactl("doctor -C hca2").out,
+              HasSubstr("not supported beside NVIDIA's OFED"));
+  write_text(list, before);
+  load_module();
 }
 
 TEST_F(TakeOver, DoctorSuggestsItOnlyWhereItCanHelp) {

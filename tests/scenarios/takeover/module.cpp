@@ -54,6 +54,12 @@ int Claim::claim(uint32_t device_index, uint32_t port) const {
 
 int Claim::relay(Packet& mad) const { return errno_of(ioctl(fd_, PMAD_TAKE_OVER_RELAY, mad.data())); }
 
+int Claim::send_at_release(const Packet& mad) const {
+  pmad_take_over_sets sets{};
+  std::ranges::copy(mad, std::begin(sets.mads[1].bytes));
+  return errno_of(ioctl(fd_, PMAD_TAKE_OVER_AT_RELEASE, &sets));
+}
+
 void WithModule::SetUp() {
   Scenario::SetUp();
   load_module();

@@ -25,6 +25,7 @@ class Claim {
   int claim(std::string_view port) const;
   int claim(uint32_t device_index, uint32_t port) const;
   int relay(Packet& mad) const;
+  int send_at_release(const Packet& mad) const;
   int fd() const { return fd_; }
 
  private:

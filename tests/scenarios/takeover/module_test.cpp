@@ -87,6 +87,25 @@ TEST_F(TakeOverModule, TheRelayTakesPerfMgtForAClaimedPortAndNothingElse) {
   wire("hca2", "optional_attributes", 0);
 }
 
+TEST_F(TakeOverModule, TheLastSetsThatItWasGivenReachTheDriverWhenTheClaimEnds) {
+  for (const bool is_replugged : {false, true}) {
+    wire("hca2/1", "symbol_error", 5);
+    wire("hca2/1", "link_error_recovery", 6);
+    {
+      const Claim claim("hca2/1");
+      EXPECT_EQ(claim.send_at_release(clear_request(kPortCounters, 2, 0, 1)), 0);
+      EXPECT_EQ(claim.send_at_release(clear_request(kPortCounters, 1, 0, 1)), 0);
+      EXPECT_EQ(claim.send_at_release(request(kGet, kPortCounters)), EINVAL);
+      EXPECT_EQ(hardware("hca2/1", "symbol_error"), 5);
+      if (is_replugged) {
+        for (const int present : {0, 1}) wire("hca2", "present", present);
+      }
+    }
+    EXPECT_EQ(hardware("hca2/1", "symbol_error"), 0);
+    EXPECT_EQ(hardware("hca2/1", "link_error_recovery"), 6);
+  }
+}
+
 TEST_F(TakeOverModule, RefusesWhatCannotBeClaimed) {
   const Adapter omni_path("hca2", {"omni_path 1"});
   const Adapter uplink("hca1", {"/2 representor 1"});

@@ -1,4 +1,5 @@
 // What OpenSM's PerfMgr counts while a port changes hands.
+#include "harness/perf_manager.hpp"
 #include "scenarios/takeover/module.hpp"
 
 namespace lab {
@@ -6,19 +7,8 @@ namespace {
 
 class TakeOverPerfMgr : public WithModule {
  protected:
-  static void manage() {
-    replace_subnet({.config = "perfmgr TRUE\nperfmgr_sweep_time_s 1\nperfmgr_log_errors TRUE\n"});
-  }
-
-  // OpenSM logs each step of its total.
-  static uint64_t counted(std::string_view counter) {
-    const std::string step = fmt::format("{} : ", counter);
-    const std::string log = subnet().log();
-    uint64_t sum = 0;
-    for (size_t at = log.find(step); at != std::string::npos; at = log.find(step, at + 1))
-      sum += std::stoull(log.substr(at + step.size(), 20));
-    return sum;
-  }
+  static void manage() { replace_subnet(with_perf_manager()); }
+  static uint64_t counted(std::string_view counter) { return counted_by_manager(subnet(), counter); }
 
   // Adds errors to the hardware, and waits until OpenSM has counted as many as were ever added.
   void add_and_expect(uint64_t symbol_error_count) {
@@ -57,6 +47,22 @@ TEST_F(TakeOverPerfMgr, IsRedirectedAndCountsRightThroughAHandBack) {
   EXPECT_EQ(counted("PortRcvErrors"), 2);
 }
 
+TEST_F(TakeOverPerfMgr, CountsNothingTwiceWhenPmadIsKilledAfterItsReset) {
+  Daemon daemon(kTakingOver);
+  wire("hca2/1", "multicast_rcv_packets", 9);
+  manage();
+  add_and_expect(50000);
+  ASSERT_TRUE(eventually([&] { return daemon.status("hca2/1")["sets"] == 1; }));
+  add_and_expect(5);
+  daemon.stop(SIGKILL);
+  EXPECT_EQ(hardware("hca2/1", "symbol_error"), 0) << "the module passes the reset on";
+  EXPECT_EQ(hardware("hca2/1", "multicast_rcv_packets"), 9) << "nobody had reset the traffic";
+  ASSERT_TRUE(eventually([] { return occurrences(subnet().log(), "ERR 540A") == 1; }, 20s));
+  add_and_expect(3);
+  daemon.start();
+  EXPECT_EQ(daemon.status("hca2/1")["totals"]["SymbolErrorCounter"], 50008);
+}
+
 TEST_F(TakeOverPerfMgr, SeesNoJumpWhenPmadTakesOverOrIsKilled) {
   Daemon daemon({.config = "sample_period_ms = 100\n", .flags = kTakingOver.flags});
   wire("hca2/1", "symbol_error", added_ = 50000);
@@ -68,7 +74,8 @@ TEST_F(TakeOverPerfMgr, SeesNoJumpWhenPmadTakesOverOrIsKilled) {
   ASSERT_EQ(daemon.reload(kTakingOver.config).status, 0);
   add_and_expect(1);
   EXPECT_EQ(daemon.status("hca2/1")["totals"]["SymbolErrorCounter"], 50008);
-  EXPECT_GT(daemon.status("hca2/1")["requests"]["qp1"], 2);
+  EXPECT_TRUE(eventually([&] { return daemon.status("hca2/1")["requests"]["ud"] > 1; }, 20s))
+      << "it is redirected";
   daemon.stop(SIGKILL);
   add_and_expect(2);
   for (const char* code : {"ERR 540A", "ERR 540B"}) EXPECT_THAT(subnet().log(), Not(HasSubstr(code)));
