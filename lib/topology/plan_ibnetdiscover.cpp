@@ -71,14 +71,15 @@ bool is_ibnetdiscover_output(std::string_view text) {
 }
 
 void read_ibnetdiscover_plan(std::string_view text, PlanBuilder& builder) {
-  std::optional<size_t> node;
+  constexpr size_t kNoNode = SIZE_MAX;
+  size_t node = kNoNode;
   bool has_cables = false;
   for (size_t number = 1; !text.empty(); ++number) {
     std::string_view line = trimmed(take_line(text));
     try {
       if (line.starts_with('[')) {
-        if (!node) fail("this cable follows no line that begins with Switch, Ca or Rt");
-        PlannedCable cable = cable_of(line, *node, builder);
+        if (node == kNoNode) fail("this cable follows no line that begins with Switch, Ca or Rt");
+        PlannedCable cable = cable_of(line, node, builder);
         cable.row = number;
         builder.add_cable(std::move(cable));
         has_cables = true;
@@ -91,7 +92,7 @@ void read_ibnetdiscover_plan(std::string_view text, PlanBuilder& builder) {
         node = builder.add_node(described, id);
         has_cables = false;
       } else if (has_cables && !line.empty() && !line.starts_with('#')) {
-        node.reset();  // lines such as vendid=0x2c9 stand between nodes
+        node = kNoNode;  // lines such as vendid=0x2c9 stand between nodes
       }
     } catch (const std::runtime_error& error) {
       fail("{}: {}", number, error.what());
