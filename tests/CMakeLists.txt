@@ -102,6 +102,8 @@ foreach(source ${bench_sources})
 endforeach()
 target_link_libraries(bench_datapath PRIVATE memory_nic)
 
+add_subdirectory(phy_device)
+
 add_executable(soak EXCLUDE_FROM_ALL soak/soak.cpp)
 target_link_libraries(soak PRIVATE harness)
 add_check(extended.soak 3700 ${CMAKE_CURRENT_SOURCE_DIR}/in-lab ${PROJECT_BINARY_DIR} --timeout 3600 -- soak)

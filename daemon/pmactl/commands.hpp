@@ -62,6 +62,7 @@ struct Options {
   CounterSet suppressed;
   bool no_fec = false;
   bool phy = false;
+  bool no_phy = false;
   std::string vs_key_file;
   bool check = false;
   bool prometheus = false;

@@ -6,6 +6,7 @@
 #include "health/congestion.hpp"
 #include "health/fabric_rates.hpp"
 #include "health/judge.hpp"
+#include "health/phy_rules.hpp"
 #include "health/rules.hpp"
 
 namespace pmad {
@@ -29,6 +30,12 @@ Trouble trouble_of(const Finding& finding) {
   switch (finding.kind) {
     case FindingKind::not_active: return Trouble::down;
     case FindingKind::rate: return finding.is_fault() ? Trouble::degraded : Trouble::slow;
+    case FindingKind::module_alarm:
+    case FindingKind::weak_lane:
+    case FindingKind::heat: return Trouble::module;
+    case FindingKind::fec_margin:
+    case FindingKind::raw_errors: return Trouble::marginal;
+    case FindingKind::bit_errors:
     case FindingKind::link_down: return Trouble::errors;
     case FindingKind::errors:
       return rule_for(finding.counter).count_class == CountClass::discard ? Trouble::discards
@@ -58,6 +65,7 @@ class CableJudge {
         history_(history),
         criteria_(criteria),
         rates_(ports),
+        raw_rates_(ports),
         window_{std::max(history.began.value_or(now),
                          criteria.since != nullptr ? WallTime() : now - kRecentWindow),
                 now} {}
@@ -82,13 +90,14 @@ class CableJudge {
       if (turned) finding.side = finding.side == Side::far ? Side::near : Side::far;
     }
     const Trouble trouble = trouble_of(findings.front());
-    return CableFinding{turned ? far : &near, trouble, std::move(findings)};
+    return CableFinding{turned ? far : &near, trouble, std::move(findings), turned ? &near : far};
   }
 
  private:
   LinkFacts facts_of(const FabricPort& near, const FabricPort* far,
                      const std::optional<FabricRates::Expectation>& expected) const {
     LinkFacts link{.window = window_};
+    link.phy = {phy_of(&near), phy_of(far)};
     link.near = counts_of(near, link.window);
     if (far != nullptr) {
       link.far = counts_of(*far, link.window);
@@ -109,6 +118,10 @@ class CableJudge {
     if (const PortHistory* history = history_.find(near.key()); history != nullptr && history->best_rate)
       link.expected.push_back(ExpectedRate::of(ExpectedRate::Source::earlier, *history->best_rate));
     return link;
+  }
+
+  PhyFacts phy_of(const FabricPort* end) const {
+    return end != nullptr && end->phy ? PhyFacts{end->phy.get(), raw_rates_.of(*end->phy)} : PhyFacts();
   }
 
   // The window grows to hold whole rounds.
@@ -137,7 +150,8 @@ class CableJudge {
     if (const auto verdict = verdicts_.find(port.key()); verdict != verdicts_.end()) {
       // The host knows when its counts were made.
       std::erase_if(findings, [&](const Finding& finding) {
-        return finding.side == side && !finding.counter.empty() && finding.kind != FindingKind::congested;
+        return finding.side == side && !finding.counter.empty() && finding.kind != FindingKind::congested &&
+               !is_physical(finding.kind);
       });
       for (Finding finding : verdict->second) {
         finding.side = side;
@@ -198,6 +212,7 @@ class CableJudge {
   const FabricHistory& history_;
   const Criteria& criteria_;
   const FabricRates rates_;
+  const UsualRawRates raw_rates_;
   const Period window_;
 };
 
@@ -205,8 +220,8 @@ class CableJudge {
 
 std::string_view to_string(Trouble trouble) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"down", "degraded", "unhealthy", "errors", "discards", "silent", "unknown", "warning", "unstable",
-       "restarted", "slow", "congested", "saturated"});
+      {"down", "degraded", "unhealthy", "errors", "module", "marginal", "discards", "silent", "unknown",
+       "warning", "unstable", "restarted", "slow", "congested", "saturated"});
   return kNames[raw(trouble)];
 }
 

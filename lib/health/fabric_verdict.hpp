@@ -30,6 +30,8 @@ enum class Trouble : uint8_t {
   degraded,
   unhealthy,
   errors,
+  module,
+  marginal,
   discards,
   silent,
   unknown,
@@ -45,7 +47,8 @@ std::string_view to_string(Trouble trouble);
 struct CableFinding {
   const FabricPort* port = nullptr;  // the end that is worse off, which is the near side of the findings
   Trouble trouble{};
-  std::vector<Finding> findings;  // worst first, and never empty
+  std::vector<Finding> findings;    // worst first, and never empty
+  const FabricPort* far = nullptr;  // the other end, if it is known
 
   Severity severity() const { return findings.front().severity; }
   bool is_fault() const { return findings.front().is_fault(); }

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "health/link_downs.hpp"
+#include "health/phy_rules.hpp"
 #include "health/rules.hpp"
 
 namespace pmad {
@@ -222,6 +223,10 @@ std::vector<Finding> judge_link(const LinkFacts& link, const Thresholds& thresho
   };
   judge_end(link.near, Side::near, near_downs);
   if (link.far) judge_end(*link.far, Side::far, far_downs);
+  for (const Side side : {Side::near, Side::far}) {
+    if (const PhyFacts& phy = link.phy.at(raw(side)); phy.reading != nullptr)
+      std::ranges::move(judge_phy(*phy.reading, phy.usual_raw_rate, side), std::back_inserter(findings));
+  }
   std::ranges::stable_sort(findings, is_worse);
   return findings;
 }

@@ -9,6 +9,13 @@
 
 namespace pmad {
 
+struct PhyReading;
+
+struct PhyFacts {
+  const PhyReading* reading = nullptr;   // null unless the physical layer was read
+  std::optional<double> usual_raw_rate;  // of like cables
+};
+
 struct LinkFacts {
   Period window;
   // These are left empty to judge the counts alone, as for a window that has ended.
@@ -20,6 +27,7 @@ struct LinkFacts {
 
   EndFacts near;
   std::optional<EndFacts> far;  // empty for a host that knows its own end alone
+  std::array<PhyFacts, 2> phy;  // by Side
 };
 
 // Worst first. A threshold replaces the rule for its counter.

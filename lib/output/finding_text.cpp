@@ -2,6 +2,7 @@
 
 #include "counters/change.hpp"
 #include "history/counts.hpp"
+#include "output/phy_text.hpp"
 
 namespace pmad {
 namespace {
@@ -94,6 +95,7 @@ std::string layout_text(const Finding& finding) {
 
 std::string finding_text(const Finding& finding) {
   if (!finding.host_text.empty()) return finding.host_text;
+  if (is_physical(finding.kind)) return phy_finding_text(finding);
   const uint64_t count = finding.count.value_or(0);
   switch (finding.kind) {
     case FindingKind::missing:

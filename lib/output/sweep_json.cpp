@@ -3,6 +3,7 @@
 #include "health/congestion.hpp"
 #include "output/details_json.hpp"
 #include "output/finding_json.hpp"
+#include "output/phy_json.hpp"
 #include "output/sweep_report.hpp"
 
 namespace pmad {
@@ -35,6 +36,7 @@ Json cable_json(const FabricPort& port) {
   entry["lid"] = port.self.node->is_listed ? Json() : Json(raw(port.lid));
   entry["peer"] = port.peer ? end_json(*port.peer) : Json();
   entry["link"] = port.link ? link_json(*port.link) : Json();
+  if (port.phy) entry["phy"] = phy_json(*port.phy);
   return entry;
 }
 
@@ -79,6 +81,7 @@ Json row_json(const CableFinding& cable) {
              {"severity", kSeverityNames[raw(cable.severity())]},
              {"causes", causes_of(cable)}};
   entry.update(cable_json(*cable.port));
+  if (cable.far != nullptr && cable.far->phy) entry["peer_phy"] = phy_json(*cable.far->phy);
   for (const Finding& finding : cable.findings) entry["findings"].push_back(finding_json(finding));
   return entry;
 }

@@ -1,3 +1,4 @@
+#include "output/phy_inventory.hpp"
 #include "output/sweep_report.hpp"
 
 namespace pmad {
@@ -66,6 +67,7 @@ void write_prometheus(const SweepReport& report, const TextSink& sink) {
   Metrics metrics("pmad_fabric", sink);
   write_links(report.round.ports, metrics);
   write_counters(report.round.ports, metrics);
+  if (report.round.has_phy) add_phy_metrics(metrics, report.round.ports, labels_of);
   for (const FabricPort& port : report.round.ports) {
     if (!report.through_pmad || !port.error.empty()) continue;
     metrics.gauge("port_agent", "Who answered for the port.",

@@ -6,6 +6,7 @@
 #include "health/congestion.hpp"
 #include "output/cable_rows.hpp"
 #include "output/finding_text.hpp"
+#include "output/phy_inventory.hpp"
 #include "output/sweep_report.hpp"
 
 namespace pmad {
@@ -151,6 +152,7 @@ class SweepTable {
       append(has_baseline ? "counts without a + are undated, as the baseline does not have them"
                           : "counts without a + are undated: --since FILE or -i dates new ones");
     }
+    if (report_.round.has_phy) sink(phy_summary(ports_));
     sink(line + '\n');
   }
 
@@ -242,6 +244,8 @@ std::vector<std::string> causes_of(const CableFinding& cable) {
       causes.push_back(printable(std::exchange(lead, "") + other_port + cause_text(finding)));
     }
   }
+  if (cable.is_fault() || is_physical(cable.findings.front().kind))
+    std::ranges::move(ticket_lines(*cable.port, cable.far), std::back_inserter(causes));
   return causes;
 }
 

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "json/json.hpp"
+#include "json/phy_counts_json.hpp"
 #include "topology/host_list.hpp"
 
 namespace pmad {
@@ -50,6 +51,7 @@ class BaselineReader {
     for (const auto& [name, value] : details.items()) {
       if (const DetailInfo* info = find_detail(name)) port.details.push_back({info, whole_number(value)});
     }
+    if (entry.contains("phy")) port.phy = std::make_shared<PhyReading>(read_earlier_phy(entry.at("phy")));
     ports.push_back(std::move(port));
   }
 
@@ -95,7 +97,10 @@ Ports parse_baseline(std::string_view json, const std::string& file_name, Time n
   const double age = unix_now - rest.value("time", unix_now);
   const bool is_dated = age > 0 && age < 1e9;
   const Time read_at = is_dated ? now - std::chrono::duration_cast<Duration>(age * 1s) : now + 24h * 365 * 30;
-  for (FabricPort& port : reader.ports) port.counters.read_at = read_at;
+  for (FabricPort& port : reader.ports) {
+    port.counters.read_at = read_at;
+    if (port.phy) port.phy = std::make_shared<PhyReading>(port.phy->dated(read_at));
+  }
   sort_ports(reader.ports);
   return std::move(reader.ports);
 } catch (const std::exception& error) {

@@ -11,6 +11,7 @@ struct Round {
   std::string why_not_discovered;  // if the ports are only those that were known
   Time began;                      // to read the counters
   Duration took{};
+  bool has_phy = false;  // every cable was asked for its physical layer
   HostVerdicts verdicts;
 
   size_t missing() const;

@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "cli/cable_command.hpp"
 #include "cli/flags.hpp"
 #include "client/bench.hpp"
 #include "os/fd.hpp"
@@ -68,6 +69,8 @@ void add_commands(CLI::App& app, Options& options, Run& chosen) {
   add_repeating(watch, options);
 
   add_sweep_flags(add("sweep", "Find the subnet's bad cables", sweep_command), options);
+
+  add_cable_command(app, options, chosen);
 
   CLI::App& bench = add("bench", "Measure an agent's rate, loss and latency", bench_command);
   add_target(bench, options)->required();

@@ -16,6 +16,8 @@ class Fabric {
   virtual Round sweep(const Ports& known, const SweepPlan& plan) = 0;
   // Null for a fabric that has no subnet management. Throws if QP0 is out of reach.
   virtual SmpClient* smp() { return nullptr; }
+  // For more questions after a round. Null for RoCE hosts.
+  virtual Router* router() { return nullptr; }
   // Returns what went wrong.
   virtual std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) = 0;
 };

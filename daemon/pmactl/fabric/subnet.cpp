@@ -44,6 +44,8 @@ class Subnet : public Fabric {
 
   SmpClient* smp() override { return &origin_.smp(); }
 
+  Router* router() override { return &sender().router; }
+
   std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) override {
     return pmad::clear_errors(sender().router, by_agent(ports), plan);
   }

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "cable/phy_rounds.hpp"
 #include "fabric/fabrics.hpp"
 #include "fabric/output.hpp"
 #include "output/sweep_report.hpp"
@@ -86,6 +87,8 @@ class SweepCommand {
 
   void next_round() {
     Round round = sweep();
+    remember_cables(round.ports, baseline_);
+    phy_.read(fabric_->router(), round, criteria_.since != nullptr ? baseline_ : known_);
     report(round);
     partial_ |= !round.is_complete() || (options_.check && !round.why_not_discovered.empty());
     if (options_.clear_errors) clear(round.ports);
@@ -94,7 +97,6 @@ class SweepCommand {
   }
 
   void report(Round& round) {
-    remember_cables(round.ports, baseline_);
     const Instant now = read_clocks();
     history_.add_round(round.ports, now);
     // The hour before the window counts towards the limits of an hour.
@@ -102,6 +104,7 @@ class SweepCommand {
     const SweepReport report{round, criteria_,
                              judge_cables(round.ports, round.verdicts, history_, criteria_, now.wall),
                              options_.sweeps_through_pmad(), unix_time_of(round.began + round.took / 2)};
+    phy_.read_tickets(fabric_->router(), round.ports, report.findings);
     found_fault_ |= std::ranges::any_of(report.findings, &CableFinding::is_fault);
     partial_ |=
         options_.check && std::ranges::count(report.findings, Severity::unknown, &CableFinding::severity) > 0;
@@ -127,6 +130,7 @@ class SweepCommand {
   const std::unique_ptr<Fabric> fabric_;
   Ports known_;  // from the cache, and then from the last round
   FabricHistory history_;
+  PhyRounds phy_{options_};
   bool found_fault_ = false;
   bool partial_ = false;
 };

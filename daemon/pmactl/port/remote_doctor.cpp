@@ -3,6 +3,7 @@
 
 #include "api/remote_host.hpp"
 #include "base/text.hpp"
+#include "cable/phy_support.hpp"
 #include "client/remote_probe.hpp"
 #include "port/connection.hpp"
 #include "sysfs/about_host.hpp"
@@ -101,12 +102,16 @@ int remote_doctor_command(const Options& options) {
   }
   const std::vector<ProbedPartition> partitions = probe_partitions(connection, qp1);
   const std::vector<std::string> faults = faults_in(partitions);
+  const bool is_reachable =
+      std::ranges::any_of(partitions, &RemoteFinding::is_reachable, &ProbedPartition::finding);
+  const std::string no_phy = is_reachable ? why_no_phy(connection, qp1) : "nothing answers there";
   const About near_end = about_host(connection.port);
 
   if (options.json) {
     Json json{{"target", options.target},     {"transport", connection.transport->name()},
               {"from", about_json(near_end)}, {"pmad", far_end ? about_json(*far_end) : Json()},
               {"partitions", Json::array()},  {"to_mend", faults}};
+    json["phy"] = {{"answers", no_phy.empty()}, {"not_available", no_phy.empty() ? Json() : Json(no_phy)}};
     for (const ProbedPartition& partition : partitions)
       json["partitions"].push_back(partition_json(partition));
     fmt::print("{}\n", to_text(json, 2));
@@ -115,6 +120,8 @@ int remote_doctor_command(const Options& options) {
     fmt::print("target: {}: {}\n", port_name(qp1.path),
                far_end ? "pmad " + about_text(*far_end) : printable(why_not_known));
     for (const ProbedPartition& partition : partitions) fmt::print("{}", partition_text(partition));
+    fmt::print("physical layer: {}\n",
+               no_phy.empty() ? "the device answers" : "not available: " + printable(no_phy));
     for (const std::string& fault : faults) fmt::print("to mend: {}\n", fault);
     if (faults.empty()) fmt::print("nothing to mend\n");
   }

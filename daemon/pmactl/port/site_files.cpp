@@ -32,6 +32,12 @@ NodeNames load_node_names(const std::string& named_file) {
   });
 }
 
+VsKeys load_vs_keys(const std::string& named_file) {
+  return load_named_or_default(named_file, "/var/cache/opensm/guid2vskey", [](const std::string& file) {
+    return parse_vs_keys(read_file(file, kMaxVsKeyFileSize), file);
+  });
+}
+
 Thresholds load_error_thresholds(const std::string& named_file) {
   return load_named_or_default(
       named_file, "/etc/infiniband-diags/error_thresholds", [](const std::string& file) {

@@ -4,10 +4,13 @@
 
 #include "health/thresholds.hpp"
 #include "topology/node_names.hpp"
+#include "topology/vs_keys.hpp"
 
 namespace pmad {
 
 NodeNames load_node_names(const std::string& named_file);
+// The default is the subnet manager's file.
+VsKeys load_vs_keys(const std::string& named_file);
 Thresholds load_error_thresholds(const std::string& named_file);
 // From ibdiag.conf; 0 if it has none.
 uint64_t default_m_key();

@@ -1,0 +1,138 @@
+// The physical layer, from simulated firmware on ibsim.
+#include <gmock/gmock.h>
+
+#include "harness/simulated_cables.hpp"
+
+namespace lab {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+TEST(Cable, ShowsBothEndsHoweverTheTargetIsNamed) {
+  SimulatedCables cables(2);
+  cables.set_port("leaf0", 1,
+                  {{"fec", 14}, {"effective_ber", 5e-8}, {"resent_share", 3e-4}, {"worst_bin", 7}});
+  cables.set_port("host0", 1, {{"reason", 2}, {"far_reason", 21}, {"blame", 1}, {"vendor", "a\x1b[2Jb"}});
+
+  const std::string shown = cables.must("pmactl cable");
+  const std::string serial = cables.serial_at("host0", 1);
+  for (const std::string& row : std::vector<std::string>{
+           " +host0 port 1 +leaf0 port 1", R"(Vendor +a\\x1b\[2Jb +Mellanox)",
+           fmt::format("Serial number +{0} +{0}", serial), "Length +20 m +20 m",
+           R"(Temperature +54 C \(-5 to 75\) +54 C .*)", "Rx power +1.9 1.8 1.6 1.5 dBm +1.9 .*",
+           "Rx alarms +-10.4 to 6 dBm .*", R"(FEC +RS\(544,514\) +RS\(272,258\) with PLR)",
+           "Raw BER +1.0e-08 +1.0e-08", "Effective BER +0 +5.0e-08", "Symbol BER +0 +0",
+           "FEC margin +12 of 15 symbols +0 of 7 symbols", "Retransmitted +- +0.03% of bandwidth",
+           "Last down for +a high bit error rate +it has not gone down", "Blamed +this end's receiver +-"}) {
+    EXPECT_THAT(shown, ContainsRegex("(^|\n)" + row + "\n"));
+  }
+  EXPECT_THAT(shown, Not(ContainsRegex("fault|note|not available")));
+
+  for (const std::string& target : {std::string("leaf1 3"), fmt::format("{} 3", cables.lid_of("leaf1"))}) {
+    const auto ends = nlohmann::json::parse(cables.must("pmactl cable --json " + target)).at("ends");
+    EXPECT_EQ(ends.at(0).at("phy").at("cable").at("serial"), cables.serial_at("leaf1", 3));
+    EXPECT_EQ(ends.at(1).at("node"), "host20");
+  }
+  EXPECT_THAT(cables.must("pmactl cable -i 0.05 host3"), ContainsRegex("Counted over +[^\n]*too few bits"));
+  EXPECT_THAT(cables.run("pmactl cable leaf1").err, HasSubstr("give the number of a port"));
+  EXPECT_EQ(cables.harmful_requests(), 0);
+}
+
+TEST(Cable, NamesFaultsDeadLinksAndDevicesThatDoNotAnswer) {
+  SimulatedCables cables(2);
+  cables.set_port("host1", 1, {{"symbol_ber", 1e-10}});
+  const Result bad = cables.run("pmactl cable host1");
+  EXPECT_EQ(bad.status, 4);
+  EXPECT_THAT(bad.out, HasSubstr("fault: host1 port 1: symbol BER 1.0e-10"));
+
+  cables.set_device("host2", {{"vs_key", 0x77}});
+  const Result locked = cables.run("pmactl cable host2");
+  EXPECT_EQ(locked.status, 3);
+  EXPECT_THAT(locked.out, AllOf(ContainsRegex("Symbol BER +- +0\n"),
+                                HasSubstr("not available: host2 port 1: the device does not answer")));
+  const std::string guid =
+      nlohmann::json::parse(cables.must("pmactl cable --json leaf0 1")).at("ends").at(0).at("node_guid");
+  cables.set_device("leaf0", {{"vs_key", 0x78}});
+  write_text(cables.fabric.file("keys"), guid + " 0x78\n");
+  EXPECT_EQ(cables.run("pmactl cable --vs-keys keys leaf0 1").status, 0);
+
+  cables.fabric.console(R"(Unlink "host20")");
+  cables.set_port("leaf1", 3, {{"state", 2}, {"type", 4}, {"code", 1024}, {"message", "Cable is unplugged"}});
+  EXPECT_THAT(cables.must("pmactl cable leaf1 3"),
+              AllOf(ContainsRegex("State +polling\n"), HasSubstr("Cable is unplugged (code 1024)"),
+                    Not(HasSubstr("BER"))));
+
+  EXPECT_THAT(cables.run("pmactl doctor host1").out, HasSubstr("physical layer: the device answers"));
+  cables.set_device("host1", {{"behaviour", "no_registers"}});
+  EXPECT_THAT(cables.run("pmactl doctor host1").out,
+              HasSubstr("physical layer: not available: the firmware does not serve"));
+}
+
+TEST(Cable, ASweepFindsTheOneThatTheStandardCountersMiss) {
+  SimulatedCables cables(4);
+  cables.set_port("leaf2", 20, {{"symbol_ber", 1e-10}});
+  cables.set_port("leaf0", 2, {{"raw_ber", 1e-7}});
+  cables.set_port("leaf1", 2, {{"fec", 14}, {"effective_ber", 5e-8}, {"worst_bin", 7}});
+  cables.set_device("host9", {{"behaviour", "no_registers"}});
+  EXPECT_EQ(cables.run("pmactl sweep --check").status, 0);
+
+  const Result result = cables.run("pmactl sweep --phy --check");
+  EXPECT_EQ(result.status, 4);
+  EXPECT_THAT(
+      result.out,
+      testing::MatchesRegex(fmt::format(
+          " +PORT +CABLED TO +CAUSE\n"
+          "errors +leaf2 port 20 +spine1 port 19\\s+symbol BER 1.0e-10 in the last 2.0 h \\(limit 1e-13\\),"
+          "\\s+serial {} \\(MFS1S00-H020V\\)\n"
+          "physical layer: read at 287 of 288 cable ends\n"
+          "  not available at 1: the firmware does not serve its registers in band\n"
+          "[0-9]+ of [0-9]+ ports read: 1 fault.*",
+          cables.serial_at("leaf2", 20))));
+
+  cables.must("pmactl sweep --phy --prometheus --output phy.prom");
+  must("promtool check metrics <{}", cables.fabric.file("phy.prom"));
+  const std::string metrics = read_text(cables.fabric.file("phy.prom"));
+  EXPECT_EQ(occurrences(metrics, "\npmad_fabric_phy_symbol_ber{"), 287);
+  EXPECT_EQ(occurrences(metrics, "\npmad_fabric_cable_fault{"), 1);
+  EXPECT_EQ(cables.harmful_requests(), 0);
+}
+
+TEST(Cable, ABaselineLeavesOnlyNewBitErrors) {
+  SimulatedCables cables(2);
+  const auto count = [&](const char* host, double seconds, double errors) {
+    cables.set_device(host, {{"clock_runs", false}});
+    cables.set_port(host, 1, {{"seconds", seconds}, {"symbol_ber", errors / (seconds * 212.5e9)}});
+  };
+  count("host1", 7200, 1e6);
+  count("host2", 1e7, 0);
+  cables.must("pmactl sweep --phy --json --output before.json");
+  count("host1", 7800, 1e6);
+  count("host2", 1e7 + 600, 12750);
+  const Result result = cables.run("pmactl sweep --phy --since before.json --check");
+  EXPECT_THAT(result.out, AllOf(ContainsRegex("host2 port 1[^,]*symbol BER 1.0e-10 in 10 min"),
+                                HasSubstr(": 1 new fault")));
+}
+
+TEST(Cable, AnyFaultOfASweepIsACompleteTicket) {
+  SimulatedCables cables(2);
+  cables.must("pmactl sweep --json --output good.json");
+  cables.fabric.console(R"(Unlink "host20")");
+  cables.set_port("leaf1", 3, {{"state", 2}, {"reason", 2}, {"code", 57}, {"message", "No signal"}});
+  cables.fabric.console(R"(PerformanceSet "host4"[1] PortCounters.PortRcvErrors=400)");
+  cables.set_port("leaf0", 5, {{"serial", "OTHER\x1b"}});
+  const Result result = cables.run("pmactl sweep --since good.json --check");
+  EXPECT_EQ(result.status, 4);
+  EXPECT_THAT(result.out,
+              AllOf(HasSubstr("serial " + cables.serial_at("leaf1", 3)),
+                    HasSubstr("last down for a high bit error rate"), HasSubstr("No signal (code 57)"),
+                    HasSubstr("serial " + cables.serial_at("host4", 1)),
+                    HasSubstr(R"(far end: serial OTHER\x1b)"), Not(HasSubstr("physical layer"))));
+  EXPECT_THAT(cables.run("pmactl sweep --since good.json --no-phy").out,
+              AllOf(HasSubstr("2 new faults"), Not(HasSubstr("serial"))));
+}
+
+}  // namespace
+}  // namespace lab
