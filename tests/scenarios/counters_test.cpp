@@ -82,7 +82,8 @@ class SelectBits : public Scenario {
   void SetUp() override {
     Scenario::SetUp();
     tree_.fill("hca1/1", 0);
-    daemon_ = std::make_unique<Daemon>(DaemonOptions{.config = tree_.config() + "sample_period_ms = 50\n", .flags = "--port hca1/1"});
+    daemon_ = std::make_unique<Daemon>(
+        DaemonOptions{.config = tree_.config() + "sample_period_ms = 50\n", .flags = "--port hca1/1"});
     way_ = daemon_->way();
   }
 
