@@ -50,6 +50,10 @@ void add_flags(CLI::App& app, DaemonOptions& options) {
   app.add_option("--state-dir", options.state_dir, "Keep totals and baselines here")
       ->type_name("DIR")
       ->capture_default_str();
+  app.add_option("--memory-dir", options.memory_dir, "Keep events and what is expected of each port here")
+      ->type_name("DIR")
+      ->envname("STATE_DIRECTORY")
+      ->capture_default_str();
   app.add_option("--socket", options.socket, "Listen for pmactl here")
       ->type_name("PATH")
       ->capture_default_str();

@@ -12,7 +12,7 @@ pmad - InfiniBand performance management agent
 
 *pmad* registers as the PerfMgt agent on QP1, redirects clients to a UD QP of its own, and serves port counters
 there. Counters are 64-bit totals that never go down; a reset moves a baseline and leaves the hardware alone.
-It also keeps each link's history, for *pmactl check* and *pmactl events*.
+It also keeps each link's history, across boots, for *pmactl check* and *pmactl events*.
 
 Where the driver answers PerfMgt itself (mlx5, mlx4, mthca, qib), stock programs keep talking to the driver, and
 only *pmactl*(8) reaches *pmad*. *pmactl doctor* says which holds for each port.
@@ -36,7 +36,11 @@ cannot be served gets one message and is tried again; the others go on.
 	trace, debug, info, warning, error, critical or off.
 
 *--state-dir* _DIR_
-	Keep totals, baselines and histories in _DIR_ instead of /run/pmad.
+	Keep totals and baselines in _DIR_ instead of /run/pmad.
+
+*--memory-dir* _DIR_
+	Keep events, and what is expected of each port, in _DIR_ instead of $STATE_DIRECTORY or /var/lib/pmad.
+	While that cannot be written, they go to the state folder.
 
 *--socket* _PATH_
 	Listen for *pmactl* on _PATH_ instead of /run/pmad/control.

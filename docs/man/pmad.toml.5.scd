@@ -30,6 +30,13 @@ A _pattern_ is a device, "DEVICE/N", either with wildcards, or a port GUID.
 *counters_dir* = ""
 	A tree laid out like /sys/class/infiniband, read instead of sysfs. Changing it needs a restart.
 
+*history_days* = 90
+	For how many days the events of each port are kept, 1 to 3650.
+
+*expect_rails* = 0
+	For *pmactl check*: a host that has fewer active rails, each at its *expect_rate*, is unhealthy. *pmad*
+	remembers its rails by itself, so this is for a host without a disk. 0 to 1024.
+
 # KEYS FOR EACH PORT
 
 These stand at the top level, or in a table such as *[port."mlx5_0/1"]*, whose name is a pattern. Where several

@@ -11,9 +11,15 @@ Json inquiry_json(const Inquiry& inquiry) {
       {"ports", Json::array()}, {"expect_gbps", inquiry.limits.expect_gbps}, {"thresholds", Json::object()}};
   for (const PortPattern& pattern : inquiry.ports) json["ports"].push_back(pattern.text());
   for (const auto& [name, value] : inquiry.limits.thresholds) json["thresholds"][name] = value;
-  if (const auto* span = std::get_if<Millis>(&inquiry.since)) json["window_seconds"] = seconds_json(*span);
-  if (const auto* time = std::get_if<WallTime>(&inquiry.since)) json["since"] = wall_json(*time);
-  if (const auto* cursor = std::get_if<Time>(&inquiry.since)) json["cursor"] = time_json(*cursor);
+  const auto add_edge = [&](const std::optional<Since>& edge, const char* span, const char* time,
+                            const char* cursor) {
+    if (!edge) return;
+    if (const auto* ago = std::get_if<Millis>(&*edge)) json[span] = seconds_json(*ago);
+    if (const auto* reading = std::get_if<WallTime>(&*edge)) json[time] = wall_json(*reading);
+    if (const auto* earlier = std::get_if<Time>(&*edge)) json[cursor] = time_json(*earlier);
+  };
+  add_edge(inquiry.since, "window_seconds", "since", "cursor");
+  add_edge(inquiry.until, "until_seconds_ago", "until", "until_cursor");
   return json;
 }
 
@@ -22,10 +28,14 @@ Inquiry read_inquiry(const Json& json) {
   const auto if_given = [&](const char* field, const auto& read) {
     if (json.contains(field)) reading(field, [&] { read(json[field]); });
   };
-  if_given("window_seconds",
-           [&](const Json& value) { inquiry.since = read_seconds(value, 0, to_seconds(kLongestWindow)); });
-  if_given("since", [&](const Json& value) { inquiry.since = read_wall(value); });
-  if_given("cursor", [&](const Json& value) { inquiry.since = read_time(value); });
+  const auto read_edge = [&](std::optional<Since>& edge, const char* span, const char* time,
+                             const char* cursor) {
+    if_given(span, [&](const Json& value) { edge = read_seconds(value, 0, to_seconds(kLongestWindow)); });
+    if_given(time, [&](const Json& value) { edge = read_wall(value); });
+    if_given(cursor, [&](const Json& value) { edge = read_time(value); });
+  };
+  read_edge(inquiry.since, "window_seconds", "since", "cursor");
+  read_edge(inquiry.until, "until_seconds_ago", "until", "until_cursor");
   if_given("expect_gbps", [&](const Json& value) { inquiry.limits.expect_gbps = read_gbps(value); });
   if_given("ports", [&](const Json& list) {
     for (const std::string& text : list.get<std::vector<std::string>>()) {
@@ -48,6 +58,7 @@ Json verdict_json(const Verdict& verdict) {
             {"daemon", verdict.has_history},
             {"since", wall_json(verdict.since)},
             {"until", wall_json(verdict.until)},
+            {"ended", verdict.has_ended},
             {"findings", Json::array()},
             {"notes", Json::array()},
             {"ports", Json::array()}};
@@ -64,6 +75,7 @@ Json verdict_json(const Verdict& verdict) {
 Verdict read_verdict(const Json& json) {
   return reading("the verdict is not understood", [&] {
     Verdict verdict{read_wall(json.at("since")), read_wall(json.at("until")), json.at("daemon").get<bool>()};
+    verdict.has_ended = json.value("ended", false);
     for (const Json& finding : json.at("findings")) verdict.add(read_finding(finding));
     for (const Json& note : json.value("notes", Json::array())) verdict.add(read_finding(note));
     for (const Json& port : json.at("ports")) {

@@ -9,9 +9,9 @@
 namespace pmad {
 namespace {
 
-constexpr std::array<std::string_view, 4> kCommandNames{"status", "reload", "check", "events"};
+constexpr std::array<std::string_view, 5> kCommandNames{"status", "reload", "check", "events", "forget"};
 
-bool is_inquiry(Command command) { return command == Command::check || command == Command::events; }
+bool is_inquiry(Command command) { return command != Command::status && command != Command::reload; }
 
 }  // namespace
 
@@ -43,6 +43,10 @@ std::string encode_answer(const Request& request, const Evidence& evidence) {
 
 std::string encode_status(const DaemonReport& daemon, Time now) {
   return encode_result(status_json(daemon, now));
+}
+
+std::string encode_forgotten(const std::vector<std::string>& ports) {
+  return encode_result({{"ports", ports}});
 }
 
 std::string encode_result(const Json& result) { return to_text({{"result", result}}) + '\n'; }

@@ -11,11 +11,11 @@ namespace pmad {
 inline constexpr std::string_view kDefaultSocket = "/run/pmad/control";
 inline constexpr size_t kMaxRequestSize = 4096;
 
-enum class Command : uint8_t { status, reload, check, events };
+enum class Command : uint8_t { status, reload, check, events, forget };
 
 struct Request {
   Command command = Command::status;
-  Inquiry inquiry;  // for check and events
+  Inquiry inquiry;  // for check, events and forget
 };
 
 std::string encode_request(const Request& request);
@@ -25,6 +25,7 @@ Request decode_request(std::string_view line);
 std::string encode_status(const DaemonReport& daemon, Time now);
 // The answer to check or events, or the error that stands in for it.
 std::string encode_answer(const Request& request, const Evidence& evidence);
+std::string encode_forgotten(const std::vector<std::string>& ports);
 std::string encode_result(const Json& result);
 std::string encode_success();
 std::string encode_error(std::string_view message);

@@ -17,8 +17,29 @@ struct Limits {
   bool operator==(const Limits&) const = default;
 };
 
-// About the present, and about what happened after `start`.
-std::vector<Finding> judge_host_port(const PortLabel& label, const History& history, const Limits& limits,
-                                     Time start, Instant now);
+struct HostPort {
+  PortLabel label;
+  History history;
+  Limits limits;          // from the configuration
+  bool is_fresh = false;  // a sample came in time
+  bool is_named = false;  // by the configuration
+
+  // Whether jobs depended on the port in that condition.
+  bool is_rail(const Condition& condition) const;
+};
+
+// After `start`, up to and including `end`, on one port's clock.
+struct PortWindow {
+  Time start;
+  Time end;
+  Instant now;
+};
+
+// The counts in the window, and `condition` unless that is null. `sibling_gbps` is the best rate among the
+// host's like adapters.
+std::vector<Finding> judge_host_port(const HostPort& port, const Limits& limits, PortWindow window,
+                                     const Condition* condition, double sibling_gbps);
+// Why nothing can be said of a part of the window.
+std::optional<Finding> unwatched_part(const History& history, PortWindow window);
 
 }  // namespace pmad

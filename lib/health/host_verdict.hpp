@@ -9,11 +9,14 @@
 namespace pmad {
 
 struct Inquiry {
-  Since since = kDefaultWindow;
-  std::vector<PortPattern> ports;  // empty: for a verdict, those that have been active; for events, all
+  std::optional<Since> since;      // empty: as much of kDefaultWindow as is known
+  std::vector<PortPattern> ports;  // empty: for a verdict, the rails; for events, all
   Limits limits;
+  std::optional<Since> until;  // empty: now
 
   bool names(const PortLabel& port) const;
+  // No later than now.
+  Time end_on(const WallClock& clock, Instant now) const;
   bool operator==(const Inquiry&) const = default;
 };
 
@@ -33,6 +36,7 @@ struct Verdict {
   std::vector<Finding> findings;  // worst first
   std::vector<PortSummary> ports;
   std::vector<Finding> notes;  // they change no status
+  bool has_ended = false;      // the inquiry gave an end, and the ports are as they were then
 
   // That of a note means healthy.
   Severity severity() const { return findings.empty() ? Severity::note : findings.front().severity; }
@@ -64,17 +68,17 @@ struct EventList {
 
 // What is known of the host.
 struct Evidence {
-  struct Port {
-    PortLabel label;
-    History history;
-    Limits limits;          // from the configuration
-    bool is_fresh = false;  // a sample came in time
-  };
-
   Instant now;
-  std::vector<Port> watched;
+  std::vector<HostPort> watched;
   std::vector<PortLabel> passed_over;  // there, but excluded or of a kind that is not watched
+  bool has_no_device = false;          // set by the daemon, which runs only where RDMA is wanted
+  size_t expect_rails = 0;
 };
+
+// As much of the history as the answer needs.
+History excerpt_for(const Inquiry& inquiry, const History& history, Instant now);
+// Those that are at their expected rate at the end of the window.
+size_t count_active_rails(std::span<const HostPort> ports, const Inquiry& inquiry, Instant now);
 
 Verdict give_verdict(const Inquiry& inquiry, const Evidence& evidence);
 // Throws if a pattern names no watched port.

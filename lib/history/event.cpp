@@ -13,6 +13,14 @@ std::string_view headline_of(EventKind kind) {
   switch (kind) {
     case EventKind::first_seen: return "first seen";
     case EventKind::unwatched: return "not watched";
+    case EventKind::rebooted: return "host was rebooted";
+    case EventKind::lost: return "nothing is known";
+    case EventKind::seen_again: return "first seen in this boot";
+    case EventKind::replaced: return "another adapter took its place";
+    case EventKind::lent: return "device was lent to another network namespace";
+    case EventKind::bonding: return "device joined or left a bond";
+    case EventKind::pcie_changed: return "PCIe link changed";
+    case EventKind::forgotten: return "the present was accepted as right, by pmactl forget";
     case EventKind::device_added: return "device came back";
     case EventKind::link_down: return "link went down";
     case EventKind::device_removed: return "device was removed";
@@ -60,7 +68,7 @@ std::string event_text(const Event& event) {
   }
   if (occurrence.unwatched) {
     text += " while not watched";
-  } else if (topic.kind == EventKind::unwatched && occurrence.count == 1) {
+  } else if ((topic.kind == EventKind::unwatched || topic.kind == EventKind::lost) && occurrence.count == 1) {
     text += " for " + span_text(span);
   } else if (span > 0ms) {
     text += " in " + span_text(span);

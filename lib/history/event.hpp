@@ -8,20 +8,28 @@
 
 namespace pmad {
 
-// Events of one moment are told in this order.
+// Events of one moment are listed in this order.
 enum class EventKind : uint8_t {
   first_seen,
   unwatched,
+  rebooted,
+  lost,
+  seen_again,
+  replaced,
   device_added,
   link_down,
   device_removed,
+  lent,
+  bonding,
   link_up,
   rate_changed,
+  pcie_changed,
   lid_changed,
   reset,
   errors,
   saturated,
-  set
+  set,
+  forgotten
 };
 
 struct EventKindInfo {
@@ -33,16 +41,24 @@ struct EventKindInfo {
 inline constexpr auto kEventKinds = std::to_array<EventKindInfo>({
     {"first_seen", "10cbcf010d0d46d085f37ab25a55bf8a", false},
     {"unwatched", "88214aeaa38b4db7afef41b4c6759e86", false},
+    {"rebooted", "635579c885884e9b843a76053162826f", false},
+    {"lost", "2d44101fa48a491a8a44519bc3f4d6f4", true},
+    {"seen_again", "e4c831c86b6145e2beb607a515a0c607", false},
+    {"replaced", "5e2e40279fcd4fb1bc15df8604b66b2e", false},
     {"device_added", "dcd96011adf14bb488851e1f6a06714b", false},
     {"link_down", "d8be0d15bfd9440b9a88d714a58a677c", true},
     {"device_removed", "a057260060c04dc89829e675568d083e", true},
+    {"lent", "1d43578ccf9d4f3da222358e4f159076", false},
+    {"bonding", "144bf3937dcd42778b946eb1bcb3d11c", false},
     {"link_up", "61496d4fde664ce59acc7339721ffe57", false},
     {"rate_changed", "cf5cedfc81e141fa9443ca042ef145ec", true},
+    {"pcie_changed", "ceb511fd3c2e442a83d67463a597a600", true},
     {"lid_changed", "e334e97f2122419a9022c3df78a7ac20", false},
     {"reset", "f1c39949a29e4a2fba82907933caf6ed", false},
     {"errors", "4336eb77e61d4936992c1ddd5539bb11", true},
     {"saturated", "691c1071d2514ea8ac773f7bc3a908cb", true},
     {"set", "a114b023377e48c89fef94a9653539c7", false},
+    {"forgotten", "654449654f144c37ae789c0ab8472bef", false},
 });
 
 constexpr const EventKindInfo& kind_info(EventKind kind) { return kEventKinds[static_cast<size_t>(kind)]; }

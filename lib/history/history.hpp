@@ -1,34 +1,34 @@
-// A port's story in this boot, made from one observation after another.
+// What has happened to a port, in this boot and earlier ones. It is made from one observation after another.
 #pragma once
 
 #include <map>
-#include <set>
 
-#include "history/link.hpp"
+#include "history/condition.hpp"
 #include "history/series.hpp"
 
 namespace pmad {
-
-using NameSet = std::set<std::string>;
 
 // What one sample found.
 struct Observation {
   Instant now;
   Time next_due = kNever;    // of the next sample
   std::optional<Link> link;  // empty if it could not be read
+  uint64_t device_instance = 0;
   uint64_t totals_id = 0;
   std::map<std::string, uint64_t> totals;  // by counter name
   NameSet unreadable;                      // at their last good value
   NameSet saturated;
   NameSet reset;              // by someone else, since the last sample
   bool hides_errors = false;  // the port counts errors, but none could ever be read
-  // Two more witnesses of a short flap, for where LinkDownedCounter is absent or stuck.
-  std::optional<uint64_t> carrier_losses;  // a RoCE port's network interface has counted so many
-  uint64_t port_error_events = 0;          // since the last sample
+  // Other counts of link-downs, best first. The first two replace LinkDownedCounter on RoCE, and the last
+  // stands in where that is absent or stuck.
+  std::optional<uint64_t> physical_link_downs;
+  std::optional<uint64_t> carrier_losses;
+  uint64_t port_error_events = 0;  // since the last sample
 };
 
-// The fields are what the file holds.
-struct History {
+// What the next observation is compared with.
+struct LatestState {
   struct Baseline {
     uint64_t total = 0;
     std::optional<Time> unreadable_since;
@@ -36,38 +36,75 @@ struct History {
     bool operator==(const Baseline&) const = default;
   };
 
-  // Both return what is new. The first observation of a total only sets its baseline.
-  std::vector<Event> observe(const Observation& seen);
-  std::vector<Event> observe_removal(Instant now);
-  void record(const Event& event) { append(series[event.topic], event.occurrence); }
-  // No sample follows for the time being.
-  void stop_watching(Time now);
-
   bool is_overdue(Time now) const;
-  const Series& series_of(const Topic& topic) const;
-  bool operator==(const History&) const = default;
+  bool operator==(const LatestState&) const = default;
 
+  Time began;  // nothing is known of the time before
   std::optional<Time> observed_at;
   Time next_due = kNever;
-  bool interrupted = false;  // the daemon has started again since `observed_at`
+  std::optional<Time> stopped_at;  // when the daemon was stopped in an orderly way
+  bool interrupted = false;        // the daemon has started again since `observed_at`
+  bool rebooted = false;           // and so has the host
   WallClock clock;
 
   std::optional<Link> link;
   bool link_unreadable = false;
   std::optional<Link> last_active;
-  double best_gbps = 0;
-  bool down_awaits_count = false;  // the state has shown a fall that no counter has yet
+  bool down_awaits_count = false;  // the link was seen down before a counter had counted that
+  uint64_t link_downs = 0;         // in this boot
+  AdapterState adapter;
+  Expected expected;
 
+  uint64_t device_instance = 0;
   uint64_t totals_id = 0;
-  bool shows_errors = false;  // an error counter can be read
+  bool shows_errors = false;
   std::map<std::string, Baseline> baselines;
+  std::optional<uint64_t> physical_link_downs;
   std::optional<uint64_t> carrier_losses;
   NameSet saturated;
-
-  std::map<Topic, Series> series;
 };
 
-// PortXmitWait grows and fills on a healthy link. It is kept for those who set a threshold, and never told.
+// Times are on this boot's monotonic clock, so those of earlier boots are usually negative.
+struct History : LatestState {
+  using Events = std::vector<Event>;
+
+  // These return the new events. The first observation of a total only sets its baseline.
+  Events observe(const Observation& seen);
+  // For a port whose counters are not read. An empty Link means that the device is gone.
+  Events observe_link(const std::optional<Link>& seen, Instant now);
+  Events observe_adapter(const AdapterState& seen, Time now);
+  // Expects the present from now on.
+  Events forget(Time now);
+  // Another adapter has taken the port's place.
+  Events note_replacement(Time now);
+  // The device has joined or left a bond, so its last link-downs were no faults.
+  Events note_bonding(Time now);
+  void record(const Event& event);
+  // No sample follows for the time being.
+  void stop_watching(Time now);
+  // Adds a condition if the latest state differs from the last one.
+  void update_condition(Time now);
+
+  // Adds `shift` to every time, and drops what held for the earlier boot alone.
+  void carry_into_new_boot(Duration shift);
+  // Takes in a history of the same port that ended before this one began.
+  void prepend(const History& older);
+  void drop_before(Time cutoff);
+  // A copy with only what is needed to judge the time after `start`.
+  History excerpt(Time start) const;
+
+  const Series& series_of(const Topic& topic) const;
+  // Null before the first.
+  const Condition* condition_at(Time time) const;
+  // Of anything that it holds.
+  Time last_time() const;
+  bool operator==(const History&) const = default;
+
+  std::map<Topic, Series> series;
+  std::vector<Condition> conditions;  // oldest first, and at most kMaxSeriesLength
+};
+
+// PortXmitWait grows and fills on a healthy link. It is kept for those who set a threshold, and never listed.
 bool is_routine(std::string_view counter);
 
 }  // namespace pmad

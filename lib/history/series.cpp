@@ -9,12 +9,6 @@ namespace {
 
 constexpr Duration kPauseThatEndsABurst = 1min;
 
-// What of an occurrence is sure to lie after `start`. Of a merged one that began earlier, that is its last.
-Occurrence certain_part(const Occurrence& occurrence, Time start) {
-  if (occurrence.first > start) return occurrence;
-  return {occurrence.last, occurrence.last, occurrence.unwatched ? 0U : 1U};
-}
-
 }  // namespace
 
 void append(Series& series, const Occurrence& occurrence) {
@@ -35,13 +29,12 @@ std::span<const Occurrence> ending_after(const Series& series, Time start) {
   return {std::ranges::upper_bound(series, start, {}, &Occurrence::last), series.end()};
 }
 
-WindowSum sum_after(const Series& series, Time start) {
-  WindowSum sum;
-  for (const Occurrence& occurrence : ending_after(series, start)) {
-    const uint64_t certain = certain_part(occurrence, start).count;
-    sum.certain = saturating_add(sum.certain, certain);
-    sum.possible = saturating_add(sum.possible, occurrence.unwatched ? occurrence.count : certain);
-    sum.latest = occurrence.last;
+uint64_t sum_within(const Series& series, Time start, Time end) {
+  uint64_t sum = 0;
+  for (const Occurrence& entry : ending_after(series, start)) {
+    if (entry.last > end) break;
+    // Of a merged entry that was watched, one count is known to be at its end.
+    sum = saturating_add(sum, entry.first > start ? entry.count : static_cast<uint64_t>(!entry.unwatched));
   }
   return sum;
 }

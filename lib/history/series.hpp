@@ -1,7 +1,6 @@
-// The occurrences of one topic, oldest first. Nothing is dropped: beyond a bound, neighbours merge.
+// The occurrences of one topic, oldest first. Beyond a bound, neighbours merge, which bounds memory and disk.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,13 +18,8 @@ void append(Series& series, const Occurrence& occurrence);
 // Those that ended after `start`.
 std::span<const Occurrence> ending_after(const Series& series, Time start);
 
-struct WindowSum {
-  uint64_t certain = 0;
-  uint64_t possible = 0;  // with what was counted unwatched around the window's start
-  std::optional<Time> latest;
-};
-
-WindowSum sum_after(const Series& series, Time start);
+// After `start`, up to and including `end`. It is too low if an entry straddles either.
+uint64_t sum_within(const Series& series, Time start, Time end);
 
 // For reading: at most `most` entries, in which a burst is one.
 Series in_bursts(std::span<const Occurrence> occurrences, size_t most);

@@ -11,6 +11,7 @@ namespace {
 
 // Both clocks are slewed alike, so less than this is only the time between reading one and the other.
 constexpr Millis kSmallestStep = 500ms;
+constexpr size_t kMaxEarlierBoots = 64;
 
 Millis offset_at(Instant now) {
   return now.wall.time_since_epoch() - std::chrono::floor<Millis>(now.time.time_since_epoch());
@@ -19,7 +20,9 @@ Millis offset_at(Instant now) {
 }  // namespace
 
 void WallClock::note(Instant now) {
-  if (settings.empty()) settings.push_back({Time{}, now.time, offset_at(now)});
+  if (settings.empty())
+    settings.push_back(
+        {earlier_boots.empty() ? Time{} : earlier_boots.back().until, now.time, offset_at(now)});
   const Time last_noted = std::exchange(settings.back().until, now.time);
   if (std::chrono::abs(offset_at(now) - settings.back().offset) < kSmallestStep) {
     settings.back().offset = offset_at(now);
@@ -40,7 +43,32 @@ Time WallClock::time_of(WallTime reading, Instant now) const {
     const Time time = by(setting.offset);
     if (time >= setting.from && time <= setting.until) return time;
   }
-  return by(offset_at(now));
+  Time next_boot = clock.settings.front().from;
+  if (earlier_boots.empty() || by(offset_at(now)) > std::max(next_boot, Time{})) return by(offset_at(now));
+  for (const auto& boot : std::views::reverse(earlier_boots)) {
+    if (by(boot.offset) >= boot.from) return std::min(by(boot.offset), next_boot);
+    next_boot = boot.from;
+  }
+  return by(earlier_boots.front().offset);
+}
+
+WallTime WallClock::reading_at(Time time, Instant now) const {
+  const auto boot = std::ranges::lower_bound(earlier_boots, time, {}, &Setting::until);
+  if (boot == earlier_boots.end()) return now.wall_of(time);
+  return WallTime{std::chrono::floor<Millis>(time.time_since_epoch()) + boot->offset};
+}
+
+void WallClock::end_boot(Time end, Duration shift) {
+  if (!settings.empty()) {
+    const Millis offset = settings.back().offset;
+    if (earlier_boots.empty() || std::chrono::abs(offset - earlier_boots.back().offset) >= kSmallestStep)
+      earlier_boots.push_back({std::max(settings.front().from, Time{}), end, offset});
+    earlier_boots.back().until = end;
+    if (earlier_boots.size() > kMaxEarlierBoots) earlier_boots.erase(earlier_boots.begin());
+    settings.clear();
+  }
+  for (Setting& boot : earlier_boots)
+    boot = {boot.from + shift, boot.until + shift, boot.offset - std::chrono::round<Millis>(shift)};
 }
 
 std::string iso_8601(WallTime time, Zone zone) {

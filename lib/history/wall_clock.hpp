@@ -1,4 +1,4 @@
-// History is kept on the clock that does not step. People speak of the one that does.
+// History is kept on the monotonic clock, which does not step. People name times by the wall clock.
 #pragma once
 
 #include <string>
@@ -38,9 +38,15 @@ struct WallClock {
   void note(Instant now);
   // When the clock last showed `reading`. If it never did, by its present setting.
   Time time_of(WallTime reading, Instant now) const;
+  // By the clock as it is set now, or for a time of an earlier boot, as it was last set in that boot.
+  WallTime reading_at(Time time, Instant now) const;
+  // The boot ended at `end`. Then `shift` is added to every time.
+  void end_boot(Time end, Duration shift);
   bool operator==(const WallClock&) const = default;
 
-  std::vector<Setting> settings;  // oldest first
+  // Both are oldest first.
+  std::vector<Setting> settings;
+  std::vector<Setting> earlier_boots;  // those that agree on the time share an entry
 };
 
 // ISO 8601, to the second: "2026-03-01T09:41:07+01:00".

@@ -106,16 +106,20 @@ std::optional<Since> scan_date(Scanner text, Zone zone) {
 
 }  // namespace
 
-Since parse_since(std::string_view text, Zone zone) {
+Since parse_since(std::string_view text, Zone zone, std::string_view flag) {
   const Scanner scanner(trimmed(text));
   for (const auto& since : {scan_span(scanner), scan_epoch(scanner), scan_date(scanner, zone)}) {
     if (since) return *since;
   }
-  fail("--since takes 90s, 15m, 2h or 7d, @EPOCH or ISO 8601, not \"{}\"", printable(text.substr(0, 40)));
+  fail("{} takes 90s, 15m, 2h or 7d, @EPOCH or ISO 8601, not \"{}\"", flag, printable(text.substr(0, 40)));
 }
 
 Time start_of(const Since& since, const WallClock& clock, Instant now) {
-  if (const auto* span = std::get_if<Millis>(&since)) return now.time - *span;
+  if (const auto* span = std::get_if<Millis>(&since)) {
+    const bool is_of_this_boot =
+        clock.earlier_boots.empty() || now.time - *span > std::max(clock.earlier_boots.back().until, Time{});
+    return is_of_this_boot ? now.time - *span : clock.time_of(now.wall - *span, now);
+  }
   if (const auto* reading = std::get_if<WallTime>(&since)) return clock.time_of(*reading, now);
   return std::get<Time>(since);
 }

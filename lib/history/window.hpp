@@ -1,4 +1,4 @@
-// The stretch of time that a question is about. It ends when the answer is given.
+// The stretch of time that a question is about.
 #pragma once
 
 #include <variant>
@@ -10,13 +10,13 @@ namespace pmad {
 inline constexpr Millis kDefaultWindow = 15min;
 inline constexpr Millis kLongestWindow = 24h * 3650;
 
-// Its start: so long ago, a reading of the wall clock, or where an earlier answer ended.
+// Its start or end: so long ago, a reading of the wall clock, or where an earlier answer ended.
 using Since = std::variant<Millis, WallTime, Time>;
 
-// "15m", "1h30m", "@EPOCH", or ISO 8601, which is local time unless it names a zone. Throws.
-Since parse_since(std::string_view text, Zone zone);
+// "15m", "1h30m", "@EPOCH", or ISO 8601, which is local time unless it names a zone. Throws, naming `flag`.
+Since parse_since(std::string_view text, Zone zone, std::string_view flag = "--since");
 
-// What happened after this moment is in the window.
+// A window holds what happened after its start, up to and including its end.
 Time start_of(const Since& since, const WallClock& clock, Instant now);
 
 }  // namespace pmad

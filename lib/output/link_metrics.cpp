@@ -1,5 +1,7 @@
 #include "output/link_metrics.hpp"
 
+#include <algorithm>
+
 #include "output/prometheus.hpp"
 #include "output/verdict_text.hpp"
 
@@ -8,16 +10,19 @@ namespace {
 
 constexpr double bytes_per_second(double gbps) { return gbps * 1e9 / 8; }
 
-void add_link(Metrics& metrics, const Labels& labels, const History& history, const Link& link) {
+void add_link(Metrics& metrics, const Labels& labels, const HostPort& port, const Link& link) {
+  const History& history = port.history;
   metrics.gauge("link_state", "0 device missing, 1 down, 2 init, 3 armed, 4 active.", labels,
                 raw(link.state));
-  metrics.gauge("link_has_been_active", "1 if the port has been active in this boot.", labels,
-                history.last_active ? 1 : 0);
-  metrics.counter("link_flaps", "Times that the link went down since pmad first saw it.", labels,
-                  sum_after(history.series_of({EventKind::link_down}), kLongAgo).certain);
-  if (history.best_gbps > 0) {
-    metrics.gauge("link_best_rate_bytes_per_second", "The link's best nominal rate in this boot.", labels,
-                  bytes_per_second(history.best_gbps));
+  const bool is_rail =
+      history.expected.active && !history.conditions.empty() && port.is_rail(history.conditions.back());
+  metrics.gauge("link_has_been_active", "1 if the port is a rail that has been active, in any boot.", labels,
+                is_rail ? 1 : 0);
+  metrics.counter("link_flaps", "Times that pmad saw the link go down in this boot.", labels,
+                  history.link_downs);
+  if (history.expected.rate) {
+    metrics.gauge("link_best_rate_bytes_per_second", "The link's best nominal rate that is remembered.",
+                  labels, bytes_per_second(history.expected.rate->gbps()));
   }
   if (!link.rate) return;
   metrics.gauge("link_rate_bytes_per_second", "The link's nominal rate.", labels,
@@ -31,14 +36,19 @@ std::string link_metrics(const Evidence& evidence) {
   Metrics metrics("pmad");
   metrics.gauge("metrics_timestamp_seconds", "When this file was written.", {},
                 std::chrono::duration<double>(evidence.now.wall.time_since_epoch()).count());
-  for (const Evidence::Port& port : evidence.watched) {
+  const Verdict verdict = give_verdict({}, evidence);
+  metrics.gauge("host_check_status",
+                "The verdict of pmactl check: 0 healthy, 1 warning, 2 unhealthy, 3 unknown.", {},
+                nagios_status(verdict.severity()));
+  for (const HostPort& port : evidence.watched) {
     const Labels labels{{"device", port.label.device}, {"port", std::to_string(port.label.number)}};
-    if (port.history.link) add_link(metrics, labels, port.history, *port.history.link);
-    const Verdict verdict = give_verdict({}, {evidence.now, {port}});
-    if (verdict.ports.empty()) continue;
+    if (port.history.link) add_link(metrics, labels, port, *port.history.link);
+    const std::string name = port.label.name();
+    if (std::ranges::count(verdict.ports, name, &PortSummary::port) == 0) continue;
+    const auto worst = std::ranges::find(verdict.findings, name, &Finding::port);
     metrics.gauge("check_status",
                   "The verdict of pmactl check: 0 healthy, 1 warning, 2 unhealthy, 3 unknown.", labels,
-                  nagios_status(verdict.severity()));
+                  nagios_status(worst == verdict.findings.end() ? Severity::note : worst->severity));
   }
   return metrics.text();
 }

@@ -86,6 +86,7 @@ Json status_json(const DaemonReport& daemon, Time now) {
               {"metrics_error", text_or_null(daemon.metrics_error)},
               {"config_error", text_or_null(daemon.config_error)},
               {"scan_error", text_or_null(daemon.scan_error)},
+              {"memory_error", text_or_null(daemon.memory_error)},
               {"ports", Json::array()}};
   for (const PortReport& report : daemon.ports) status["ports"].push_back(port_json(report, now));
   return status;

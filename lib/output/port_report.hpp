@@ -82,6 +82,7 @@ struct DaemonReport {
   std::string config_error;  // the file is bad, and the last good configuration is in use
   std::string scan_error;
   std::string metrics_file;
+  std::string memory_error;  // why earlier boots are forgotten, or this one will be
 };
 
 }  // namespace pmad

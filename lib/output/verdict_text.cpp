@@ -22,12 +22,17 @@ constexpr auto kStatusWords = std::to_array<StatusWords>({{"OK", 0, "OK", 0},
                                                           {"UNKNOWN", 2, "UNKNOWN", 3},
                                                           {"UNHEALTHY", 1, "CRITICAL", 2}});
 
+constexpr std::string_view kAdvice = "; if planned, run pmactl forget";
+constexpr std::string_view kShortAdvice = "; see pmactl forget";
+
 // Nagios reads 8,192 bytes.
 constexpr size_t kMaxPerformanceData = 8000;
 
 std::string all_is_well(const Verdict& verdict) {
-  const std::string ports = verdict.ports.size() == 1 ? verdict.ports[0].port + " is"
-                                                      : fmt::format("{} ports are", verdict.ports.size());
+  const std::string ports =
+      verdict.ports.size() == 1
+          ? verdict.ports[0].port + (verdict.has_ended ? " was" : " is")
+          : fmt::format("{} ports {}", verdict.ports.size(), verdict.has_ended ? "were" : "are");
   if (verdict.since >= verdict.until) return ports + " active";
   return fmt::format("{} active, with no fault in {}", ports, span_text(verdict.until - verdict.since));
 }
@@ -36,28 +41,36 @@ std::string text_with_port(const Finding& finding) {
   return finding.port.empty() ? finding_text(finding) : finding.port + " " + finding_text(finding);
 }
 
+std::string_view word_before_time(const Finding& finding) {
+  if (finding.kind == FindingKind::no_history) return finding.span ? " from" : " since";
+  if (finding.kind == FindingKind::not_active || finding.kind == FindingKind::missing) return " since";
+  return finding.count == 1 ? " at" : ", last";
+}
+
+std::string daemon_text(const Verdict& verdict) {
+  if (verdict.has_history) return {};
+  if (verdict.findings.empty()) return " (no daemon: state and rate only)";
+  return verdict.findings.front().kind == FindingKind::no_history ? "" : " (no daemon)";
+}
+
 std::string line_after(std::string_view word, const Verdict& verdict, Zone zone) {
-  std::string body;
+  const Finding* worst = verdict.findings.empty() ? nullptr : &verdict.findings.front();
+  const std::string head = printable(
+      fmt::format("{}: {}", word, worst != nullptr ? text_with_port(*worst) : all_is_well(verdict)));
   std::string tail;
-  if (verdict.findings.empty()) {
-    body = all_is_well(verdict);
-  } else {
-    const Finding& worst = verdict.findings.front();
-    body = text_with_port(worst);
-    if (worst.time) {
-      const bool goes_on = worst.kind == FindingKind::not_active || worst.kind == FindingKind::missing;
-      const std::string_view when_over = worst.count == 1 ? " at" : ", last";
-      tail =
-          fmt::format("{} {}", goes_on ? " since" : when_over, short_time(*worst.time, verdict.until, zone));
-    }
-    if (verdict.findings.size() > 1) tail += fmt::format(" (+{} more)", verdict.findings.size() - 1);
+  if (worst != nullptr && worst->time)
+    tail = fmt::format("{} {}", word_before_time(*worst), short_time(*worst->time, verdict.until, zone));
+  std::string more = daemon_text(verdict);
+  if (verdict.findings.size() > 1) more.insert(0, fmt::format(" (+{} more)", verdict.findings.size() - 1));
+  if (worst != nullptr && worst->is_remembered) {
+    const auto fits = [&](std::string_view advice) {
+      return head.size() + tail.size() + advice.size() + more.size() < kMaxVerdictLine;
+    };
+    if (!fits(kShortAdvice)) tail.clear();
+    tail += fits(kAdvice) ? kAdvice : kShortAdvice;
   }
-  if (!verdict.has_history && verdict.findings.empty()) {
-    tail += " (no daemon: state and rate only)";
-  } else if (!verdict.has_history && verdict.findings.front().kind != FindingKind::no_history) {
-    tail += " (no daemon)";
-  }
-  return shortened(printable(fmt::format("{}: {}", word, body)), kMaxVerdictLine - 1 - tail.size()) + tail;
+  tail += more;
+  return shortened(head, kMaxVerdictLine - 1 - tail.size()) + tail;
 }
 
 // Nagios gives these a meaning of its own.
@@ -110,7 +123,8 @@ std::string verdict_details(const Verdict& verdict, Zone zone) {
     for (const Finding& finding : *list) {
       table.add({std::string(list == &verdict.notes ? "note" : kStatusNames[raw(finding.severity)]),
                  text_with_port(finding) + measure_of(finding) +
-                     (finding.time ? ", " + short_time(*finding.time, verdict.until, zone) : "")});
+                     (finding.time ? ", " + short_time(*finding.time, verdict.until, zone) : "") +
+                     std::string(finding.is_remembered ? kAdvice : "")});
     }
   }
   return table.text();

@@ -65,13 +65,18 @@ class Inventory {
     stat(folder.c_str(), &status);
     const std::string node_type = read_attribute(folder / "node_type");
     std::error_code no_driver;
-    DeviceInfo device{.name = name,
-                      .instance = status.st_ino,
-                      .location = location_of(folder),
-                      .driver = fs::read_symlink(folder / "device/driver", no_driver).filename(),
-                      .is_switch = node_type.starts_with("2:"),
-                      .is_virtual_function = is_there(folder / "device/physfn"),
-                      .has_qp1 = node_type.starts_with("1:") || node_type.starts_with("2:")};
+    DeviceInfo device{
+        .name = name,
+        .instance = status.st_ino,
+        .location = location_of(folder),
+        .driver = fs::read_symlink(folder / "device/driver", no_driver).filename(),
+        .is_switch = node_type.starts_with("2:"),
+        .is_virtual_function = is_there(folder / "device/physfn") || is_there(folder / "device/sfnum"),
+        .has_qp1 = node_type.starts_with("1:") || node_type.starts_with("2:"),
+        .uverbs_file = uverbs_files_.of({name, 0})};
+    // The board's id tells a card with a slower port from another with the same chip.
+    device.model = fmt::format("{} {} {}", device.driver, read_attribute(folder / "device/device"),
+                               read_attribute(folder / "board_id"));
     for (const std::string& number : list_folder(folder / "ports")) {
       PortInfo port{.id = {name, static_cast<uint8_t>(parse_number(number).value_or(0))}};
       port.is_roce = read_attribute(port.id.folder() / "link_layer") == "Ethernet";
@@ -89,7 +94,7 @@ class Inventory {
   std::optional<Unservable> why_unservable(const DeviceInfo& device, const PortInfo& port) {
     if (device.driver == "hfi1") return Unservable::omni_path;
     if (!device.has_qp1 || (port.umad_file.empty() && is_there(kUmadClass))) return Unservable::no_qp1;
-    if (uverbs_files_.of({device.name, 0}).empty() && is_there(kUverbsClass)) return Unservable::smi_only;
+    if (device.uverbs_file.empty() && is_there(kUverbsClass)) return Unservable::smi_only;
     if (!port.umad_file.empty() && is_there(kRestrictedLinks / port.umad_file.filename()))
       return Unservable::restricted;
     return std::nullopt;

@@ -46,9 +46,11 @@ struct DeviceInfo {
   std::string location;   // on its bus; it outlasts that, and a new name too
   std::string driver;
   bool is_switch = false;
-  bool is_virtual_function = false;
-  bool has_qp1 = true;  // iWARP, EFA and usNIC have none
+  bool is_virtual_function = false;  // or a subfunction
+  bool has_qp1 = true;               // iWARP, EFA and usNIC have none
   std::vector<PortInfo> ports;
+  std::string model;
+  fs::path uverbs_file;  // empty if the kernel has none for it
 };
 
 std::vector<std::string> list_devices();

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "base/text.hpp"
-
 namespace pmad {
 
 Instant read_clocks() { return {Clock::now(), std::chrono::floor<Millis>(std::chrono::system_clock::now())}; }
@@ -17,7 +15,8 @@ std::chrono::seconds local_zone(WallTime time) {
 }
 
 PortLabel label_of(const DeviceInfo& device, const PortInfo& port) {
-  return {device.name, port.id.number, port.guid, device.location, port.is_roce, device.is_virtual_function};
+  return {device.name, port.id.number, port.guid, device.location, port.is_roce, device.is_virtual_function,
+          device.model};
 }
 
 bool is_watched_by_default(const DeviceInfo& device) {
@@ -31,12 +30,6 @@ std::optional<Link> link_of(const LinkStatus& link) {
   // A port that is down shows a rate that it has never had.
   return state == LinkState::down ? Link{state}
                                   : Link{state, link.rate, is_unicast(link.lid) ? link.lid : Lid{}};
-}
-
-std::optional<uint64_t> read_carrier_losses(const PortId& port) {
-  const std::string interface = read_attribute(port.folder() / "gid_attrs/ndevs/0");
-  if (interface.empty()) return std::nullopt;
-  return parse_number(read_attribute(fs::path("/sys/class/net") / interface / "carrier_down_count"));
 }
 
 }  // namespace pmad

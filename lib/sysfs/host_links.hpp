@@ -18,7 +18,5 @@ bool is_watched_by_default(const DeviceInfo& device);
 
 // Empty if it could not be read.
 std::optional<Link> link_of(const LinkStatus& link);
-// Of a RoCE port's network interface.
-std::optional<uint64_t> read_carrier_losses(const PortId& port);
 
 }  // namespace pmad

@@ -27,6 +27,7 @@ std::vector<std::vector<CounterFiles>> driver_tables() {
           {kXmitData, {"tx_bytes"}, kOctets},
           {kRcvData, {"rx_bytes"}, kOctets},
           {kRcvErrors, {"rx_roce_errors", "rx_roce_discards"}},
+          {kXmitDiscards, {"tx_roce_discards"}, !kOctets, kOptional},
       },
       {
           // irdma
@@ -60,9 +61,20 @@ std::vector<std::vector<CounterFiles>> driver_tables() {
   };
 }
 
-SourceLayout standard_layout(const fs::path& folder) {
+// On RoCE, and on any virtual function, mlx4 fills in the traffic counters and leaves the others zero.
+bool counts_traffic_alone(const fs::path& port_folder) {
+  const fs::path function = port_folder / "../../device";
+  std::error_code no_driver;
+  return fs::read_symlink(function / "driver", no_driver).filename() == "mlx4_core" &&
+         (read_attribute(port_folder / "link_layer") == "Ethernet" || is_there(function / "physfn"));
+}
+
+SourceLayout standard_layout(const fs::path& port_folder) {
+  const fs::path folder = port_folder / "counters";
+  const CounterSet filled_in = counts_traffic_alone(port_folder) ? kTrafficGroup : kAllCounters;
   SourceLayout layout{.folder = folder, .wide = kCastGroup};
   for (const auto& counter : kCounters) {
+    if (!filled_in[counter.id]) continue;
     layout.counters.push_back({.counter = counter.id,
                                .names = {std::string(counter.file)},
                                .optional = kCastGroup[counter.id] || counter.id == kQp1Dropped});
@@ -75,8 +87,10 @@ SourceLayout standard_layout(const fs::path& folder) {
 }  // namespace
 
 SourceLayout find_layout(const fs::path& port_folder) {
-  return is_there(port_folder / "counters") ? standard_layout(port_folder / "counters")
-                                            : find_driver_layout(port_folder);
+  // bnxt_re's counters/ has the low 8 or 16 bits of the errors in its hw_counters/.
+  const bool is_bnxt_re = is_there(port_folder / "hw_counters/rx_roce_discards");
+  return is_there(port_folder / "counters") && !is_bnxt_re ? standard_layout(port_folder)
+                                                           : find_driver_layout(port_folder);
 }
 
 SourceLayout find_driver_layout(const fs::path& port_folder) {

@@ -22,7 +22,7 @@ struct SourceLayout {
   CounterSet wide;  // known to be 64 bits
 };
 
-// Prefers counters/ to hw_counters/.
+// Prefers counters/ to hw_counters/, except on bnxt_re.
 SourceLayout find_layout(const fs::path& port_folder);
 // Recognises the driver by the names in hw_counters/.
 SourceLayout find_driver_layout(const fs::path& port_folder);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "mad/ids.hpp"
+#include "topology/port_pattern.hpp"
 
 namespace pmad {
 
@@ -14,8 +14,14 @@ struct PortLabel {
   std::string location;  // on the bus; empty for a device that is made in software
   bool is_roce = false;
   bool is_virtual_function = false;
+  std::string model;  // of the adapter
 
   std::string name() const { return fmt::format("{}/{}", device, number); }
+  bool matches(const PortPattern& pattern) const { return pattern.matches(device, number, guid); }
+  // A new name does not make it another.
+  bool is_same_port(const PortLabel& other) const {
+    return guid == other.guid && number == other.number && location == other.location;
+  }
   bool operator==(const PortLabel&) const = default;
 };
 

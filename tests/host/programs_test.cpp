@@ -43,8 +43,8 @@ TEST(Programs, WrongUsageIsNamed) {
 }
 
 TEST(Programs, EachHelpEndsWithExamples) {
-  for (const char* command :
-       {"", "status", "reload", "doctor", "check", "events", "query", "reset", "watch", "sweep", "bench"}) {
+  for (const char* command : {"", "status", "reload", "doctor", "check", "events", "forget", "query", "reset",
+                              "watch", "sweep", "bench"}) {
     EXPECT_THAT(must("pmactl {} --help", command),
                 testing::ContainsRegex("Examples:(\n  pmactl [^\n]*)+\n*$"));
   }
@@ -55,6 +55,19 @@ TEST(Programs, TheDaemonWaitsForAMissingDevice) {
   EXPECT_EQ(daemon.times_logged("nosuch0: no "), 1);
   EXPECT_THAT(daemon.pmactl("status").out, HasSubstr("waiting for a port"));
   EXPECT_EQ(daemon.stop(SIGTERM), 0);
+}
+
+TEST(Programs, AHostWithNoAdapterIsUnhealthyWhileTheDaemonRuns) {
+  if (fs::exists("/sys/class/infiniband") && !fs::is_empty("/sys/class/infiniband"))
+    GTEST_SKIP() << "this host has one";
+  Daemon daemon({.flags = ""});
+  const Result verdict = daemon.pmactl("check");
+  EXPECT_EQ(verdict.status, 1);
+  EXPECT_EQ(verdict.out, "UNHEALTHY: the host has no RDMA device\n");
+  daemon.stop(SIGTERM);
+  EXPECT_EQ(daemon.pmactl("check").status, 2);
+  EXPECT_EQ(daemon.pmactl("check --unknown-fails").status, 1);
+  EXPECT_EQ(daemon.pmactl("check --unknown-fails --nagios").status, 2);
 }
 
 TEST(Programs, InstallationIsCompleteAndKeepsTheConfiguration) {

@@ -2,6 +2,7 @@
 
 #include "harness/process.hpp"
 #include "sysfs/counter_source.hpp"
+#include "sysfs/roce_interface.hpp"
 
 namespace pmad {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 class Source : public testing::Test {
  protected:
   void write(const std::string& folder, const std::map<std::string, std::string>& files) const {
-    for (const auto& [name, text] : files) lab::write_text(port_.path() / folder / name, text + "\n");
+    for (const auto& [name, text] : files) lab::write_text(port_ / folder / name, text + "\n");
   }
 
   Readings read(Duration at = {}) { return source.read(Time{} + at, stopping_).readings; }
@@ -26,12 +27,20 @@ class Source : public testing::Test {
     return sample.driver;
   }
 
+  void set_adapter(const std::string& driver, const std::string& link_layer) const {
+    write("", {{"link_layer", link_layer}});
+    fs::create_directories(devices.path() / "hca/device");
+    fs::create_symlink("../" + driver, devices.path() / "hca/device/driver");
+  }
+
+  lab::TempDir devices;
+
  private:
-  lab::TempDir port_;
+  const fs::path port_ = devices.path() / "hca/ports/1";
   std::atomic<bool> stopping_ = false;
 
  protected:
-  CounterSource source{port_.path()};
+  CounterSource source{port_};
 };
 
 TEST_F(Source, BnxtOctetsBecomeWords) {
@@ -112,6 +121,42 @@ TEST_F(Source, StandardCountersBeatTheDriversOwn) {
   write("hw_counters", {{"sent_pkts", "1"}});
   write("counters", {{"port_xmit_packets", "2"}});
   EXPECT_EQ(read()[kXmitPackets], 2);
+}
+
+TEST_F(Source, BnxtsOwnCountersBeatTheStandardOnesThatItCuts) {
+  write("counters", {{"port_rcv_errors", "0"}, {"port_rcv_constraint_errors", "44"}});
+  write("hw_counters", {{"tx_pkts", "1"},
+                        {"rx_roce_errors", "0"},
+                        {"rx_roce_discards", "300"},
+                        {"tx_roce_discards", "70000"}});
+  const Readings readings = read();
+  EXPECT_EQ(readings[kRcvErrors], 300);
+  EXPECT_EQ(readings[kXmitDiscards], 70'000);
+}
+
+TEST_F(Source, Mlx4HasNoErrorCountersOnRoce) {
+  set_adapter("mlx4_core", "Ethernet");
+  write("counters", {{"symbol_error", "0"}, {"link_downed", "0"}, {"port_rcv_packets", "5"}});
+  EXPECT_THAT(names_of(present_in(read())), testing::ElementsAre("PortRcvPkts"));
+}
+
+TEST_F(Source, Mlx4HasThemOnInfiniBand) {
+  set_adapter("mlx4_core", "InfiniBand");
+  write("counters", {{"symbol_error", "0"}});
+  EXPECT_EQ(read()[kSymbolErrors], 0);
+}
+
+TEST_F(Source, AnMlx5RocePortIsJudgedByItsInterface) {
+  set_adapter("mlx5_core", "Ethernet");
+  write("gid_attrs/ndevs", {{"0", "no-such-eth"}});
+  lab::write_text(devices / "net/no-such-eth/statistics/rx_crc_errors", "9035\n");
+  lab::write_text(devices / "net/no-such-eth/carrier_down_count", "2\n");
+  Observation seen{.totals = {{"PortRcvErrors", 0}}, .hides_errors = true};
+  RoceInterface({"hca", 1}, devices / "net", devices.path()).add_counts(seen);
+  EXPECT_EQ(seen.totals["PortRcvErrors"], 9035);
+  EXPECT_FALSE(seen.hides_errors);
+  EXPECT_EQ(seen.carrier_losses, 2);
+  EXPECT_EQ(seen.physical_link_downs, std::nullopt);
 }
 
 TEST_F(Source, AFailingFileBacksOffAndIsNamedOnce) {

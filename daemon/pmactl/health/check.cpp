@@ -22,41 +22,30 @@ Verdict unknown_because(FindingKind kind, const std::string& text) {
   return {.since = now, .until = now, .findings = {{.kind = kind, .detail = text}}};
 }
 
-Verdict verdict_from_sysfs(Inquiry inquiry) {
-  Evidence evidence{.now = read_clocks()};
-  for (const DeviceInfo& device : describe_devices()) {
-    for (const PortInfo& info : device.ports) {
-      Evidence::Port port{.label = label_of(device, info), .is_fresh = true};
-      if (info.unservable) evidence.passed_over.push_back(port.label);
-      const bool is_wanted =
-          inquiry.ports.empty() ? is_watched_by_default(device) : inquiry.names(port.label);
-      if (info.unservable || !is_wanted) continue;
-      port.history.observe({.now = evidence.now, .link = link_of(read_link(info.id))});
-      // Nothing says which ports have been active, so one that has a physical link is taken to be in use.
-      if (port.history.link && port.history.link->state != LinkState::down)
-        port.history.last_active = port.history.link;
-      evidence.watched.push_back(std::move(port));
-    }
-  }
-  inquiry.since = 0ms;
-  Verdict verdict = give_verdict(inquiry, evidence);
-  verdict.has_history = false;
-  return verdict;
+// A pmad that does not know `until` would judge up to the present.
+Verdict as_asked(Verdict verdict, const Inquiry& inquiry) {
+  if (!inquiry.until || verdict.has_ended) return verdict;
+  return unknown_because(FindingKind::no_history, "that pmad is too old for --until");
 }
 
 Verdict find_verdict(const Options& options, const HealthFlags& flags) {
-  const Inquiry inquiry = inquiry_from(options, flags, kDefaultWindow);
-  if (!options.target.empty()) return RemoteTarget(options, flags).verdict(inquiry);
+  const Inquiry inquiry = inquiry_from(options, flags);
+  if (!options.target.empty()) return as_asked(RemoteTarget(options, flags).verdict(inquiry), inquiry);
   std::string failure;
   try {
-    return read_verdict(ask_daemon(options.socket, {Command::check, inquiry}, kPatienceWithDaemon));
+    return as_asked(read_verdict(ask_daemon(options.socket, {Command::check, inquiry}, kPatienceWithDaemon)),
+                    inquiry);
   } catch (const NoDaemon&) {
-    if (flags.since) failure = "no daemon is running, and --since needs its history";
+    if (flags.since || flags.until) failure = "no daemon is running, and the window needs its history";
   } catch (const std::runtime_error& error) {
     failure = error.what();
   }
-  Verdict verdict = verdict_from_sysfs(inquiry);
-  if (!failure.empty()) verdict.add({.kind = FindingKind::no_history, .detail = failure});
+  if (inquiry.until) return unknown_because(FindingKind::no_history, failure);
+  Verdict verdict = verdict_without_daemon(options.socket, inquiry);
+  if (failure.empty()) return verdict;
+  // Among doubts, this one is the cause.
+  const auto doubts = std::ranges::find_if_not(verdict.findings, &Finding::is_fault);
+  verdict.findings.insert(doubts, {.kind = FindingKind::no_history, .detail = failure});
   return verdict;
 }
 
@@ -81,6 +70,7 @@ int report(const Verdict& verdict, const Options& options, const HealthFlags& fl
   } catch (const std::system_error& error) {
     fmt::print(stderr, "pmactl: {}\n", error.what());
   }
+  if (flags.unknown_fails && status == Severity::unknown) status = Severity::fault;
   return flags.nagios ? nagios_status(status) : exit_status(status);
 }
 

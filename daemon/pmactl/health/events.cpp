@@ -26,7 +26,7 @@ void print_new_events(Inquiry& inquiry, const EventList& list, const Options& op
 
 using EventSource = std::function<EventList(const Inquiry&)>;
 
-// The cursor is good for the boot, so a restart of the daemon loses nothing.
+// The cursor holds for the boot, so a restart of the daemon loses nothing.
 [[noreturn]] void follow_events(const EventSource& source, Inquiry& inquiry, const Options& options) {
   for (bool was_failing = false;;) {
     std::this_thread::sleep_for(kBetweenPolls);
@@ -46,7 +46,8 @@ using EventSource = std::function<EventList(const Inquiry&)>;
 int events_command(const Options& options, const HealthFlags& flags) {
   Inquiry inquiry;
   try {
-    inquiry = inquiry_from(options, flags, kLongestWindow);
+    inquiry = inquiry_from(options, flags);
+    if (!inquiry.since) inquiry.since = kLongestWindow;
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "pmactl: {}\n", printable(error.what()));
     return kExitUsage;

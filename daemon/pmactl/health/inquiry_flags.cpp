@@ -37,8 +37,10 @@ std::vector<std::string> port_names(const Options& options, const HealthFlags& f
 
 }  // namespace
 
-Inquiry inquiry_from(const Options& options, const HealthFlags& flags, Since by_default) {
-  Inquiry inquiry{flags.since ? parse_since(*flags.since, local_zone) : by_default};
+Inquiry inquiry_from(const Options& options, const HealthFlags& flags) {
+  Inquiry inquiry;
+  if (flags.since) inquiry.since = parse_since(*flags.since, local_zone);
+  if (flags.until) inquiry.until = parse_since(*flags.until, local_zone, "--until");
   inquiry.ports = options.target_devices;
   for (const std::string& name :
        options.target.empty() ? port_names(options, flags) : std::vector<std::string>()) {

@@ -99,6 +99,7 @@ class DoctorReport {
     text_ = status_ ? "pmad is running\n" : fmt::format("no pmad listens on {}\n", printable(socket));
     add_daemon_fault("config_error", "it runs on its last good configuration; mend the file, and reload");
     add_daemon_fault("scan_error", "it cannot look for devices");
+    add_daemon_fault("memory_error", "it cannot judge this host by other boots");
     add_daemon_fault("metrics_error",
                      "its metrics_file is not written; the unit may write only to /run/pmad, so put it there "
                      "and link to it");

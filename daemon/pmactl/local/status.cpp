@@ -95,6 +95,7 @@ int status_command(const Options& options) {
   for (const Json& port : status.at("ports")) print_port(port);
   for (const auto& [field, subject] : {std::pair("metrics_error", "metrics_file"),
                                        {"scan_error", "devices"},
+                                       {"memory_error", "memory"},
                                        {"config_error", "running on the last good configuration"}}) {
     if (const Json error = status.value(field, Json()); !error.is_null())
       fmt::print("{}: {}\n", subject, printable(text_of(error)));

@@ -5,6 +5,8 @@
 namespace pmad {
 
 inline constexpr std::string_view kDefaultConfigFile = "/etc/pmad/pmad.toml";
+// In the state folder: the settings that the daemon last ran with, flags included.
+inline constexpr std::string_view kLastGoodFile = "last-good.toml";
 inline constexpr size_t kMaxConfigSize = size_t{64} * 1024;
 
 // Where the configuration comes from: a file, and the flags that override it.

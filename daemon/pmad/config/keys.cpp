@@ -162,6 +162,8 @@ std::span<const Key> keys() {
       key("log_level", Scope::daemon, &Settings::log_level, log_level()),
       key("metrics_file", Scope::daemon, &Settings::metrics_file, path()),
       key("counters_dir", Scope::daemon, &Settings::counters_dir, path()),
+      key("history_days", Scope::daemon, &Settings::history_days, integer(1, 3650)),
+      key("expect_rails", Scope::daemon, &Settings::expect_rails, integer(0, 1024)),
       key("redirect", Scope::port, &Settings::redirect, boolean()),
       key("extra_attributes", Scope::port, &Settings::extra_attributes, boolean()),
       key("resp_time_value", Scope::port, &Settings::resp_time_value, integer(0, 31)),

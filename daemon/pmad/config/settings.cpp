@@ -30,4 +30,10 @@ bool Config::watches(const DeviceInfo& device, const PortInfo& port) const {
   return serves(device, port) || (!is_excluded && is_watched_by_default(device));
 }
 
+bool Config::names(const PortInfo& port) const {
+  const auto matches = [&](const PortPattern& pattern) { return pattern.matches(port); };
+  return std::ranges::any_of(top.ports, matches) ||
+         std::ranges::any_of(sections, matches, &PortSection::pattern);
+}
+
 }  // namespace pmad

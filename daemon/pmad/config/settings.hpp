@@ -18,6 +18,8 @@ struct Settings {
   std::string log_level = "info";
   std::string metrics_file;
   std::string counters_dir;
+  uint32_t history_days = 90;
+  uint32_t expect_rails = 0;
 
   // These can differ from port to port.
   bool redirect = true;
@@ -52,6 +54,8 @@ struct Config {
   bool serves(const DeviceInfo& device, const PortInfo& port) const;
   // Whether it has a history and a verdict. That opens nothing to the network.
   bool watches(const DeviceInfo& device, const PortInfo& port) const;
+  // In `ports`, or by a table of its own.
+  bool names(const PortInfo& port) const;
 };
 
 }  // namespace pmad

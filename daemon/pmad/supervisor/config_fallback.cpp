@@ -1,11 +1,6 @@
 #include "supervisor/config_fallback.hpp"
 
 namespace pmad {
-namespace {
-
-constexpr std::string_view kLastGoodFile = "last-good.toml";
-
-}  // namespace
 
 void keep_last_good_config(const fs::path& state_dir, const Config& config) {
   fs::create_directories(state_dir);

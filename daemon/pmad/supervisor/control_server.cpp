@@ -69,7 +69,7 @@ void ControlServer::read_request(uint64_t id) {
   try {
     if (too_long) fail("the request is longer than {} bytes", kMaxRequestSize);
     const Request request = decode_request(std::string_view(client.input).substr(0, end));
-    if (request.command == Command::reload && !client.is_root)
+    if ((request.command == Command::reload || request.command == Command::forget) && !client.is_root)
       fail("only root may change the daemon; use sudo");
     handler_(request, [this, id](std::string reply) { respond(id, std::move(reply)); });
   } catch (const std::runtime_error& error) {

@@ -55,7 +55,7 @@ Daemon::Daemon(DaemonOptions options, const Config& config, std::string config_e
                       supervisor_.note_device_event();
                       step();
                     }),
-      recorders_(options_.state_dir, wakeup_),
+      recorders_(options_.memory_dir, options_.state_dir, wakeup_),
       host_(options_.state_dir, registrations, recorders_, remote_inquiries_, wakeup_),
       supervisor_(config, host_),
       config_error_(std::move(config_error)),
@@ -63,7 +63,9 @@ Daemon::Daemon(DaemonOptions options, const Config& config, std::string config_e
       listen_timer_(loop_.timer(250ms, [this] { listen(); })),
       // Timers that are this loose fire together, which saves wake-ups.
       metrics_timer_(loop_.timer(250ms, [this] { write_metrics(); })),
-      watchdog_timer_(loop_.timer(250ms, [this] { feed_watchdog(); })) {
+      watchdog_timer_(loop_.timer(250ms, [this] { feed_watchdog(); })),
+      history_timer_(loop_.timer(1s, [this] { tend_histories(); })) {
+  history_timer_.fire_at(Clock::now() + 1min);
   log_lines(log_, spdlog::level::critical, "running on the last good configuration, because the file is bad",
             config_error_);
   if (config_error_.empty()) keep_config();
@@ -108,8 +110,12 @@ void Daemon::keep_config() {
 }
 
 DaemonReport Daemon::report() const {
-  return {supervisor_.reports(), metrics_error_, config_error_, supervisor_.scan_error(),
-          supervisor_.config().top.metrics_file};
+  return {supervisor_.reports(),
+          metrics_error_,
+          config_error_,
+          supervisor_.scan_error(),
+          supervisor_.config().top.metrics_file,
+          recorders_.memory_problem()};
 }
 
 void Daemon::step() {
@@ -139,6 +145,15 @@ void Daemon::handle(const Request& request, const ControlServer::Respond& respon
       return respond(encode_status(daemon, Clock::now()));
     }
     case Command::reload: return reload(respond);
+    case Command::forget:
+      inquiries_.submit(request.inquiry, [this, respond](const Inquiry& inquiry, const Evidence&) {
+        try {
+          respond(encode_forgotten(recorders_.forget(inquiry)));
+        } catch (const std::runtime_error& error) {
+          respond(encode_error(error.what()));
+        }
+      });
+      return step();
     case Command::check:
     case Command::events:
       inquiries_.submit(request.inquiry,
@@ -179,6 +194,14 @@ void Daemon::write_metrics() {
     if (metrics_error_ != earlier_error) log_->error("metrics_file: {}", metrics_error_);
   }
   metrics_timer_.fire_at(Clock::now() + settings.sample_period_ms * 1ms);
+}
+
+void Daemon::tend_histories() {
+  history_timer_.fire_at(Clock::now() + 1min);
+  recorders_.look_at_adapters();
+  if (Clock::now() < drop_events_at_) return;
+  drop_events_at_ = Clock::now() + 1h;
+  recorders_.keep_for(supervisor_.config().top.history_days * 24h);
 }
 
 // Samplers are not watched: a slow source is no reason to restart.

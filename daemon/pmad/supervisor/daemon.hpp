@@ -13,6 +13,7 @@ namespace pmad {
 struct DaemonOptions {
   ConfigSource config;
   std::string state_dir = "/run/pmad";
+  std::string memory_dir = "/var/lib/pmad";
   std::string socket{kDefaultSocket};
 };
 
@@ -39,6 +40,7 @@ class Daemon {
   void reload(const ControlServer::Respond& respond);
   void write_metrics();
   void feed_watchdog();
+  void tend_histories();
 
   const DaemonOptions options_;
   const Log log_ = daemon_log();
@@ -58,10 +60,13 @@ class Daemon {
   std::string config_error_;
   std::string listen_error_;
   Duration watchdog_period_{};
+  // Not at once, since the wall clock may not be set yet.
+  Time drop_events_at_ = Clock::now() + 10min;
   EventLoop::Source step_timer_;
   EventLoop::Source listen_timer_;
   EventLoop::Source metrics_timer_;
   EventLoop::Source watchdog_timer_;
+  EventLoop::Source history_timer_;
   std::vector<EventLoop::Source> subscriptions_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rdma/obstacles.hpp"
+#include "sysfs/adapter.hpp"
 #include "sysfs/host_links.hpp"
 
 namespace pmad {
@@ -18,13 +19,17 @@ void tell_twins_apart(std::map<std::string, DevicePlan>& plans) {
   }
 }
 
-std::vector<PresentPort> present_ports(const std::map<std::string, DevicePlan>& plans,
+std::vector<PresentPort> present_ports(const Config& config, const std::map<std::string, DevicePlan>& plans,
                                        std::span<const DeviceInfo> devices) {
   std::vector<PresentPort> present;
   for (const DeviceInfo& device : devices) {
     const auto plan = plans.find(device.name);
     for (const PortInfo& port : device.ports) {
       PresentPort& listed = present.emplace_back(PresentPort{label_of(device, port), device.instance});
+      listed.function = device.location;
+      listed.uverbs_file = device.uverbs_file;
+      listed.awaits_verbs = port.unservable == Unservable::smi_only && config.watches(device, port) &&
+                            needs_verbs_file(device, devices);
       if (plan == plans.end()) continue;
       listed.label.location = plan->second.location;
       listed.is_watched = std::ranges::count(plan->second.watched, port) != 0;
@@ -71,7 +76,7 @@ HostPlan plan_devices(const Config& config, std::span<const DeviceInfo> devices)
     if (!plan.watched.empty()) host.devices[device.name] = plan;
   }
   tell_twins_apart(host.devices);
-  host.present = present_ports(host.devices, devices);
+  host.present = present_ports(config, host.devices, devices);
 
   const bool serves_none =
       std::ranges::all_of(host.devices, [](auto& entry) { return entry.second.served.empty(); });

@@ -23,11 +23,17 @@ std::string answer_from_history(const Request& request, const Evidence& all, con
   Evidence disclosed{.now = all.now};
   std::ranges::copy_if(all.watched, std::back_inserter(disclosed.watched),
                        [&](const auto& port) { return may_disclose(config, port.label); });
+  const auto active_rails = [&](const Evidence& part) {
+    return count_active_rails(part.watched, request.inquiry, all.now);
+  };
+  // The host is short of as many rails as it is to itself.
+  if (const size_t active = active_rails(all); active < all.expect_rails)
+    disclosed.expect_rails = active_rails(disclosed) + all.expect_rails - active;
   for (const PortPattern& pattern : request.inquiry.ports) {
     const auto is_named = [&](const PortLabel& port) {
       return pattern.matches(port.device, port.number, port.guid);
     };
-    if (std::ranges::none_of(disclosed.watched, is_named, &Evidence::Port::label)) fail_to_disclose(pattern);
+    if (std::ranges::none_of(disclosed.watched, is_named, &HostPort::label)) fail_to_disclose(pattern);
   }
   return encode_answer(request, disclosed);
 } catch (const std::runtime_error& error) {

@@ -1,8 +1,11 @@
 #include "watch/inquiry_queue.hpp"
 
+#include "sysfs/host_links.hpp"
+
 namespace pmad {
 
 void InquiryQueue::submit(Inquiry inquiry, Answer answer) {
+  recorders_.look_at_adapters();
   waiting_.push_back({std::move(inquiry), std::move(answer), Clock::now()});
 }
 
@@ -15,12 +18,17 @@ Time InquiryQueue::step(const Config& config) {
     }
     auto [inquiry, answer, asked_at] = std::move(*next);
     next = waiting_.erase(next);
-    const Evidence evidence = recorders_.evidence(config, asked_at);
-    // The wait must not move the window's start. A window of no length asks about the present alone.
-    if (auto* span = std::get_if<Millis>(&inquiry.since); span != nullptr && *span > 0ms) {
-      *span += std::chrono::floor<Millis>(evidence.now.time - asked_at);
+    // The wait must not move the window. One of no length asks about the present alone.
+    const Instant now = read_clocks();
+    for (std::optional<Since>* edge : {&inquiry.since, &inquiry.until}) {
+      if (auto* span = *edge ? std::get_if<Millis>(&**edge) : nullptr; span != nullptr && *span > 0ms)
+        *span += std::chrono::floor<Millis>(now.time - asked_at);
     }
-    answer(inquiry, evidence);
+    // A job's start or end is worth a write: after a crash, the time up to it is then known.
+    if (inquiry.since && !inquiry.until &&
+        (inquiry.since == Since(0ms) || std::holds_alternative<WallTime>(*inquiry.since)))
+      recorders_.save_soon();
+    answer(inquiry, recorders_.evidence(config, inquiry, asked_at));
   }
   return waiting_.empty() ? kNever : waiting_.front().asked_at + kPatience;
 }

@@ -33,6 +33,7 @@ Observation observation_of(const Ledger& ledger, CounterSet readable, CounterSet
 
 PortWatch::PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wakeup& sampler)
     : port_(std::move(port)), link_(port_), recorder_(std::move(recorder)), sampler_(sampler) {
+  if (recorder_->label().is_roce) interface_.emplace(port_);
   recorder_->attach(sampler_);
 }
 
@@ -51,15 +52,15 @@ bool PortWatch::passes_over(const Ledger& ledger, const SampleTiming& timing, Du
   return true;
 }
 
-// The link is read after the counters, so that a counter never tells of a fall that the state has yet to
-// show.
-void PortWatch::observe(Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save) {
-  if (recorder_->label().is_roce) seen.carrier_losses = read_carrier_losses(port_);
+// The link is read after the counters, so that a link-down is never counted before the state shows it.
+void PortWatch::observe(Observation seen, const SampleTiming& timing, Duration idle_period,
+                        bool /*may_save*/) {
+  if (interface_) interface_->add_counts(seen);
   seen.port_error_events = port_error_events_.exchange(0);
   seen.link = link_of(link_.read(keep_files_open_));
   seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
   observed_ = timing;
-  recorder_->observe(sampler_, std::move(seen), timing, may_save);
+  recorder_->observe(sampler_, std::move(seen), timing);
 }
 
 void PortWatch::record_sets() {

@@ -5,6 +5,7 @@
 #include "base/rate_limiter.hpp"
 #include "counters/ledger.hpp"
 #include "rdma/inventory.hpp"
+#include "sysfs/roce_interface.hpp"
 #include "watch/recorder.hpp"
 
 namespace pmad {
@@ -23,7 +24,7 @@ class PortWatch {
   bool passes_over(const Ledger& ledger, const SampleTiming& timing, Duration idle_period);
   void keep_files_open(bool keep) { keep_files_open_ = keep; }
   void observe_next() { observed_ = {}; }
-  void observe(Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save);
+  void observe(Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save = true);
   void record_sets();
   // When a question, or an event of the link, calls for the sample after this one. kNever if none does.
   Time sample_due_after(const SampleTiming& timing) const;
@@ -35,6 +36,7 @@ class PortWatch {
  private:
   const PortId port_;
   LinkReader link_;
+  std::optional<RoceInterface> interface_;
   bool keep_files_open_ = false;
   const std::shared_ptr<Recorder> recorder_;
   const Wakeup& sampler_;

@@ -1,12 +1,15 @@
 #include "watch/recorder.hpp"
 
+#include <algorithm>
+#include <random>
+
+#include "log/log.hpp"
 #include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
 
-// While nothing happens, the file need only say until when the port was watched.
-constexpr Duration kBetweenQuietSaves = 1s;
+constexpr size_t kMaxNeighbours = 32;
 
 void tell_journal(const PortLabel& port, const Event& event) {
   const EventKindInfo& kind = kind_info(event.topic.kind);
@@ -20,6 +23,11 @@ void tell_journal(const PortLabel& port, const Event& event) {
 
 }  // namespace
 
+int64_t new_port_id() {
+  std::random_device random;
+  return std::uniform_int_distribution<int64_t>(1)(random);
+}
+
 void Recorder::attach(const Wakeup& sampler) {
   const std::scoped_lock lock(mutex_);
   sampler_ = &sampler;
@@ -27,62 +35,73 @@ void Recorder::attach(const Wakeup& sampler) {
 }
 
 void Recorder::detach(const Wakeup& sampler) {
-  update([&](Instant now) {
+  update([&](History& history, Instant now) {
     if (sampler_ == &sampler) {
       sampler_ = nullptr;
       timing_ = {};
-      stored_.history.stop_watching(now.time);
-      has_unsaved_events_ = true;
+      history.stop_watching(now.time);
     }
     return Events();
   });
 }
 
-void Recorder::observe(const Wakeup& sampler, Observation seen, const SampleTiming& timing, bool may_save) {
-  may_save_ = may_save;
-  load();
+void Recorder::observe(const Wakeup& sampler, Observation seen, const SampleTiming& timing) {
   bool is_awaited = false;
-  update([&](Instant now) {
+  update([&](History& history, Instant now) {
     if (sampler_ != &sampler) return Events();
     is_awaited = asked_at_.load() >= std::exchange(timing_, timing).began;
     seen.now = now;
-    return stored_.history.observe(seen);
+    seen.device_instance = device_instance_;
+    return history.observe(seen);
   });
   if (is_awaited) main_thread_.signal();
 }
 
 void Recorder::record_sets(SetInbox& inbox) {
-  update([&](Instant now) {
+  update([&](History& history, Instant now) {
     Events events = inbox.take(now.time);
-    for (const Event& event : events) stored_.history.record(event);
+    for (const Event& event : events) history.record(event);
     return events;
   });
 }
 
-void Recorder::note_presence(const PortLabel& label) {
+void Recorder::note_presence(const PortLabel& label, uint64_t device_instance,
+                             std::span<const Guid> neighbours) {
   const std::scoped_lock lock(mutex_);
-  stored_.port = label;
+  stored_.label = label;
+  stored_.present_in_boot = stored_.boot_id;
+  device_instance_ = device_instance;
+  std::vector<Guid>& known = stored_.neighbours;
+  for (const Guid guid : neighbours.first(std::min(neighbours.size(), kMaxNeighbours))) {
+    if (std::ranges::count(known, guid) == 0) known.push_back(guid);
+    if (known.size() > kMaxNeighbours) known.erase(known.begin());
+  }
+}
+
+void Recorder::note_absence(Excuse excuse) {
+  update([&](History& history, Instant now) {
+    sampler_ = nullptr;
+    timing_ = {};
+    if (!history.observed_at) return Events();
+    if (history.link == Link{} && history.adapter.excuse == excuse && !history.interrupted) {
+      history.observed_at = now.time;
+      return Events();
+    }
+    Events events = history.observe_adapter({.excuse = excuse}, now.time);
+    std::ranges::move(history.observe_link(Link{}, now), std::back_inserter(events));
+    return events;
+  });
 }
 
 PortLabel Recorder::label() const {
   const std::scoped_lock lock(mutex_);
-  return stored_.port;
+  return stored_.label;
 }
 
-void Recorder::note_removal() {
-  update([&](Instant now) {
-    sampler_ = nullptr;
-    timing_ = {};
-    return stored_.history.link ? stored_.history.observe_removal(now) : Events();
-  });
-}
-
-void Recorder::forget() {
-  std::unique_lock lock(mutex_);
-  sampler_ = nullptr;
-  stored_.history = {};  // which is never saved
-  lock.unlock();
-  file_.remove();
+bool Recorder::is_of_this_machine(std::span<const Guid> present) const {
+  const std::scoped_lock lock(mutex_);
+  return stored_.present_in_boot == stored_.boot_id ||
+         std::ranges::find_first_of(present, stored_.neighbours) != present.end();
 }
 
 bool Recorder::ask_for_sample(Time asked_at) {
@@ -95,52 +114,64 @@ bool Recorder::ask_for_sample(Time asked_at) {
   return false;
 }
 
-Evidence::Port Recorder::evidence(Time asked_at) const {
+HostPort Recorder::evidence(const Inquiry& inquiry, Instant now, Time asked_at) const {
   const std::scoped_lock lock(mutex_);
-  return {.label = stored_.port, .history = stored_.history, .is_fresh = is_fresh(asked_at)};
+  return {.label = stored_.label,
+          .history = excerpt_for(inquiry, stored_.history, now),
+          .is_fresh = is_fresh(asked_at)};
 }
 
 bool Recorder::is_fresh(Time asked_at) const {
   return timing_.fresh_until > asked_at && timing_.began >= std::min(asked_at, link_event_at_.load());
 }
 
-void Recorder::update(const std::function<Events(Instant)>& change) {
+void Recorder::update(const std::function<Events(History&, Instant)>& change) {
   std::unique_lock lock(mutex_);
   // Read under the lock, so that no event appears later than a reader who came after its time.
   const Instant now = read_clocks();
-  const Events events = change(now);
+  const Expected expected = stored_.history.expected;
+  const Events events = change(stored_.history, now);
+  const bool is_news = !events.empty() || expected != stored_.history.expected;
+  has_changed_ = true;
   const Events told = throttle_.pass(events, now.time);
-  const PortLabel port = stored_.port;
+  const PortLabel port = told.empty() ? PortLabel{} : stored_.label;
   lock.unlock();
 
-  if (!events.empty()) has_unsaved_events_ = true;
-  save(now.time);
+  if (is_news) memory_.save_soon();
   for (const Event& event : told) tell_journal(port, event);
 }
 
-void Recorder::load() {
-  const std::scoped_lock file_lock(file_mutex_);
-  if (file_.is_loaded()) return;
-  auto found = file_.load(log());
+bool Recorder::keep_for(Millis span, Instant now) {
   const std::scoped_lock lock(mutex_);
-  if (found) stored_.history = std::move(found->history);
+  History& history = stored_.history;
+  const Time cutoff = start_of(span, history.clock, now);
+  if (cutoff <= history.began) return true;
+  history.drop_before(cutoff);
+  has_changed_ = true;
+  // The time of a rail that is missing moves on, so it stays until it is forgotten.
+  return !history.series.empty() || (history.expected.active && history.observed_at > cutoff);
 }
 
-// Nobody waits for another thread's write: what is left unsaved goes with the next one.
-void Recorder::save(Time now) {
-  const std::unique_lock file_lock(file_mutex_, std::try_to_lock);
-  if (!file_lock || !may_save_) return;
-  if (!has_unsaved_events_.exchange(false) && now - kBetweenQuietSaves < saved_at_) return;
-  saved_at_ = now;
-  std::unique_lock lock(mutex_);
-  file_.stage(stored_);
-  lock.unlock();
-  file_.save();
-}
+std::optional<PortChanges> Recorder::take_changes(bool is_whole) {
+  const std::scoped_lock lock(mutex_);
+  const History& history = stored_.history;
+  if (!history.observed_at || !(std::exchange(has_changed_, false) || is_whole)) return std::nullopt;
+  PortChanges changes{{id_, stored_.label, stored_.boot_id, stored_.origin, stored_.present_in_boot,
+                       stored_.neighbours, History{static_cast<const LatestState&>(history)}},
+                      is_whole};
+  History& changed = changes.port.history;
 
-Log Recorder::log() const {
-  const PortLabel port = label();
-  return port_log({port.device, port.number});
+  // A series that has been dropped is saved as an empty one.
+  for (const auto& [topic, series] : history.series) saved_series_.try_emplace(topic);
+  for (auto& [topic, saved] : saved_series_) {
+    const Series& series = history.series_of(topic);
+    const Extent extent{series.size(), series.empty() ? Time{} : series.back().last};
+    if (std::exchange(saved, extent) != extent || is_whole) changed.series[topic] = series;
+  }
+  const Extent extent{history.conditions.size(),
+                      history.conditions.empty() ? Time{} : history.conditions.back().since};
+  if (std::exchange(saved_conditions_, extent) != extent || is_whole) changed.conditions = history.conditions;
+  return changes;
 }
 
 }  // namespace pmad

@@ -2,113 +2,75 @@
 
 #include <algorithm>
 
-#include "base/checksum.hpp"
+#include "base/fail.hpp"
 #include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
 
-std::string file_name_of(const PortLabel& port) {
-  return fmt::format("{:016x}-{}-{:016x}{}", raw(port.guid), port.number, checksum(port.location),
-                     HistoryFile::kExtension);
-}
-
-// A function that was given another GUID, a new card in the slot, or an rxe device that was made again.
-bool takes_place_of(const PortLabel& port, const PortLabel& old) {
-  const auto on_bus = [](const std::string& location) { return location.substr(0, location.find('#')); };
-  return port.name() == old.name() && on_bus(port.location) == on_bus(old.location);
-}
-
 PortInfo info_of(const PortLabel& port) { return {{port.device, port.number}, port.guid, port.is_roce}; }
 
-}  // namespace
-
-Recorders::Recorders(fs::path state_dir, const Wakeup& main_thread)
-    : state_dir_(std::move(state_dir)), main_thread_(main_thread) {
-  std::error_code no_folder;  // each port says so when it tries its own file
-  for (const auto& path : fs::directory_iterator(state_dir_, no_folder)) {
-    if (path.path().extension() != HistoryFile::kExtension) continue;
-    HistoryFile file(path, boot_id_);
-    if (auto stored = file.load(daemon_log())) {
-      entries_[path.path().filename()].recorder =
-          std::make_shared<Recorder>(file, std::move(*stored), main_thread_);
-    }
-  }
-}
-
-std::shared_ptr<Recorder> Recorders::open(const PortId& port) {
-  const auto found =
-      std::ranges::find(present_, port.name(), [](auto& listed) { return listed.label.name(); });
-  return found == present_.end() ? nullptr : open(found->label);
-}
-
-std::shared_ptr<Recorder> Recorders::open(const PortLabel& label) {
-  const std::string name = file_name_of(label);
-  auto& recorder = entries_[name].recorder;
-  if (!recorder) {
-    recorder = std::make_shared<Recorder>(HistoryFile(state_dir_ / name, boot_id_), LabelledHistory{label},
-                                          main_thread_);
-  }
-  return recorder;
-}
-
-void Recorders::take_stock(std::vector<PresentPort> present) {
-  present_ = std::move(present);
-  for (const PresentPort& port : present_) {
-    if (port.is_watched) open(port.label);
-  }
-  for (auto entry = entries_.begin(); entry != entries_.end();) {
-    entry = follow(entry->first, entry->second) ? std::next(entry) : entries_.erase(entry);
-  }
-}
-
-// False if the port is to be forgotten.
-bool Recorders::follow(const std::string& file_name, Entry& entry) const {
-  const PortLabel label = entry.recorder->label();
-  const auto here =
-      std::ranges::find(present_, file_name, [](auto& port) { return file_name_of(port.label); });
-  const bool is_here = here != present_.end();
-  if (!is_here && std::ranges::any_of(present_, [&](auto& port) {
-        return port.is_watched && takes_place_of(port.label, label);
-      })) {
-    entry.recorder->forget();
-    return false;
-  }
-  const bool was_away = is_here && entry.instance.value_or(here->instance) != here->instance;
-  if (was_away || (!is_here && !entry.is_missing)) entry.recorder->note_removal();
-  if (is_here) entry.recorder->note_presence(here->label);
-  entry.instance = is_here ? std::optional(here->instance) : std::nullopt;
-  entry.is_missing = !is_here;
-  entry.is_watched = is_here && here->is_watched;
-  return true;
-}
-
-bool Recorders::counts(const Entry& entry, const Config& config) {
-  if (!entry.is_missing) return entry.is_watched;
-  const PortLabel label = entry.recorder->label();
+bool would_watch(const Config& config, const PortLabel& label) {
   return config.watches({.is_switch = label.number == 0, .is_virtual_function = label.is_virtual_function},
                         info_of(label));
 }
 
+}  // namespace
+
+Recorders::Recorders(const fs::path& memory_dir, const fs::path& state_dir, const Wakeup& main_thread,
+                     std::string boot_id)
+    : boot_id_(std::move(boot_id)), main_thread_(main_thread), memory_(memory_dir, state_dir) {
+  for (StoredPort& port : memory_.start(boot_id_, read_clocks()))
+    entries_.push_back({std::make_shared<Recorder>(std::move(port), memory_, main_thread_)});
+  tell_memory();
+}
+
+Recorders::~Recorders() {
+  for (const Entry& entry : entries_) {
+    entry.recorder->update([](History& history, Instant now) {
+      if (!history.is_overdue(now.time) || history.adapter.excuse == Excuse::lent)
+        history.stopped_at = now.time;
+      return History::Events();
+    });
+  }
+}
+
+void Recorders::tell_memory() {
+  std::vector<std::shared_ptr<Recorder>> recorders;
+  recorders.reserve(entries_.size());
+  for (const Entry& entry : entries_) recorders.push_back(entry.recorder);
+  memory_.keep(std::move(recorders));
+}
+
+std::shared_ptr<Recorder> Recorders::open(const PortId& port) const {
+  const auto found = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return entry.here && entry.here->label.name() == port.name(); });
+  return found == entries_.end() ? nullptr : found->recorder;
+}
+
 bool Recorders::ask_for_samples(const Inquiry& inquiry, Time asked_at) {
   bool all_are_fresh = true;
-  for (const auto& [name, entry] : entries_) {
-    if (entry.is_watched && inquiry.names(entry.recorder->label()))
+  for (const Entry& entry : entries_) {
+    if (entry.here && entry.here->is_watched && inquiry.names(entry.here->label))
       all_are_fresh &= entry.recorder->ask_for_sample(asked_at);
   }
   return all_are_fresh;
 }
 
-Evidence Recorders::evidence(const Config& config, std::optional<Time> asked_at) const {
-  Evidence evidence{.now = read_clocks()};
-  for (const auto& [name, entry] : entries_) {
-    if (!counts(entry, config)) continue;
-    Evidence::Port port = entry.recorder->evidence(asked_at.value_or(kNever));
-    if (entry.is_missing && !port.history.link) continue;
+Evidence Recorders::evidence(const Config& config, const Inquiry& inquiry,
+                             std::optional<Time> asked_at) const {
+  Evidence evidence{
+      .now = read_clocks(), .has_no_device = present_.empty(), .expect_rails = config.top.expect_rails};
+  for (const auto& [recorder, here, is_foreign, without_verbs_since] : entries_) {
+    if (here ? !here->has_history() : is_foreign || !would_watch(config, recorder->label())) continue;
+    HostPort port = recorder->evidence(inquiry, evidence.now, asked_at.value_or(kNever));
+    const bool is_sampled = here && here->is_watched;
+    if (!is_sampled && !port.history.observed_at) continue;
     const Settings settings = config.for_port(info_of(port.label));
     port.limits = {static_cast<double>(settings.expect_rate), settings.thresholds};
-    port.is_fresh |= entry.is_missing ||
-                     (!asked_at && port.history.observed_at && !port.history.is_overdue(evidence.now.time));
+    port.is_named = config.names(info_of(port.label));
+    port.is_fresh |=
+        !is_sampled || (!asked_at && port.history.observed_at && !port.history.is_overdue(evidence.now.time));
     evidence.watched.push_back(std::move(port));
   }
   std::ranges::sort(evidence.watched, {},
@@ -117,6 +79,32 @@ Evidence Recorders::evidence(const Config& config, std::optional<Time> asked_at)
     if (!port.is_watched) evidence.passed_over.push_back(port.label);
   }
   return evidence;
+}
+
+std::vector<std::string> Recorders::forget(const Inquiry& inquiry) {
+  const auto is_named = [](const Entry& entry, const Inquiry& by) {
+    return !entry.is_foreign && by.names(entry.recorder->label());
+  };
+  for (const PortPattern& pattern : inquiry.ports) {
+    if (std::ranges::none_of(entries_,
+                             [&](const Entry& entry) { return is_named(entry, {.ports = {pattern}}); }))
+      fail("{}: pmad remembers no such port, and nothing has changed", pattern.text());
+  }
+  std::vector<std::string> names;
+  for (const Entry& entry : entries_) {
+    if (!is_named(entry, inquiry)) continue;
+    entry.recorder->update([](History& history, Instant now) { return history.forget(now.time); });
+    names.push_back(entry.recorder->label().name());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+void Recorders::keep_for(Millis span) {
+  const Instant now = read_clocks();
+  std::erase_if(entries_,
+                [&](const Entry& entry) { return !entry.recorder->keep_for(span, now) && !entry.here; });
+  tell_memory();
 }
 
 }  // namespace pmad

@@ -50,19 +50,21 @@ TEST_F(Check, AnEmptyPortIsNoFaultButASlowOrVanishedOneIs) {
   EXPECT_THAT(check(daemon, "-C mlx5_9"), says(1, "^UNHEALTHY: mlx5_9 device or port is missing"));
 
   count("hca2/1", "width", 1);
-  EXPECT_THAT(check(daemon), says(0, "^WARNING: hca2/1 runs at 10 Gb/s \\(1X QDR\\), was 40"));
+  EXPECT_THAT(check(daemon),
+              says(1, "^UNHEALTHY: hca2/1 runs at 10 Gb/s \\(1X QDR\\), was 40; see pmactl forget"));
   EXPECT_THAT(check(daemon, "--expect-rate 40"), says(1, "^UNHEALTHY: hca2/1 runs at 10 .* expected 40"));
   const auto has_metric = [&](const std::string& name, int value) {
     const std::string line = fmt::format("pmad_{}{{device=\"hca2\",port=\"1\"}} {}\n", name, value);
     return eventually([&] { return occurrences(read_text(files / "pmad.prom"), line) == 1; });
   };
-  EXPECT_TRUE(has_metric("link_width_lanes", 1) && has_metric("check_status", 1));
+  EXPECT_TRUE(has_metric("link_width_lanes", 1) && has_metric("check_status", 2));
 
   wire("hca2", "present", 0);
   EXPECT_TRUE(has_metric("link_state", 0) && has_metric("link_flaps_total", 1) &&
               has_metric("check_status", 2));
   daemon.restart(SIGKILL);
   EXPECT_THAT(check(daemon), says(1, "^UNHEALTHY: hca2/1 device is missing since " + kClockTime));
+  wire("hca2/1", "width", 2);
   wire("hca2", "present", 1);
   EXPECT_TRUE(eventually([&] { return check(daemon, "-C hca2 --since 0s").status == 0; }));
   EXPECT_THAT(check(daemon), says(1, "^UNHEALTHY: hca2/1 link went down at"));
@@ -85,23 +87,26 @@ TEST_F(Check, SeesTheLinkAsItIsHoweverOftenTheCountersAreRead) {
   EXPECT_GT(occurrences(reader.out(), "\n"), 5);
 }
 
-TEST_F(Check, CoversARocePortWithoutServingItButNoVirtualFunction) {
+TEST_F(Check, WatchesARocePortWithoutServingItButNoVirtualFunction) {
   const Adapter function("hca2", {"virtual_function 1"});
   const Roce roce;
   const Daemon daemon({.flags = ""});
-  EXPECT_THAT(check(daemon, "-v"), testing::AllOf(says(0, "rxe0/1 active"), Not(says(0, "hca2"))));
+  EXPECT_THAT(check(daemon, "-v"), testing::AllOf(says(0, "^OK: 4 ports"), Not(says(0, "hca2"))));
   EXPECT_TRUE(daemon.status("rxe0/1").is_null());
   EXPECT_THAT(must("rdma resource show qp link rxe0/1"), Not(HasSubstr("pmad")));
 
   must("sh -c 'ip link set roce1 down; ip link set roce1 up'");
   ASSERT_TRUE(eventually([] { return is_active("rxe0/1"); }));
-  EXPECT_TRUE(
-      eventually([&] { return check(daemon).out.starts_with("UNHEALTHY: rxe0/1 link went down at"); }));
+  EXPECT_TRUE(eventually(
+      [&] { return check(daemon, "-C rxe0").out.starts_with("UNHEALTHY: rxe0/1 link went down at"); }));
+  EXPECT_THAT(check(daemon), says(0, "^OK: 4 ports")) << "it has carried no RDMA traffic";
+  ASSERT_EQ(daemon.reload("[port.rxe0]").status, 0);
+  EXPECT_THAT(check(daemon), says(1, "^UNHEALTHY: rxe0/1 link went down at"));
 }
 
 TEST_F(Check, WithNoDaemonItJudgesStateAndRate) {
   EXPECT_THAT(run("{} pmactl check", kAsNobody),
-              says(0, "^OK: 4 ports are active \\(no daemon: state and rate only\\)"));
+              says(0, "^OK: 5 ports are active \\(no daemon: state and rate only\\)"));
   EXPECT_THAT(run("pmactl check --since 15m"), says(2, "^UNKNOWN: no daemon"));
   EXPECT_THAT(run("pmactl check --since 15m --expect-rate 100"),
               says(1, "^UNHEALTHY: hca0/1 runs at 40 .*no daemon"));
@@ -132,7 +137,7 @@ TEST_F(Check, KeepsTheSourcesPaceAndAnswersWhateverIsStuck) {
 
   // Each of these would last for 20 s, or for ever.
   const auto expect_unknown = [&](const std::string& flags, const std::string& text) {
-    EXPECT_LT(time_of([&] { EXPECT_THAT(check(daemon, flags), says(2, text)); }), 6s);
+    EXPECT_LT(time_of([&] { EXPECT_THAT(check(daemon, flags), says(2, text)); }), 3s);
   };
   wire("hca2", "pma_delay_us", 1'000'000);
   std::this_thread::sleep_for(1s);

@@ -96,38 +96,33 @@ TEST_F(Events, GoToTheJournalWithAnIdAndFields) {
               testing::ContainsRegex("`link_down` [^\n]*`" + entries[0]["MESSAGE_ID"].get<std::string>()));
 }
 
+// The subnet manager is stopped, since its sweeps raise port events.
 TEST_F(Events, CostAnIdleDaemonNoWakeUps) {
+  stop_subnet();
   Daemon daemon({.config = "exclude = [\"hca0\", \"hca2\"]\n"});
   daemon.probed("hca1/1");
   daemon.probed("hca1/2");
-  // A heavy sweep of the subnet manager can raise port events in any one span.
-  const auto is_quiet_for_a_span = [&] {
-    const uint64_t before = usage_of(daemon.process().pid()).wakeups;
-    const auto idled = time_of([] { std::this_thread::sleep_for(6s); });
-    const uint64_t wakeups = usage_of(daemon.process().pid()).wakeups - before;
-    fmt::print("{} wake-ups in {} ms\n", wakeups, idled / 1ms);
-    return std::cmp_less_equal(wakeups, idled / 1s);
-  };
   std::this_thread::sleep_for(1s);
-  EXPECT_TRUE(eventually(is_quiet_for_a_span, 20s));
+  const uint64_t before = usage_of(daemon.process().pid()).wakeups;
+  const auto idled = time_of([] { std::this_thread::sleep_for(6s); });
+  EXPECT_LE(usage_of(daemon.process().pid()).wakeups - before, idled / 1s);
 }
 
-TEST_F(Events, CostAnIdleDaemonNoSearchForFilesAndNoNewHistoryFile) {
+TEST_F(Events, CostAnIdleDaemonNoSearchForFilesAndNoWriteToItsDisk) {
+  stop_subnet();
   Daemon daemon({.config = "exclude = [\"hca0\", \"hca2\"]\nsample_period_ms = 200\n"});
   daemon.probed("hca1/1");
   daemon.probed("hca1/2");
-  const auto reads_only_open_files_for_a_span = [&] {
-    Process tracer(
-        fmt::format("strace -f -y -s 16 -e trace=%file,pread64,pwrite64 -p {}", daemon.process().pid()));
-    eventually([&] { return occurrences(tracer.err(), ".history>, \"{") >= 4; });
-    tracer.stop(SIGINT);
-    const std::string calls = tracer.err();
-    return occurrences(calls, "/rate>") > 0 && occurrences(calls, "/packet_seq_err>") > 0 &&
-           occurrences(calls, ".history>, \"{") >= 4 && occurrences(calls, ".history.new") == 0 &&
-           occurrences(calls, "\"/sys/") == 0;
-  };
-  // A port event has the tables read again, and a counter that sysfs lacks is looked for ever more rarely.
-  EXPECT_TRUE(eventually(reads_only_open_files_for_a_span, 40s));
+  std::this_thread::sleep_for(1s);
+  Process tracer(
+      fmt::format("strace -f -y -s 16 -e trace=%file,pread64,pwrite64 -p {}", daemon.process().pid()));
+  ASSERT_TRUE(eventually([&] { return occurrences(tracer.err(), "/packet_seq_err>") >= 10; }));
+  tracer.stop(SIGINT);
+  const std::string calls = tracer.err();
+  EXPECT_THAT(calls, HasSubstr("/rate>"));
+  EXPECT_THAT(calls, Not(HasSubstr("memory.db")));
+  // sysfs lacks this counter. It is looked for ever more rarely.
+  EXPECT_EQ(occurrences(calls, "\"/sys/"), occurrences(calls, "/QP1_dropped\"")) << calls;
 }
 
 TEST_F(Events, AFlapIsSeenThoughItsCounterIsStuck) {
@@ -135,17 +130,6 @@ TEST_F(Events, AFlapIsSeenThoughItsCounterIsStuck) {
   const Daemon daemon;
   flap("hca1/1");
   EXPECT_THAT(check(daemon), says(1, "^UNHEALTHY: hca1/1 link went down at"));
-}
-
-TEST_F(Events, ADamagedHistoryIsSetAside) {
-  Daemon daemon;
-  ASSERT_EQ(check(daemon).status, 0);
-  daemon.stop(SIGTERM);
-  must("truncate -s 100 {}/0200000000010201-*.history", daemon.state_dir().string());
-  daemon.start();
-  EXPECT_EQ(daemon.times_logged(".history.damaged"), 1);
-  EXPECT_THAT(story_of(daemon, "-C hca1/1"), ElementsAre(HasSubstr("first seen")));
-  EXPECT_THAT(story_of(daemon, "-C hca1/2"), ElementsAre(HasSubstr("first seen"), HasSubstr("not watched")));
 }
 
 }  // namespace

@@ -51,8 +51,8 @@ TEST(History, TellsOfRateLidResetAndRemoval) {
               ElementsAre("rate changed: 200 Gb/s (4X HDR) to 50 Gb/s (1X HDR)", "LID changed: 4 to 8",
                           "someone else reset the hardware's counters: PortRcvErrors"));
   port.seen.reset = {};
-  EXPECT_EQ(port.history.observe_removal(port.now).size(), 2);
-  EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 device is missing since 10:00:05 (+1 more)");
+  EXPECT_EQ(port.history.observe_link(Link{}, port.now).size(), 2);
+  EXPECT_EQ(port.check(0s), "UNHEALTHY: hca1/1 device is missing since 10:00:05; see pmactl forget");
   EXPECT_THAT(port.sample(1h), ElementsAre("device came back", HasSubstr("link came up")));
   port.seen.reset = {"PortRcvErrors"};
   EXPECT_THAT(port.sample(2s), IsEmpty()) << "a device starts from zero by itself";
@@ -101,14 +101,13 @@ TEST(History, AWeekOfStormStaysBoundedAndKeepsItsFlapAndItsSums) {
   port.restart_daemon();
   const Series& stored = port.history.series_of({EventKind::errors, "PortRcvErrors"});
   EXPECT_EQ(stored.size(), kMaxSeriesLength);
-  EXPECT_LT(format_history("boot", {{}, port.history}).size(), 64 * 1024);
   EXPECT_THAT(port.history.series_of({EventKind::link_down}), ElementsAre(Occurrence{flapped, flapped}));
   for (int samples = 1; samples <= kSamples; samples += 7) {
-    const uint64_t sum = sum_after(stored, port.now.time - samples * 4min).certain;
+    const uint64_t sum = sum_within(stored, port.now.time - samples * 4min, kNever);
     ASSERT_LE(sum, samples * 10);
     ASSERT_GE(sum * 100, samples * 10 * 98);
   }
-  EXPECT_EQ(sum_after(stored, flapped).certain, kSamples * 10);
+  EXPECT_EQ(sum_within(stored, flapped, kNever), kSamples * 10);
 
   const EventList list = list_events({kLongestWindow}, port.evidence());
   EXPECT_LE(list.events.size(), 203);
@@ -133,7 +132,7 @@ TEST(History, AWindowThatBeginsBetweenStormsIsExact) {
     }
   }
   for (const auto& [start, earlier] : before_storm)
-    EXPECT_EQ(sum_after(series, start).certain, total - earlier);
+    EXPECT_EQ(sum_within(series, start, kNever), total - earlier);
 }
 
 TEST(History, ABurstIsListedAsOneAndACursorGivesWhatIsNew) {
@@ -146,22 +145,6 @@ TEST(History, ABurstIsListedAsOneAndACursorGivesWhatIsNew) {
   port.count("PortRcvErrors", 4);
   EXPECT_THAT(list_events({list.cursor}, port.evidence()).events,
               ElementsAre(testing::Field(&ListedEvent::count, 4)));
-}
-
-TEST(HistoryFile, ReadsBackWholeForThisBootAndRefusesDamage) {
-  WatchedPort port;
-  port.seen.saturated = {"VL15Dropped"};
-  port.seen.unreadable = {"PortRcvErrors"};
-  port.seen.carrier_losses = 3;
-  port.count("LinkDownedCounter", 1);
-  port.history.interrupted = true;
-  const LabelledHistory stored{{"hca1", 1, Guid{UINT64_MAX}, "0000:02:00.0", true, true}, port.history};
-  const std::string text = format_history("boot", stored);
-  EXPECT_EQ(parse_history("boot", text), stored);
-  EXPECT_EQ(parse_history("next boot", text), std::nullopt);
-  for (const std::string& bad : {text.substr(0, text.size() / 2), R"({"version":2)" + text.substr(12)}) {
-    EXPECT_THROW(parse_history("boot", bad), std::runtime_error);
-  }
 }
 
 TEST(Throttle, AStormIsSummedAndSilencesNoFlap) {

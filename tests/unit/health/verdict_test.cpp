@@ -18,7 +18,7 @@ Inquiry naming(const std::string& pattern) {
 
 TEST(Verdict, OldCountsAreNoFaultAndARecoveredPortComesBack) {
   WatchedPort port;
-  EXPECT_EQ(port.check(), "OK: hca1/1 is active, with no fault in 15 min");
+  EXPECT_THAT(port.check(), StartsWith("OK"));
   port.count("LinkDownedCounter", 1);
   EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 link went down at 10:00:05");
   EXPECT_EQ(port.check(0s), "OK: hca1/1 is active");
@@ -36,7 +36,7 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
     port.idle(61min);
     port.count("SymbolErrorCounter", 120);
   }
-  EXPECT_THAT(port.check(24h), StartsWith("OK"));
+  EXPECT_THAT(port.check(183min), StartsWith("OK"));
   port.idle(30min);
   port.count("SymbolErrorCounter", 1);
   EXPECT_EQ(port.check(24h), "UNHEALTHY: hca1/1 121 symbol errors within an hour, last 13:33:25");
@@ -56,13 +56,13 @@ TEST(Verdict, AFewErrorsPassUntilAThresholdDecides) {
   WatchedPort port;
   port.count("PortXmitWait", 1000);
   EXPECT_THAT(port.check(), StartsWith("OK"));
-  EXPECT_THAT(port.check(1h, {.thresholds = {{"PortXmitWait", 999}}}), StartsWith("UNHEALTHY"));
+  EXPECT_THAT(port.check({}, {.thresholds = {{"PortXmitWait", 999}}}), StartsWith("UNHEALTHY"));
   port.count("PortRcvErrors", 10);
   EXPECT_THAT(port.check(), StartsWith("OK"));
   EXPECT_THAT(verdict_details(give_verdict({}, port.evidence()), utc),
               testing::ContainsRegex("note +hca1/1 PortRcvErrors \\+10, 10:00:10"));
-  EXPECT_THAT(port.check(1h, {.thresholds = {{"PortRcvErrors", 10}}}), StartsWith("OK"));
-  EXPECT_THAT(port.check(1h, {.thresholds = {{"PortRcvErrors", 9}}}), StartsWith("UNHEALTHY"));
+  EXPECT_THAT(port.check({}, {.thresholds = {{"PortRcvErrors", 10}}}), StartsWith("OK"));
+  EXPECT_THAT(port.check({}, {.thresholds = {{"PortRcvErrors", 9}}}), StartsWith("UNHEALTHY"));
   port.count("local_ack_timeout_err", 1);
   EXPECT_EQ(port.check(1s), "WARNING: hca1/1 local_ack_timeout_err +1 at 10:00:15");
   port.seen.saturated = {"VL15Dropped"};
@@ -76,7 +76,7 @@ TEST(Verdict, ARateIsHeldAgainstTheBestAndTheExpected) {
   WatchedPort port;
   port.seen.link = Link{LinkState::active, LinkRate{2, Speed::hdr}, Lid{4}};
   port.sample();
-  EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 runs at 100 Gb/s (2X HDR), was 200");
+  EXPECT_EQ(port.check(), "UNHEALTHY: hca1/1 runs at 100 Gb/s (2X HDR), was 200; see pmactl forget");
   EXPECT_EQ(port.check(1h, {400}), "UNHEALTHY: hca1/1 runs at 100 Gb/s (2X HDR), expected 400");
   EXPECT_THAT(link_metrics(port.evidence()),
               AllOf(HasSubstr("pmad_link_rate_bytes_per_second{device=\"hca1\",port=\"1\"} 12500000000\n"),

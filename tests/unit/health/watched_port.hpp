@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "output/verdict_text.hpp"
-#include "store/history_format.hpp"
+#include "store/memory_database.hpp"
 
 namespace pmad {
 
@@ -13,10 +13,13 @@ inline std::chrono::seconds utc(WallTime /*time*/) { return 0s; }
 inline constexpr Link kHdrLink{LinkState::active, LinkRate{4, Speed::hdr}, Lid{4}};
 inline constexpr Link kDownLink{LinkState::down};
 
+enum class Stop : uint8_t { orderly, crash };
+
 struct WatchedPort {
   // 2026-03-01T10:00:00Z, an hour into the boot.
   Instant now{Time{1h}, WallTime{1'772'359'200s}};
   Observation seen{.link = kHdrLink,
+                   .device_instance = 1,
                    .totals = {{"SymbolErrorCounter", 60'000},
                               {"LinkDownedCounter", 9},
                               {"PortRcvErrors", 0},
@@ -25,7 +28,12 @@ struct WatchedPort {
                               {"local_ack_timeout_err", 0}}};
   History history;
 
-  WatchedPort() { sample(0s); }
+  StoredPort stored = StoredPort::make(1, {}, "boot", now);
+
+  explicit WatchedPort(const Link& link = kHdrLink) {
+    seen.link = link;
+    sample(0s);
+  }
 
   void pass(Millis span) { now = {now.time + span, now.wall + span}; }
 
@@ -47,18 +55,42 @@ struct WatchedPort {
     for (; span > 0s; span -= 5s) sample();
   }
 
-  void restart_daemon() {
-    const auto parsed = parse_history("boot", format_history("boot", {{}, history}));
-    if (!parsed) throw std::logic_error("the history was not read back");
-    history = parsed->history;
+  void restart_daemon(const std::string& boot_id = "") {
+    MemoryDatabase database(":memory:");
+    stored.history = history;
+    database.save(std::array{PortChanges{stored, true}}, std::array{stored.id});
+    stored = database.load().at(0);
+    stored.carry_into(boot_id.empty() ? stored.boot_id : boot_id, now);
+    history = stored.history;
+  }
+
+  // Returns the events of the first sample, which finds counters of zero.
+  std::vector<std::string> reboot(Stop stop, Millis takes) {
+    if (stop == Stop::orderly) history.stopped_at = now.time;
+    now = {Time{30s}, now.wall + takes};
+    restart_daemon(stored.boot_id + "+");
+    ++seen.totals_id;
+    for (auto& [name, total] : seen.totals) total = 0;
+    return sample(0s);
   }
 
   Evidence evidence() const { return {now, {{.label = {"hca1", 1}, .history = history, .is_fresh = true}}}; }
 
-  std::string check(Since since = kDefaultWindow, const Limits& limits = {}) const {
-    const std::string line = verdict_line(give_verdict({since, {}, limits}, evidence()), utc);
+  std::string check(std::optional<Since> since = {}, const Limits& limits = {},
+                    std::optional<Since> until = {}) const {
+    const Inquiry inquiry{since, {}, limits, until};
+    Evidence known = evidence();
+    known.watched[0].history = excerpt_for(inquiry, history, now);
+    const std::string line = verdict_line(give_verdict(inquiry, known), utc);
     return line.substr(0, line.size() - 1);
   }
+  std::string check_between(Since since, Since until) const { return check(since, {}, until); }
 };
+
+// About the present, and about what happened after `start`.
+inline std::vector<Finding> judge_host_port(const PortLabel& label, const History& history,
+                                            const Limits& limits, Time start, Instant now) {
+  return judge_host_port({label, history}, limits, {start, now.time, now}, history.condition_at(now.time), 0);
+}
 
 }  // namespace pmad

@@ -1,0 +1,65 @@
+// The state of a port and its adapter at one time, and what was expected of them then.
+#pragma once
+
+#include <set>
+
+#include "base/time.hpp"
+#include "history/link.hpp"
+
+namespace pmad {
+
+using NameSet = std::set<std::string>;
+
+struct PcieLink {
+  uint8_t lanes = 0;
+  double gigatransfers = 0;  // per second
+
+  bool is_below(const PcieLink& other) const {
+    return lanes < other.lanes || gigatransfers < other.gigatransfers;
+  }
+  // "x16 32 GT/s".
+  std::string name() const { return fmt::format("x{} {:g} GT/s", lanes, gigatransfers); }
+  bool operator==(const PcieLink&) const = default;
+};
+
+// A device that is lent to another network namespace, or has become part of a bond, leaves sysfs without a
+// fault.
+enum class Excuse : uint8_t { none, lent, bonded };
+inline constexpr auto kExcuseNames = std::to_array<std::string_view>({"none", "lent", "bonded"});
+
+struct AdapterState {
+  std::optional<PcieLink> pcie;
+  std::optional<PcieLink> pcie_allowed;  // by both the adapter and its slot
+  bool lacks_verbs = false;              // it has had no uverbs file for too long
+  Excuse excuse = Excuse::none;
+
+  bool operator==(const AdapterState&) const = default;
+};
+
+// The best that the port has shown, in any boot since `pmactl forget`.
+struct Expected {
+  bool active = false;
+  bool carries_rdma = false;
+  std::optional<LinkRate> rate;
+  std::optional<PcieLink> pcie;
+  bool is_accepted = false;   // an operator has said that these two rates are right
+  bool accepts_init = false;  // and that the port need not become active
+
+  bool operator==(const Expected&) const = default;
+};
+
+struct Condition {
+  Time since;
+  std::optional<Link> link;         // without its LID; empty if it could not be read
+  std::optional<Time> state_since;  // empty if the link has had no other state
+  AdapterState adapter;
+  Expected expected;
+  bool shows_errors = false;  // an error counter can be read
+  NameSet unreadable;
+  NameSet saturated;
+
+  bool has_state(LinkState state) const { return link && link->state == state; }
+  bool operator==(const Condition&) const = default;
+};
+
+}  // namespace pmad

@@ -1,0 +1,28 @@
+// What sysfs says of the function behind an RDMA device. None of it asks the adapter's firmware.
+#pragma once
+
+#include <span>
+
+#include "history/condition.hpp"
+#include "rdma/inventory.hpp"
+#include "topology/port_label.hpp"
+
+namespace pmad {
+
+// A device that has just appeared gets its uverbs file within this time.
+inline constexpr Duration kPatienceForVerbs = 10s;
+
+// `function` is a folder under /sys/devices. Both are empty for one that has no PCIe link of its own.
+std::optional<PcieLink> read_pcie(const fs::path& function);
+std::optional<PcieLink> read_pcie_allowed(const fs::path& function);
+
+// The SMI device of a multi-plane adapter shares its function with a device that has a uverbs file.
+bool needs_verbs_file(const DeviceInfo& device, std::span<const DeviceInfo> devices);
+// A lower bound on how long that file has been missing; empty if it is there.
+std::optional<Duration> time_without(const fs::path& uverbs_file);
+
+bool is_bond(const PortLabel& port);
+// For a port that has left sysfs.
+Excuse excuse_for(const PortLabel& gone, std::span<const PortLabel> present);
+
+}  // namespace pmad
