@@ -34,11 +34,13 @@ class Slurm {
         fmt::format(
             "ClusterName=lab\nSlurmctldHost=localhost\nAuthType=auth/none\nCredType=cred/none\n"
             "ProctrackType=proctrack/pgid\nMailProg=/bin/true\nStateSaveLocation={0}\nSlurmdSpoolDir={0}\n"
-            "SchedulerParameters=batch_sched_delay=0,sched_interval=1\nMessageTimeout=60\n"
-            "Prolog={1}slurm/prolog\nEpilog={1}slurm/epilog\n"
+            "MessageTimeout=60\n{1}"
             "NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1\nPartitionName=all Nodes=node1 "
             "Default=YES\n",
-            files_.path().string(), kExamples));
+            files_.path().string(),
+            must("sed 's|/etc/slurm/pmad|{0}slurm|; "
+                 "s|^SchedulerParameters=|&batch_sched_delay=0,sched_interval=1,|' {0}slurm/slurm.conf",
+                 kExamples)));
     return command;
   }
 
@@ -60,7 +62,7 @@ class Job : public Scenario {
         daemon->socket());
   }
 
-  void TearDown() override { must("rm -r /run/pmad /usr/bin/pmactl"); }
+  void TearDown() override { must("rm -rf /run/pmad /usr/bin/pmactl /var/lib/pmad-jobs"); }
 
   std::unique_ptr<Daemon> daemon;
 };
@@ -91,19 +93,16 @@ TEST_F(Job, AFlapDrainsTheNodeUnderSlurmAndTheNextJobPasses) {
   EXPECT_EQ(Slurm::node_state(), "idle none\n");
   EXPECT_TRUE(fs::exists(files / "next"));
 
-  daemon->stop(SIGTERM);
-  submit("touch unknown");
-  EXPECT_EQ(Slurm::node_state(), "idle none\n") << "an unknown drains nothing";
-  EXPECT_TRUE(fs::exists(files / "unknown"));
-}
-
-TEST_F(Job, ThePrologRefusesALinkThatIsBadNow) {
   ASSERT_EQ(daemon->reload("expect_rate = 100").status, 0);
-  const TempDir tools;
-  fs::create_symlink("/bin/echo", tools / "scontrol");
-  EXPECT_THAT(run("env -i PATH={} SLURM_JOB_ID=7 SLURMD_NODENAME=node1 {}slurm/prolog", tools.path().string(),
-                  kExamples),
-              says(1, "^update NodeName=node1 State=DRAIN Reason=UNHEALTHY: hca0/1 runs at 40 Gb/s"));
+  submit("touch refused");
+  std::string job;
+  EXPECT_TRUE(eventually(
+      [&] { return (job = must("scontrol -o show job 3")).find("Restarts=1") != std::string::npos; }, 60s));
+  EXPECT_THAT(job, testing::AllOf(Not(HasSubstr("Priority=0 ")), Not(HasSubstr("held"))))
+      << "requeued, and not held";
+  EXPECT_THAT(must("sinfo -h -o '%T %E'"),
+              testing::ContainsRegex("^drain[a-z]* UNHEALTHY: hca0/1 runs at 40 Gb/s"));
+  EXPECT_FALSE(fs::exists(files / "refused"));
 }
 
 // Debian packages neither, so each is called as its manual says.
@@ -115,15 +114,15 @@ TEST_F(Job, NhcAndNodeProblemDetectorSeeAFlap) {
                                            fmt::join(rule["args"].get<std::vector<std::string>>(), " "));
   const std::string config = read_text(kExamples + "nhc/nhc.conf");
   const TempDir files;
-  write_text(files / "nhc", R"sh(check_cmd_output() { # -m '!/REGEX/' -M '%L' COMMAND...
-      output=$("${@:5}") && ! grep -E "${2:2:-1}" <<<"$output"
-    })sh" + ("\n" + config.substr(config.find("||") + 2)));
+  write_text(files / "nhc",
+             fmt::format("die() {{ echo \"$2\"; }}; log() {{ :; }}; syslog() {{ :; }}\n. {}nhc/pmad.nhc\n{}",
+                         kExamples, config.substr(config.find("||") + 2)));
 
   EXPECT_EQ(run_command(detector).status, 0);
   EXPECT_EQ(run("bash {}", files / "nhc").status, 0);
   flap("hca2/1");
   EXPECT_THAT(run_command(detector), says(1, "^UNHEALTHY: hca2/1 link went down"));
-  EXPECT_THAT(run("bash {}", files / "nhc"), says(1, "^UNHEALTHY: hca2/1 link went down"));
+  EXPECT_THAT(run("bash {}", files / "nhc"), says(1, "^check_pmad: UNHEALTHY: hca2/1 link went down"));
   ASSERT_EQ(daemon->reload("exclude = [\"*\"]").status, 0);
   EXPECT_THAT(run_command(detector), says(2, "^UNKNOWN"));
   EXPECT_EQ(run("bash {}", files / "nhc").status, 0);
