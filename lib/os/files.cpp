@@ -15,12 +15,12 @@ namespace {
 // The kernel lets a signal end a write only between pages.
 constexpr ssize_t kSmallestPage = 4096;
 
-// False unless one write does it and the file's size is within these bounds.
-bool write_at_start(const fs::path& path, std::string_view text, off_t least_size, off_t most_size) {
+// False unless one write does it and the file is neither empty nor longer.
+bool write_at_start(const fs::path& path, std::string_view text) {
   const ssize_t size = std::ssize(text);
   const Fd file(open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   const off_t old_size = file ? lseek(file.get(), 0, SEEK_END) : -1;
-  return old_size >= least_size && old_size <= most_size && size <= kSmallestPage &&
+  return old_size > 0 && old_size <= size && size <= kSmallestPage &&
          pwrite(file.get(), text.data(), text.size(), 0) == size;
 }
 
@@ -71,11 +71,7 @@ void replace_file(const fs::path& path, std::string_view text) {
 
 // Cutting a longer file would be a second step.
 void overwrite_file(const fs::path& path, std::string_view text) {
-  if (!write_at_start(path, text, 1, std::ssize(text))) replace_file(path, text);
-}
-
-bool overwrite_start(const fs::path& path, size_t file_size, std::string_view start) {
-  return write_at_start(path, start, static_cast<off_t>(file_size), static_cast<off_t>(file_size));
+  if (!write_at_start(path, text)) replace_file(path, text);
 }
 
 bool is_there(const fs::path& path) {

@@ -34,8 +34,6 @@ void replace_file(const fs::path& path, std::string_view text);
 // Much cheaper, for a file that is read only once its writer has ended: a writer that is killed leaves the
 // old text or the new, but a reader at the same moment may see parts of both.
 void overwrite_file(const fs::path& path, std::string_view text);
-// Writes over the first bytes of a file of that size, in one step if they fit a page. False if it did not.
-bool overwrite_start(const fs::path& path, size_t file_size, std::string_view start);
 bool is_there(const fs::path& path);
 // Sorted; empty if the folder is missing. Throws if it cannot be listed.
 std::vector<std::string> list_folder(const fs::path& path);

@@ -39,16 +39,5 @@ TEST_F(OverwrittenFile, IsMadeIfMissingAndFollowsNoLink) {
   EXPECT_EQ(lab::read_text(folder.path() / "other"), "theirs");
 }
 
-TEST_F(OverwrittenFile, GetsANewStartOnlyIfItHasTheExpectedSize) {
-  const fs::path file = folder.path() / "history";
-  EXPECT_FALSE(overwrite_start(file, 0, "at 2"));
-  lab::write_text(file, "at 1, events");
-  EXPECT_FALSE(overwrite_start(file, 11, "at 2"));
-  EXPECT_FALSE(overwrite_start(file, 13, "at 2"));
-  EXPECT_EQ(lab::read_text(file), "at 1, events");
-  EXPECT_TRUE(overwrite_start(file, 12, "at 2"));
-  EXPECT_EQ(lab::read_text(file), "at 2, events");
-}
-
 }  // namespace
 }  // namespace pmad

@@ -177,9 +177,8 @@ void Sampler::record(const Sample& sample) {
   const SampleTiming timing = time_sample(sample.at, Clock::now(), sampled_with_.max_age);
   CounterSet reset_by_others;
   std::optional<Observation> seen;
-  bool may_save = false;
   const auto tell_history = [&] {
-    if (seen) watch_->observe(std::move(*seen), timing, sampled_with_.idle_period, may_save);
+    if (seen) watch_->observe(std::move(*seen), timing, sampled_with_.idle_period);
     seen.reset();
   };
   const auto show = [&](const Ledger* ledger, const std::string& file_error) {
@@ -197,7 +196,6 @@ void Sampler::record(const Sample& sample) {
           (must_observe || !watch_->passes_over(*ledger, timing, sampled_with_.idle_period))) {
         seen = observation_of(*ledger, readable_, reset_by_others);
       }
-      may_save = file_error.empty();
     }
     // A port is ready only once its history has a baseline. After that, no reply waits for the history.
     if (sample_number_ == 1) tell_history();

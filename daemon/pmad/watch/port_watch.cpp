@@ -53,8 +53,7 @@ bool PortWatch::passes_over(const Ledger& ledger, const SampleTiming& timing, Du
 }
 
 // The link is read after the counters, so that a link-down is never counted before the state shows it.
-void PortWatch::observe(Observation seen, const SampleTiming& timing, Duration idle_period,
-                        bool /*may_save*/) {
+void PortWatch::observe(Observation seen, const SampleTiming& timing, Duration idle_period) {
   if (interface_) interface_->add_counts(seen);
   seen.port_error_events = port_error_events_.exchange(0);
   seen.link = link_of(link_.read(keep_files_open_));

@@ -24,7 +24,7 @@ class PortWatch {
   bool passes_over(const Ledger& ledger, const SampleTiming& timing, Duration idle_period);
   void keep_files_open(bool keep) { keep_files_open_ = keep; }
   void observe_next() { observed_ = {}; }
-  void observe(Observation seen, const SampleTiming& timing, Duration idle_period, bool may_save = true);
+  void observe(Observation seen, const SampleTiming& timing, Duration idle_period);
   void record_sets();
   // When a question, or an event of the link, calls for the sample after this one. kNever if none does.
   Time sample_due_after(const SampleTiming& timing) const;
