@@ -8,6 +8,7 @@
 #include "health/judge.hpp"
 #include "health/phy_rules.hpp"
 #include "health/rules.hpp"
+#include "topology/plan_match.hpp"
 
 namespace pmad {
 namespace {
@@ -20,33 +21,6 @@ std::optional<Change> change_from(const Ports* earlier, const FabricPort& port) 
   const FabricPort* old = earlier_port(earlier, port);
   if (old == nullptr || !port.continues(*old)) return std::nullopt;
   return Change::between(old->counters, port.counters);
-}
-
-Trouble trouble_of(const Finding& finding) {
-  if (!finding.host_text.empty() && finding.severity > Severity::note) {
-    if (finding.is_fault()) return Trouble::unhealthy;
-    return finding.severity == Severity::unknown ? Trouble::unknown : Trouble::warning;
-  }
-  switch (finding.kind) {
-    case FindingKind::not_active: return Trouble::down;
-    case FindingKind::rate: return finding.is_fault() ? Trouble::degraded : Trouble::slow;
-    case FindingKind::module_alarm:
-    case FindingKind::weak_lane:
-    case FindingKind::heat: return Trouble::module;
-    case FindingKind::fec_margin:
-    case FindingKind::raw_errors: return Trouble::marginal;
-    case FindingKind::bit_errors:
-    case FindingKind::link_down: return Trouble::errors;
-    case FindingKind::errors:
-      return rule_for(finding.counter).count_class == CountClass::discard ? Trouble::discards
-                                                                          : Trouble::errors;
-    case FindingKind::restarting: return Trouble::unstable;
-    case FindingKind::restarted: return Trouble::restarted;
-    case FindingKind::silent: return Trouble::silent;
-    case FindingKind::saturated: return Trouble::saturated;
-    case FindingKind::congested: return Trouble::congested;
-    default: return Trouble::unknown;
-  }
 }
 
 // The worst is the least.
@@ -71,7 +45,7 @@ class CableJudge {
                 now} {}
 
   std::optional<CableFinding> judge(const FabricPort& near, const FabricPort* far) const {
-    const auto expected = rates_.expected_of(near, far);
+    const auto expected = expectation_of(near, far);
     std::vector<Finding> findings = judge_link(facts_of(near, far, expected), criteria_.thresholds);
     for (Finding& finding : findings) {
       const bool is_shared = finding.kind == FindingKind::rate && !finding.is_fault();
@@ -94,6 +68,21 @@ class CableJudge {
   }
 
  private:
+  // Null unless the plan has this very cable.
+  const ExpectedCable* planned(const FabricPort& port) const {
+    const ExpectedCable* cable = criteria_.plan != nullptr ? criteria_.plan->cable_at(port.key()) : nullptr;
+    return cable != nullptr && port.peer && cable->other_than(port.key()).key() == port.peer->key() ? cable
+                                                                                                    : nullptr;
+  }
+
+  // A planned rate takes the place of what other links suggest.
+  std::optional<FabricRates::Expectation> expectation_of(const FabricPort& near,
+                                                         const FabricPort* far) const {
+    const ExpectedCable* cable = planned(near);
+    if (cable == nullptr || !cable->rate) return rates_.expected_of(near, far);
+    return FabricRates::Expectation{{ExpectedRate::Source::planned, cable->rate->gbps, cable->rate->rate}};
+  }
+
   LinkFacts facts_of(const FabricPort& near, const FabricPort* far,
                      const std::optional<FabricRates::Expectation>& expected) const {
     LinkFacts link{.window = window_};
@@ -110,11 +99,13 @@ class CableJudge {
     const FabricPort* old = earlier_port(criteria_.since, near);
     const bool is_as_before = old != nullptr && old->link && old->link->state == near.link->state &&
                               old->link->rate == near.link->rate;
-    if (is_as_before) return link;
+    if (is_as_before && planned(near) == nullptr) return link;
     link.state = LinkState{raw(near.link->state)};
     link.rate = near.link->rate;
+    if (expected && (!is_as_before || expected->rate.source == ExpectedRate::Source::planned))
+      link.expected.push_back(expected->rate);
+    if (is_as_before) return link;
     if (const auto enabled = enabled_rate(near, far)) link.enabled_lanes = enabled->lanes;
-    if (expected) link.expected.push_back(expected->rate);
     if (const PortHistory* history = history_.find(near.key()); history != nullptr && history->best_rate)
       link.expected.push_back(ExpectedRate::of(ExpectedRate::Source::earlier, *history->best_rate));
     return link;
@@ -220,9 +211,52 @@ class CableJudge {
 
 std::string_view to_string(Trouble trouble) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"down", "degraded", "unhealthy", "errors", "module", "marginal", "discards", "silent", "unknown",
-       "warning", "unstable", "restarted", "slow", "congested", "saturated"});
+      {"outage",  "miswired", "down",      "degraded",  "unhealthy", "moved",     "rail",      "same_leaf",
+       "uplinks", "loop",     "duplicate", "errors",    "module",    "marginal",  "discards",  "silent",
+       "unknown", "warning",  "unstable",  "restarted", "slow",      "congested", "saturated", "unplanned"});
   return kNames[raw(trouble)];
+}
+
+Trouble trouble_of(const Finding& finding) {
+  if (!finding.host_text.empty() && finding.severity > Severity::note) {
+    if (finding.is_fault()) return Trouble::unhealthy;
+    return finding.severity == Severity::unknown ? Trouble::unknown : Trouble::warning;
+  }
+  switch (finding.kind) {
+    case FindingKind::outage: return finding.is_fault() ? Trouble::outage : Trouble::silent;
+    case FindingKind::miswired: return Trouble::miswired;
+    case FindingKind::moved: return Trouble::moved;
+    case FindingKind::wrong_rail: return Trouble::rail;
+    case FindingKind::same_leaf: return Trouble::same_leaf;
+    case FindingKind::few_uplinks: return Trouble::uplinks;
+    case FindingKind::loop: return Trouble::loop;
+    case FindingKind::duplicate: return Trouble::duplicate;
+    case FindingKind::unplanned: return Trouble::unplanned;
+    case FindingKind::not_active: return Trouble::down;
+    case FindingKind::rate: return finding.is_fault() ? Trouble::degraded : Trouble::slow;
+    case FindingKind::module_alarm:
+    case FindingKind::weak_lane:
+    case FindingKind::heat: return Trouble::module;
+    case FindingKind::fec_margin:
+    case FindingKind::raw_errors: return Trouble::marginal;
+    case FindingKind::bit_errors:
+    case FindingKind::link_down: return Trouble::errors;
+    case FindingKind::errors:
+      return rule_for(finding.counter).count_class == CountClass::discard ? Trouble::discards
+                                                                          : Trouble::errors;
+    case FindingKind::restarting: return Trouble::unstable;
+    case FindingKind::restarted: return Trouble::restarted;
+    case FindingKind::silent: return Trouble::silent;
+    case FindingKind::saturated: return Trouble::saturated;
+    case FindingKind::congested: return Trouble::congested;
+    default: return Trouble::unknown;
+  }
+}
+
+bool CableFinding::is_about_node() const {
+  const Finding& worst = findings.front();
+  return worst.kind == FindingKind::outage || worst.kind == FindingKind::few_uplinks ||
+         (worst.kind == FindingKind::duplicate && worst.count);
 }
 
 std::optional<Change> Criteria::last_interval(const FabricPort& port) const {

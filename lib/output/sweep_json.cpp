@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "health/congestion.hpp"
+#include "health/fabric_causes.hpp"
 #include "output/details_json.hpp"
 #include "output/finding_json.hpp"
 #include "output/phy_json.hpp"
@@ -17,9 +18,11 @@ Json end_json(const CableEnd& end) {
             {"node", node.name},
             {"address", node.address ? Json(to_string(*node.address)) : Json()}};
   }
-  return {{"guid", to_string(end.guid)},
+  // A plan may name a port that the fabric has never shown.
+  const bool is_known = has_guid(*end.node);
+  return {{"guid", is_known && end.guid != Guid{} ? Json(to_string(end.guid)) : Json()},
           {"port", end.port},
-          {"node_guid", to_string(end.node->guid)},
+          {"node_guid", is_known ? Json(to_string(end.node->guid)) : Json()},
           {"node", end.node->name}};
 }
 
@@ -75,6 +78,28 @@ Json with_reason(const FabricPort& port, std::string_view reason) {
   return entry;
 }
 
+Json outage_json(const OutageFinding& outage) {
+  Json entry{{"port", nullptr},
+             {"lid", nullptr},
+             {"nodes", Json::array()},
+             {"switches_beyond", outage.switches_beyond},
+             {"hosts_cut_off", outage.hosts_cut_off},
+             {"hosts_weakened", outage.hosts_weakened}};
+  for (const auto& node : outage.nodes)
+    entry["nodes"].push_back(
+        {{"node_guid", has_guid(*node) ? Json(to_string(node->guid)) : Json()}, {"node", node->name}});
+  for (const auto& [near, far] : outage.links) {
+    Json link = end_json(near);
+    link["peer"] = end_json(far);
+    link["findings"] = Json::array();
+    if (const auto effects = outage.effects.find(near.key()); effects != outage.effects.end()) {
+      for (const Finding& finding : effects->second) link["findings"].push_back(finding_json(finding));
+    }
+    entry["links"].push_back(std::move(link));
+  }
+  return entry;
+}
+
 Json row_json(const CableFinding& cable) {
   Json entry{{"kind", to_string(cable.trouble)},
              {"fault", cable.is_fault()},
@@ -82,6 +107,8 @@ Json row_json(const CableFinding& cable) {
              {"causes", causes_of(cable)}};
   entry.update(cable_json(*cable.port));
   if (cable.far != nullptr && cable.far->phy) entry["peer_phy"] = phy_json(*cable.far->phy);
+  if (cable.belongs) entry["belongs"] = end_json(*cable.belongs);
+  if (cable.outage) entry.update(outage_json(*cable.outage));
   for (const Finding& finding : cable.findings) entry["findings"].push_back(finding_json(finding));
   return entry;
 }

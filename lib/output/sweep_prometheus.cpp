@@ -1,19 +1,25 @@
+#include "health/fabric_causes.hpp"
 #include "output/phy_inventory.hpp"
 #include "output/sweep_report.hpp"
 
 namespace pmad {
 namespace {
 
+// Empty for a port that only a plan names.
+std::string guid_label(const CableEnd& end) {
+  return has_guid(*end.node) && end.guid != Guid{} ? to_string(end.guid) : "";
+}
+
 Labels labels_of(const FabricPort& port) {
   if (port.self.node->is_listed) return {{"target", port.self.node->name}, {"port", "0"}};
-  return {{"guid", to_string(port.self.guid)}, {"port", std::to_string(port.self.port)}};
+  return {{"guid", guid_label(port.self)}, {"port", std::to_string(port.self.port)}};
 }
 
 Labels cable_labels(const FabricPort& port) {
   Labels labels = with(labels_of(port), "node", port.self.node->name);
   if (!port.self.node->is_listed) labels.emplace_back("lid", to_string(port.lid));
   if (port.peer) {
-    labels.insert(labels.end(), {{"peer_guid", to_string(port.peer->guid)},
+    labels.insert(labels.end(), {{"peer_guid", guid_label(*port.peer)},
                                  {"peer_port", std::to_string(port.peer->port)},
                                  {"peer_node", port.peer->node->name}});
   }
@@ -61,6 +67,36 @@ void write_counters(const Ports& ports, Metrics& metrics) {
   }
 }
 
+// Each metric has `cause`, which is the `node` of the outage's cable_fault.
+void write_outages(const std::vector<CableFinding>& findings, Metrics& metrics) {
+  std::vector<const OutageFinding*> outages;
+  for (const CableFinding& finding : findings) {
+    if (finding.outage && finding.is_fault()) outages.push_back(finding.outage.get());
+  }
+  for (const OutageFinding* outage : outages) {
+    for (const auto& [near, far] : outage->links) {
+      Labels labels = cable_labels({.self = near, .peer = far});
+      std::erase_if(labels, [](const auto& label) { return label.first == "lid"; });
+      metrics.gauge("outage_link", "1 for each link of a switch or host that is gone.",
+                    with(labels, "cause", outage->stand_in.self.node->name), 1);
+    }
+  }
+  for (const OutageFinding* outage : outages) {
+    const auto write = [&](const std::vector<std::string>& hosts, const char* effect) {
+      for (const std::string& host : hosts) {
+        metrics.gauge("outage_host", "1 for each host behind a switch that is gone.",
+                      {{"cause", outage->stand_in.self.node->name},
+                       {"cause_guid", guid_label(outage->stand_in.self)},
+                       {"host", host},
+                       {"effect", effect}},
+                      1);
+      }
+    };
+    write(outage->hosts_cut_off, "cut_off");
+    write(outage->hosts_weakened, "weakened");
+  }
+}
+
 }  // namespace
 
 void write_prometheus(const SweepReport& report, const TextSink& sink) {
@@ -78,6 +114,7 @@ void write_prometheus(const SweepReport& report, const TextSink& sink) {
     metrics.gauge("cable_fault", "1 for a faulty cable, with its worst kind of fault.",
                   with(cable_labels(*finding.port), "kind", to_string(finding.trouble)), 1);
   }
+  write_outages(report.findings, metrics);
   metrics.gauge("unexplored_ports", "Ports beyond which discovery could not look.", {},
                 static_cast<double>(report.round.unexplored()));
   metrics.gauge("sweep_duration_seconds", "How long reading the counters took.", {},

@@ -1,4 +1,4 @@
-// One round of a sweep, as a table, JSON or Prometheus text. Each is written piece by piece.
+// One round of a sweep, as a table, CSV, JSON or Prometheus text. Each is written piece by piece.
 #pragma once
 
 #include "health/fabric_verdict.hpp"
@@ -22,6 +22,8 @@ std::vector<std::string> causes_of(const CableFinding& cable);
 void write_table(const SweepReport& report, bool all, const TextSink& sink);
 // One line for each node that was not read in full, or that discovery could not look beyond.
 void write_gaps(const Round& round, const TextSink& sink);
+// A row for each cable that has a finding, or with `all` for every cable.
+void write_csv(const SweepReport& report, bool all, const TextSink& sink);
 // One line.
 void write_json(const SweepReport& report, const TextSink& sink);
 void write_prometheus(const SweepReport& report, const TextSink& sink);

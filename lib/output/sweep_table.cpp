@@ -4,10 +4,12 @@
 
 #include "base/text.hpp"
 #include "health/congestion.hpp"
+#include "health/fabric_causes.hpp"
 #include "output/cable_rows.hpp"
 #include "output/finding_text.hpp"
 #include "output/phy_inventory.hpp"
 #include "output/sweep_report.hpp"
+#include "topology/host_ranges.hpp"
 
 namespace pmad {
 namespace {
@@ -16,6 +18,8 @@ constexpr size_t kNotesOfAKind = 5;
 // With the heading, the busiest port and the summary, they fill a screen of 24.
 constexpr size_t kLinesOfNotes = 17;
 constexpr size_t kCausesOfANote = 3;
+// A host list is not broken into lines, so that it can be pasted.
+constexpr size_t kLongestHostList = 400;
 
 // Silent nodes are all named on stderr.
 bool is_always_listed(const CableFinding& cable) {
@@ -42,11 +46,13 @@ class EndNames {
   }
 
   std::string operator()(const CableEnd& end) const {
-    const Node& node = *end.node;
-    if (node.is_listed) return shortened(printable(node.name), kWidestCell);
-    const bool needs_guid = node.name.empty() || shared_.contains(node.name);
-    const std::string tail =
-        fmt::format("{} port {}", needs_guid ? " " + to_string(node.guid) : "", end.port);
+    return end.node->is_listed ? shortened(printable(end.node->name), kWidestCell)
+                               : of_node(*end.node, fmt::format(" port {}", end.port));
+  }
+
+  std::string of_node(const Node& node, std::string tail = "") const {
+    if (has_guid(node) && (node.name.empty() || shared_.contains(node.name)))
+      tail.insert(0, " " + to_string(node.guid));
     return std::string(trimmed(shortened(printable(node.name), kWidestCell - tail.size()) + tail));
   }
 
@@ -56,6 +62,33 @@ class EndNames {
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun, count > 1 ? "s" : "");
+}
+
+// A cause that is too long for a line is broken at its commas.
+std::vector<std::string> fitted(const std::vector<std::string>& causes, size_t longest) {
+  std::vector<std::string> parts;
+  for (std::string_view cause : causes) {
+    for (size_t comma = 0;
+         cause.size() > kWidestCell - 3 && (comma = cause.find(", ")) != std::string::npos;) {
+      parts.push_back(shortened(std::string(cause.substr(0, comma)), longest));
+      cause.remove_prefix(comma + 2);
+    }
+    parts.push_back(shortened(std::string(cause), longest));
+  }
+  return parts;
+}
+
+void add_outage_causes(const Outage& outage, std::vector<std::string>& causes) {
+  if (outage.switches_beyond > 0)
+    causes.push_back(fmt::format("{} more switch{} beyond", outage.switches_beyond,
+                                 outage.switches_beyond > 1 ? "es" : ""));
+  if (!outage.hosts_cut_off.empty())
+    causes.push_back(printable((outage.is_silent ? "hosts beyond: " : "hosts cut off: ") +
+                               fold_hosts(outage.hosts_cut_off)));
+  if (!outage.hosts_weakened.empty())
+    causes.push_back(
+        printable((outage.is_silent ? "hosts with a link beyond: " : "hosts that lost a link: ") +
+                  fold_hosts(outage.hosts_weakened)));
 }
 
 class SweepTable {
@@ -70,7 +103,7 @@ class SweepTable {
     std::vector<const CableFinding*> notes;
     for (const CableFinding& cable : findings) {
       if (all || is_always_listed(cable)) {
-        rows_.push_back(row_of(cable));
+        rows_.push_back(row_of(cable, all));
       } else {
         notes.push_back(&cable);
       }
@@ -93,7 +126,9 @@ class SweepTable {
 
   void add_sound_cables() {
     std::set<const FabricPort*> listed;
-    for (const CableFinding& finding : report_.findings) listed.insert(finding.port);
+    for (const CableFinding& finding : report_.findings) {
+      if (!finding.is_about_node()) listed.insert(finding.port);
+    }
     for (const FabricPort& port : ports_) {
       const FabricPort* far = far_end_of(ports_, port);
       if (listed.contains(&port) || (far != nullptr && (listed.contains(far) || far->key() < port.key())))
@@ -126,10 +161,10 @@ class SweepTable {
     const Round& round = report_.round;
     const size_t faults = std::ranges::count_if(report_.findings, &CableFinding::is_fault);
     const bool has_baseline = report_.criteria.since != nullptr;
-    const bool are_all_new =
-        has_baseline && std::ranges::none_of(report_.findings, [](const CableFinding& cable) {
-          return cable.is_fault() && is_undated(cable.findings.front());
-        });
+    const bool are_all_new = has_baseline && report_.criteria.plan == nullptr &&
+                             std::ranges::none_of(report_.findings, [](const CableFinding& cable) {
+                               return cable.is_fault() && is_undated(cable.findings.front());
+                             });
     const auto through_pmad =
         std::ranges::count_if(ports_, [](const FabricPort& port) { return port.pmad != nullptr; });
     std::string line =
@@ -167,9 +202,8 @@ class SweepTable {
     return port.unexplored.empty() ? "-" : "?";
   }
 
-  CableRow row_of(std::string kind, const FabricPort& port, std::vector<std::string> causes) const {
-    for (std::string& cause : causes) cause = shortened(cause, kWidestCell - 3);
-    return {std::move(kind), name_of_(port.self), second_cell(port), std::move(causes)};
+  CableRow row_of(std::string kind, const FabricPort& port, const std::vector<std::string>& causes) const {
+    return {std::move(kind), name_of_(port.self), second_cell(port), fitted(causes, kWidestCell - 3)};
   }
 
   static std::string kind_of(const CableFinding& cable) {
@@ -177,8 +211,10 @@ class SweepTable {
                             : fmt::format("({})", to_string(cable.trouble));
   }
 
-  CableRow row_of(const CableFinding& cable) const {
-    return row_of(kind_of(cable), *cable.port, causes_of(cable));
+  CableRow row_of(const CableFinding& cable, bool whole = false) const {
+    if (!cable.is_about_node()) return row_of(kind_of(cable), *cable.port, causes_of(cable));
+    return {kind_of(cable), name_of_.of_node(*cable.port->self.node), "-",
+            fitted(causes_of(cable), whole ? SIZE_MAX : kLongestHostList)};
   }
 
   // The largest of each kind, and then how many more there are.
@@ -192,7 +228,8 @@ class SweepTable {
       }
       if (note + 1 != notes.end() && note[1]->trouble == (*note)->trouble) continue;
       if (of_a_kind == 0) {
-        rows.push_back({kind_of(**note), counted(seen, "cable") + ", which --all lists"});
+        rows.push_back({kind_of(**note),
+                        counted(seen, (*note)->is_about_node() ? "node" : "cable") + ", which --all lists"});
       } else if (seen > of_a_kind) {
         rows.push_back({"", fmt::format("and {} more, which --all lists", seen - of_a_kind)});
       }
@@ -201,8 +238,8 @@ class SweepTable {
     return rows;
   }
 
-  void add(std::string kind, const FabricPort& port, std::vector<std::string> causes) {
-    rows_.push_back(row_of(std::move(kind), port, std::move(causes)));
+  void add(std::string kind, const FabricPort& port, const std::vector<std::string>& causes) {
+    rows_.push_back(row_of(std::move(kind), port, causes));
   }
 
   const SweepReport& report_;
@@ -240,12 +277,14 @@ std::vector<std::string> causes_of(const CableFinding& cable) {
     for (const Finding& finding : cable.findings) {
       if (finding.side != side) continue;
       const CableEnd& end = side == Side::far && cable.port->peer ? *cable.port->peer : cable.port->self;
-      const std::string other_port = finding.port == end.name() ? "" : finding.port + ": ";
+      const std::string other_port =
+          finding.port == end.name() || cable.is_about_node() ? "" : finding.port + ": ";
       causes.push_back(printable(std::exchange(lead, "") + other_port + cause_text(finding)));
     }
   }
   if (cable.is_fault() || is_physical(cable.findings.front().kind))
     std::ranges::move(ticket_lines(*cable.port, cable.far), std::back_inserter(causes));
+  if (cable.outage) add_outage_causes(*cable.outage, causes);
   return causes;
 }
 

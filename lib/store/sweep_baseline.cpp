@@ -37,7 +37,11 @@ class BaselineReader {
  public:
   void add(const Json& entry) {
     FabricPort port{.self = parse_end(entry), .link = parse_link(entry.value("link", Json()))};
-    if (!entry.at("peer").is_null()) port.peer = parse_end(entry.at("peer"));
+    // A peer that only a plan named has no GUID.
+    if (const Json& peer = entry.at("peer");
+        !peer.is_null() && (peer.contains("address") || !peer.at("node_guid").is_null()))
+      port.peer = parse_end(peer);
+    note_switch(port.self);
     if (!entry.contains("counters")) port.error = "it was not read";
     if (entry.value("agent", "") == "pmad") {
       port.pmad = std::make_shared<PmadFacts>();
@@ -69,10 +73,19 @@ class BaselineReader {
     const Guid guid = parse_guid(end.at("node_guid"));
     auto& node = nodes_[guid];
     if (!node) node = std::make_shared<Node>(Node{guid, end.at("node")});
-    return {node, parse_guid(end.at("guid")), static_cast<uint8_t>(whole_number(end.at("port"), UINT8_MAX))};
+    return {node, end.at("guid").is_null() ? Guid{} : parse_guid(end.at("guid")),
+            static_cast<uint8_t>(whole_number(end.at("port"), UINT8_MAX))};
   }
 
-  std::map<Guid, std::shared_ptr<const Node>> nodes_;
+  // Only a switch has ports that share a GUID.
+  void note_switch(const CableEnd& end) {
+    if (end.node->is_listed) return;
+    const CableEnd& first = first_ports_.try_emplace(end.node->guid, end).first->second;
+    if (first.port != end.port && first.guid == end.guid) nodes_.at(end.node->guid)->is_switch = true;
+  }
+
+  std::map<Guid, std::shared_ptr<Node>> nodes_;
+  std::map<Guid, CableEnd> first_ports_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ constexpr size_t kLongestPlannedName = 256;
 
 std::optional<PlannedRate> rate_in_gbps(std::string_view text) {
   double gbps = 0;
-  const auto [unit, error] = std::from_chars(text.begin(), text.end(), gbps, std::chars_format::fixed);
+  const auto [unit, error] = std::from_chars(text.begin(), text.end(), gbps);
   constexpr auto kUnits =
       std::to_array<std::string_view>({"", "g", "gb", "gbps", "gb/s", "gb/sec", "gbit", "gbit/s"});
   const bool is_rate = error == std::errc{} && gbps >= 2 && gbps <= kFastestLink.gbps() &&
@@ -31,6 +31,7 @@ std::optional<PlannedRate> PlannedRate::parse(std::string_view text) {
     text = text.substr(text.find('(') + 1, text.size() - text.find('(') - 2);
   std::string key = name_key(text);
   std::erase(key, ' ');
+  std::ranges::replace(key, ',', '.');
   std::string_view rest = key;
   const size_t times = rest.find('x');
   const auto lanes = times == std::string::npos ? std::nullopt : parse_number(rest.substr(0, times));

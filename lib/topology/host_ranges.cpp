@@ -105,7 +105,7 @@ std::string_view take_number_or_character(std::string_view& text) {
 
 std::string fold_hosts(std::vector<std::string> names) {
   std::ranges::sort(names, {}, [](const std::string& name) { return NumberedName(name).order(); });
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
 
   std::string list;
   for (size_t first = 0; first < names.size();) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <vector>
 
 #include "base/text.hpp"
@@ -15,14 +17,15 @@ constexpr unsigned kPortsInTwinCages = 64;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// A spreadsheet may have made 3.0 of 3.
+// A spreadsheet may have made 3.0, 3,0 or 3E+00 of 3.
 std::optional<uint8_t> port_number(std::string_view text) {
-  if (const size_t point = text.find_first_of(".,");
-      point != std::string::npos && text.find_first_not_of('0', point + 1) == std::string::npos) {
-    text = text.substr(0, point);
-  }
-  const auto number = parse_number(trimmed(text));
-  return number && *number <= kHighestPort ? std::optional(static_cast<uint8_t>(*number)) : std::nullopt;
+  std::string digits(trimmed(text));
+  std::ranges::replace(digits, ',', '.');
+  double number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  const bool is_number = error == std::errc{} && end == digits.data() + digits.size();
+  if (!is_number || number < 0 || number > kHighestPort || number != std::floor(number)) return std::nullopt;
+  return static_cast<uint8_t>(number);
 }
 
 // The numbers of "1/3/2" or "3p2". Empty if there is anything else.
@@ -44,8 +47,7 @@ std::string name_key(std::string_view name) {
   const bool is_plain = std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
   std::string key = is_plain ? std::string(trimmed(name)) : printable(trimmed(name));
   for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-  key.erase(std::unique(key.begin(), key.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-            key.end());
+  key.erase(std::ranges::unique(key, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), key.end());
   return key;
 }
 

@@ -150,6 +150,7 @@ class HeadingRow {
 
   [[noreturn]] void refuse(const std::vector<Heading>& headings, std::string_view cause) const {
     std::vector<std::string> texts;
+    texts.reserve(headings.size());
     for (const Heading& heading : headings) texts.push_back(printable(cells_[heading.column]));
     fail("the headings \"{}\" are ambiguous, because {}; name the columns Node A, Port A, Node B and Port B",
          shortened(fmt::format("{}", fmt::join(texts, "\", \"")), 200), cause);

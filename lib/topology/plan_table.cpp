@@ -68,6 +68,11 @@ bool is_other_cable(const CsvRow& row, const EndColumns& end) {
          std::ranges::any_of(kOtherPorts, [&](std::string_view start) { return port.starts_with(start); });
 }
 
+bool is_total(const CsvRow& row) {
+  const std::string first = name_key(row.front());
+  return first == "total" || first == "total:" || first == "totals" || first == "sum";
+}
+
 class TableReader {
  public:
   TableReader(const PlanColumns& columns, PlanBuilder& builder) : columns_(columns), builder_(builder) {}
@@ -78,7 +83,7 @@ class TableReader {
                                  [&](Column column) { return cell_at(row, column).empty(); });
     };
     // A row with one end is a spare port or a remark.
-    if (std::ranges::any_of(columns_.ends, is_blank)) return;
+    if (std::ranges::any_of(columns_.ends, is_blank) || is_total(row)) return;
     if (name_key(cell_at(row, columns_.status)).starts_with("decommission")) return;
     if (std::ranges::any_of(columns_.ends, [&](const EndColumns& end) { return is_other_cable(row, end); })) {
       ++builder_.plan.other_cables;
@@ -98,6 +103,8 @@ class TableReader {
       fail("port {} has no node; fill the cell in, also where cells were merged",
            printable((port.empty() ? adapter : port).substr(0, 40)));
     }
+    if (std::ranges::any_of(port, [](char c) { return c < ' ' || c > '~'; }))
+      fail("\"{}\" is no port; write it in ASCII, such as 3 or mlx5_0", printable(port.substr(0, 40)));
     const std::string type = name_key(cell_at(row, end.type));
     if (type.find("front") != std::string::npos || type.find("rear") != std::string::npos) {
       fail("the cable ends at the patch panel {}; export the connections between interfaces instead",

@@ -9,6 +9,7 @@ void add_sweep_flags(CLI::App& sweep, Options& options) {
   add_file(sweep, "--load-cache", options.topology_cache,
            "Expect the cables in this `ibnetdiscover --cache`");
   add_file(sweep, "--since", options.since, "Show only what is new since this output of --json");
+  add_file(sweep, "--plan", options.plan, "Hold the cables against this table, or output of ibnetdiscover");
   add_file(sweep, "--threshold-file", options.threshold_file,
            "Counts that are no fault, as for ibqueryerrors");
   add_suppress(sweep, options);
@@ -25,12 +26,15 @@ void add_sweep_flags(CLI::App& sweep, Options& options) {
       {{"pmad", AgentChoice::pmad}, {"standard", AgentChoice::standard}},
       "Read hosts through pmad where there is one (default: only with --hosts)");
   add_file(sweep, "--hosts", options.hosts, "Sweep the RoCE addresses, names and ranges in this file");
-  sweep.get_option("--hosts")->excludes("--load-cache");
+  sweep.get_option("--hosts")->excludes("--load-cache")->excludes("--plan");
   sweep.add_flag("--clear-errors", options.clear_errors,
                  "After the report, clear every port's error counters");
   sweep.add_flag("-a,--all", options.all_ports, "List every cable and every note");
   CLI::Option* json = add_json(sweep, options);
   sweep.add_flag("--prometheus", options.prometheus, "Print Prometheus text")->excludes(json);
+  sweep.add_flag("--csv", options.csv, "Print CSV; with --all, a plan of the fabric as it is")
+      ->excludes(json)
+      ->excludes("--prometheus");
   add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
 }
 

@@ -5,6 +5,8 @@
 #include "cable/phy_rounds.hpp"
 #include "fabric/fabrics.hpp"
 #include "fabric/output.hpp"
+#include "health/fabric_causes.hpp"
+#include "health/fabric_layout.hpp"
 #include "output/sweep_report.hpp"
 #include "port/connection.hpp"
 #include "port/site_files.hpp"
@@ -26,6 +28,11 @@ Ports load_baseline(const std::string& file) {
   return parse_baseline(read_file(file, kMaxBaselineSize), file, now, unix_time_of(now));
 }
 
+std::optional<CablingPlan> load_cabling_plan(const std::string& file) {
+  if (file.empty()) return std::nullopt;
+  return parse_plan(read_file(file, kMaxPlanSize), file);
+}
+
 Thresholds thresholds_from(const Options& options) {
   Thresholds thresholds = load_error_thresholds(options.threshold_file);
   suppress(options.suppressed, thresholds);
@@ -37,12 +44,15 @@ class SweepCommand {
   explicit SweepCommand(const Options& options)
       : options_(options),
         baseline_(load_baseline(options.since)),
+        cabling_plan_(load_cabling_plan(options.plan)),
         criteria_{.thresholds = thresholds_from(options),
                   .since = options.since.empty() ? nullptr : &baseline_},
         ask_for_verdict_(verdict_question(options, criteria_.thresholds)),
         fabric_(options.hosts.empty() ? open_subnet(options) : open_host_list(options)),
         known_(fabric_->expected_ports()) {
     if (!options.verdict_window.empty() && !ask_for_verdict_) fail("--window needs --agent pmad");
+    if (options.csv && options.repeats() && options.output.empty())
+      fail("--csv is one table, so repeating it needs --output");
     if (!options.output.empty()) check_output_file(options.output);
     if (!options.since.empty()) history_.add_baseline(baseline_, read_clocks());
   }
@@ -87,7 +97,7 @@ class SweepCommand {
 
   void next_round() {
     Round round = sweep();
-    remember_cables(round.ports, baseline_);
+    expect_cables(round);
     phy_.read(fabric_->router(), round, criteria_.since != nullptr ? baseline_ : known_);
     report(round);
     partial_ |= !round.is_complete() || (options_.check && !round.why_not_discovered.empty());
@@ -96,20 +106,42 @@ class SweepCommand {
     criteria_.previous = &known_;
   }
 
+  // Gives ports that are down the cables of the baseline and the plan. The first round shows whether those
+  // files are of this fabric at all.
+  void expect_cables(Round& round) {
+    const bool is_first = criteria_.previous == nullptr;
+    if (is_first && criteria_.since != nullptr) check_same_fabric(baseline_, round.ports, options_.since);
+    remember_cables(round.ports, baseline_);
+    criteria_.plan = nullptr;
+    if (!cabling_plan_ || !round.why_not_discovered.empty()) return;
+
+    MatchedPlan matched = match_plan(*cabling_plan_, round.ports, baseline_);
+    if (is_first) check_same_fabric(matched, round.ports, options_.plan);
+    if (matched.remarks != matched_plan_.remarks) {
+      for (const std::string& remark : matched.remarks) fmt::print(stderr, "{}\n", remark);
+    }
+    matched_plan_ = std::move(matched);
+    criteria_.plan = &matched_plan_;
+    expect_planned_cables(round.ports, matched_plan_);
+  }
+
   void report(Round& round) {
     const Instant now = read_clocks();
     history_.add_round(round.ports, now);
     // The hour before the window counts towards the limits of an hour.
     if (criteria_.since == nullptr) history_.forget_before(now.wall - kRecentWindow - 1h);
-    const SweepReport report{round, criteria_,
-                             judge_cables(round.ports, round.verdicts, history_, criteria_, now.wall),
-                             options_.sweeps_through_pmad(), unix_time_of(round.began + round.took / 2)};
+    std::vector<CableFinding> findings =
+        judge_cables(round.ports, round.verdicts, history_, criteria_, now.wall);
+    find_causes(findings, round.ports, criteria_);
+    const SweepReport report{round, criteria_, std::move(findings), options_.sweeps_through_pmad(),
+                             unix_time_of(round.began + round.took / 2)};
     phy_.read_tickets(fabric_->router(), round.ports, report.findings);
     found_fault_ |= std::ranges::any_of(report.findings, &CableFinding::is_fault);
     partial_ |=
         options_.check && std::ranges::count(report.findings, Severity::unknown, &CableFinding::severity) > 0;
     write_output(options_.output, [&](const TextSink& sink) {
       if (options_.json) return write_json(report, sink);
+      if (options_.csv) return write_csv(report, options_.all_ports, sink);
       return options_.prometheus ? write_prometheus(report, sink)
                                  : write_table(report, options_.all_ports, sink);
     });
@@ -125,6 +157,8 @@ class SweepCommand {
 
   const Options& options_;
   const Ports baseline_;
+  const std::optional<CablingPlan> cabling_plan_;
+  MatchedPlan matched_plan_;
   Criteria criteria_;
   const AskForVerdict ask_for_verdict_;
   const std::unique_ptr<Fabric> fabric_;

@@ -43,7 +43,7 @@ TEST(PlanReader, ATableReadsTheSameHoweverItWasSaved) {
   for (const char* text : {
            "Node A,Port A,Node B,Port B\ngpu1,mlx5_0,leaf1,3\n",
            "\xef\xbb\xbfHall 2, 5\" rack\r\n\r\n;;;\r\nNODE A;PORT A;NODE B;PORT "
-           "B\r\n;;;\r\nleaf1;3;gpu1;mlx5_0\r\nTotal: 1",
+           "B\r\n;;;\r\nleaf1;3;gpu1;mlx5_0\r\nTotal;3;;1",
            "port_b\tnode_a\tnode_b\tport_a\r\"3\"\t gpu1\xc2\xa0\tleaf1\tmlx5_0",
            "Rack,U,Name,HCA/Port,Rack,U,Name,Port\nA1,10,gpu1,mlx5_0,A2,40,leaf1,3\nA1,11,,,A2,40,leaf1,4\n",
            "Port|Switch|HCA|Host\n3|leaf1|mlx5_0|gpu1\nPort|Switch|HCA|Host\n",
@@ -83,6 +83,9 @@ TEST(PlanReader, PortLabelsAreReadAsOnThePanel) {
   for (const auto& [label, ports, number] : {std::tuple{"P3", 41, 3},
                                              {"Port 03", 41, 3},
                                              {"3.0", 41, 3},
+                                             {"3E+00", 41, 3},
+                                             {"3.5", 41, 0},
+                                             {"nan", 41, 0},
                                              {"IB1/2", 41, 2},
                                              {"1/17", 41, 17},
                                              {"2/1", 65, 3},
