@@ -9,14 +9,15 @@ namespace pmad {
 namespace {
 
 constexpr size_t kPartsAtOnce = 64;
-// pmad says "not yet" after 100 ms, and has an answer within 2 s.
-constexpr int kMostRoundsInVain = 30;
+// pmad has an answer within 2 s of taking a question, and the timeout is the time to get a turn.
+constexpr Duration kTimeToAnswer = 3s;
+// pmad says "not yet" after this long, and a client asks no more often.
+constexpr Duration kBetweenRounds = 100ms;
 
 // The parts of one answer, in order.
 class Assembly {
  public:
-  // False if there is no answer yet, or if this part is of another than the earlier ones. It then starts
-  // over.
+  // Starts over and returns false if there is no answer yet, or if this part belongs to another answer.
   bool add(const inquiry::Part& part) {
     if (part.total_size > inquiry::kMaxAnswerSize)
       fail("the answer is longer than {} bytes", inquiry::kMaxAnswerSize);
@@ -60,6 +61,23 @@ Mad request_for(uint32_t id, std::string_view question, size_t number) {
   return mad;
 }
 
+// Asks for the next parts. False if pmad has no answer yet.
+Task<bool> ask_for_parts(RemoteAgent& agent, uint32_t id, std::string_view question, size_t expected_size,
+                         Assembly& answer) {
+  const size_t end =
+      answer.part_count().value_or(inquiry::parts_in(std::max(question.size(), expected_size)));
+  std::vector<Task<Mad>> asked;
+  for (size_t number = answer.next_part(); number < end && asked.size() < kPartsAtOnce; ++number)
+    asked.push_back(agent.ask(request_for(id, question, number)));
+
+  for (Task<Mad>& request : asked) {
+    const Mad reply = co_await request;
+    if (!answer.add(inquiry::decode(reply))) co_return false;
+    if (answer.is_whole()) break;
+  }
+  co_return true;
+}
+
 }  // namespace
 
 Task<std::string> inquire(RemoteAgent& agent, std::string question, size_t expected_size) {
@@ -69,29 +87,23 @@ Task<std::string> inquire(RemoteAgent& agent, std::string question, size_t expec
   if (question.size() > inquiry::kMaxQuestionSize)
     fail("the question is longer than {} bytes; name fewer devices or thresholds", inquiry::kMaxQuestionSize);
 
-  const uint32_t id = agent.requester().new_id();
+  Requester& requester = agent.requester();
+  const uint32_t id = requester.new_id();
+  const Time give_up_at = requester.now() + kTimeToAnswer + requester.timeout();
   Assembly answer;
-  for (int rounds_in_vain = 0; !answer.is_whole();) {
-    const size_t end =
-        answer.part_count().value_or(inquiry::parts_in(std::max(question.size(), expected_size)));
-    std::vector<Task<Mad>> asked;
-    for (size_t number = answer.next_part(); number < end && asked.size() < kPartsAtOnce; ++number)
-      asked.push_back(agent.ask(request_for(id, question, number)));
-
-    for (Task<Mad>& request : asked) {
-      Mad reply{};
-      try {
-        reply = co_await request;
-      } catch (const Refused&) {
-        throw CannotInquire(
-            fmt::format("pmad on {} is too old for that, or has extra_attributes = false", where));
-      }
-      if (!answer.add(inquiry::decode(reply))) {
-        if (++rounds_in_vain == kMostRoundsInVain) fail("pmad on {} is too busy to answer", where);
-        break;
-      }
-      if (answer.is_whole()) break;
+  try {
+    while (!answer.is_whole()) {
+      const Time began = requester.now();
+      auto round = ask_for_parts(agent, id, question, expected_size, answer);
+      const bool has_parts = co_await round;
+      if (has_parts) continue;
+      if (began >= give_up_at) fail("pmad on {} is too busy to answer; a longer -t waits for it", where);
+      Exchange pause(requester, began + kBetweenRounds);
+      co_await pause;
     }
+  } catch (const Refused&) {
+    throw CannotInquire(
+        fmt::format("pmad on {} is too old for that, or has extra_attributes = false", where));
   }
   co_return answer.take();
 }

@@ -1,4 +1,4 @@
-// ProbeResult the agent. remote_counters.cpp reads and resets.
+// Finds the agent. remote_counters.cpp reads and resets.
 #include "client/remote_agent.hpp"
 
 #include "base/fail.hpp"
@@ -22,6 +22,12 @@ Task<> RemoteAgent::locate() {
   place_ = co_await settle(start, reply);
 }
 
+Duration RemoteAgent::time_for_pmad(Duration in_a_hurry) const {
+  const bool waits = options_.choice == AgentChoice::pmad ||
+                     (options_.choice == AgentChoice::prefer_pmad && options_.waits_for_pmad);
+  return waits ? requester().timeout() : in_a_hurry;
+}
+
 // Without discovery, pmad is known by its own attribute.
 Task<> RemoteAgent::locate_at(Qpn qpn) {
   Place named{qp1_};
@@ -29,7 +35,7 @@ Task<> RemoteAgent::locate_at(Qpn qpn) {
   Exchange info(router_.requester(), class_port_info_request(), named.address);
   Exchange status(router_.requester(), port_status_request(0), named.address);
   for (Exchange* exchange : {&info, &status}) exchange->try_grh_too();
-  info.then_hurry(status, kRefreshGrace);
+  info.then_hurry(status, time_for_pmad(kRefreshGrace));
   const std::optional<Mad> status_reply = co_await status;
   const std::optional<Mad> reply = co_await info;
   is_pmad_ = status_reply && decode_port_status(*status_reply);
@@ -40,7 +46,7 @@ Task<> RemoteAgent::locate_at(Qpn qpn) {
     fail("no pmad answers at {}", to_string(named.address));
 }
 
-// The ClassPortInfo to go on from, in either class.
+// Returns pmad's redirect if discovery gave one, and else the standard agent's ClassPortInfo.
 Task<std::optional<Mad>> RemoteAgent::first_contact() {
   is_pmad_ = false;
   status_.reset();
@@ -53,7 +59,7 @@ Task<std::optional<Mad>> RemoteAgent::first_contact() {
   if (options_.choice != AgentChoice::as_stock) {
     Exchange& question = vendor.emplace(router_.requester(), discovery::request(), qp1_);
     question.try_grh_too();
-    if (options_.choice != AgentChoice::pmad) standard.then_hurry(question, kDiscoveryGrace);
+    standard.then_hurry(question, time_for_pmad(kDiscoveryGrace));
     const std::optional<Mad> found = co_await question;
     note_grh(question);
     if (take_discovery(found)) co_return found;
@@ -63,7 +69,7 @@ Task<std::optional<Mad>> RemoteAgent::first_contact() {
   co_return reply;
 }
 
-// True if the way leads on from discovery's reply.
+// True if the reply is a redirect by pmad that is to be followed.
 bool RemoteAgent::take_discovery(const std::optional<Mad>& reply) {
   const bool only_pmad = options_.choice == AgentChoice::pmad;
   if (!reply && only_pmad) throw NoAnswer(fmt::format("no pmad answers on {}", port_name(qp1_.path)));
@@ -102,6 +108,16 @@ Task<RemoteAgent::Place> RemoteAgent::settle(Place place, std::optional<Mad> rep
   }
   place.capabilities = decode_class_port_info(*reply).capabilities;
   co_return place;
+}
+
+Task<bool> RemoteAgent::still_answers() {
+  Exchange exchange(router_.requester(), class_port_info_request(), place_.address);
+  try {
+    const std::optional<Mad> reply = co_await exchange;
+    co_return reply.has_value();
+  } catch (const std::runtime_error&) {
+    co_return false;  // the request could not be sent
+  }
 }
 
 Task<Mad> RemoteAgent::ask(Mad request) {

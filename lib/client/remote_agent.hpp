@@ -32,14 +32,15 @@ struct AgentOptions {
   AgentChoice choice = AgentChoice::prefer_pmad;
   bool may_leave_port = true;  // follow a redirect to another port
   std::optional<Qpn> qp;       // go straight there, for an adapter that drops discovery
+  // A late pmad looks like firmware that drops discovery. With prefer_pmad, it has the whole timeout unless
+  // this is false, which suits only a reader that can use either agent.
+  bool waits_for_pmad = true;
 };
-
-// What `ibqueryerrors -k` clears too.
 
 class RemoteAgent {
  public:
   static constexpr int kMaxHops = 2;
-  // Firmware may stay silent on a vendor class that it does not know.
+  // How long discovery may lag behind ClassPortInfo, where pmad is not waited for.
   static constexpr Duration kDiscoveryGrace = 50ms;
 
   RemoteAgent(Router& router, const Address& qp1, AgentOptions options)
@@ -57,6 +58,9 @@ class RemoteAgent {
   // spares a request for each port. For one pass over its ports only.
   Task<> rule_out_errors(CounterSet wanted);
 
+  // Whether it answers ClassPortInfo where it was found.
+  Task<bool> still_answers();
+
   // Any other attribute. Throws unless the reply has status 0.
   Task<Mad> ask(Mad request);
 
@@ -66,7 +70,7 @@ class RemoteAgent {
   Capabilities capabilities() const { return place_.capabilities; }
   bool is_on_another_port() const { return !router_.is_same_port(qp1_.path, place_.address.path); }
   Requester& requester() const { return router_.requester(); }
-  // What pmad said with the last read or reset. Empty for other agents, and for pmad 0.1.
+  // What pmad said with the last read or reset. Empty for other agents, and without extra_attributes.
   const std::optional<PortStatus>& status() const { return status_; }
   // The PortSelect that the last read or reset used.
   uint8_t port_select() const { return port_select_; }
@@ -78,6 +82,7 @@ class RemoteAgent {
     int hops = 0;
   };
 
+  Duration time_for_pmad(Duration in_a_hurry) const;
   Task<> locate_at(Qpn qpn);
   Task<std::optional<Mad>> first_contact();
   bool take_discovery(const std::optional<Mad>& reply);

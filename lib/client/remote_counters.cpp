@@ -97,7 +97,7 @@ Task<> RemoteAgent::read_status(uint8_t port) {
     auto question = ask(port_status_request(port));
     status_ = decode_port_status(co_await question);
   } catch (const Refused&) {
-    co_return;  // pmad 0.1, or a port that the counters will be refused for too
+    co_return;  // extra_attributes is off, or a port that the counters will be refused for too
   }
 }
 
@@ -138,6 +138,8 @@ Task<> RemoteAgent::rule_out_errors(CounterSet wanted) {
     if (sum.values == Counts{}) zero_on_all_ports_ = needed;
   } catch (const Refused&) {
     co_return;  // it has no sum after all, and each port is asked
+  } catch (const NoAnswer&) {
+    co_return;  // the sum takes a switch longest, so its ports may still answer
   }
 }
 

@@ -28,8 +28,8 @@ bool is_port_counters(const Mad& reply, const Mad& before, const Mad& after) {
 
 }  // namespace
 
-Task<std::optional<DetailLayout>> find_fec_layout(SmpClient& smp, Lid lid, uint8_t port, Capabilities pma) {
-  const SmpRoute route = lid;
+Task<std::optional<DetailLayout>> find_fec_layout(SmpClient& smp, SmpRoute route, uint8_t port,
+                                                  Capabilities pma) {
   // Port 0 is where a switch has its capabilities, and on an adapter the port that is asked.
   const auto port_info = co_await smp.get(route, SmpAttribute::port_info, 0);
   if (!port_info) co_return std::nullopt;
@@ -42,13 +42,8 @@ Task<std::optional<DetailLayout>> find_fec_layout(SmpClient& smp, Lid lid, uint8
   co_return is_rs_fec_active(*extended) ? DetailLayout::rs_fec : DetailLayout::extended_speeds;
 }
 
-Task<Details> read_details(RemoteAgent& agent, uint8_t port, std::optional<DetailLayout> fec_layout) {
+Task<Details> read_details(RemoteAgent& agent, uint8_t port, std::vector<DetailLayout> layouts) {
   const Mad counters = counters_request(Method::get, kBasic, port);
-  std::vector<DetailLayout> layouts;
-  layouts.push_back(DetailLayout::rcv_errors);
-  layouts.push_back(DetailLayout::xmit_discards);
-  if (fec_layout) layouts.push_back(*fec_layout);
-
   Exchange first(agent.requester(), counters, agent.address());
   const std::optional<Mad> before = co_await first;
   Details details;
@@ -58,10 +53,16 @@ Task<Details> read_details(RemoteAgent& agent, uint8_t port, std::optional<Detai
     questions.emplace_back(agent.requester(), details_request(Method::get, layout, port), agent.address());
   }
   Exchange last(agent.requester(), counters, agent.address());
-  for (Exchange& question : questions) last.then_hurry(question, kDetailsGrace);
+  auto layout = layouts.begin();
+  for (Exchange& question : questions) {
+    // FEC's counters can make a fault, so an agent that announces them has the whole timeout.
+    const bool is_announced =
+        *layout++ >= DetailLayout::extended_speeds && announces_fec(agent.capabilities());
+    if (!is_announced) last.then_hurry(question, kDetailsGrace);
+  }
   const std::optional<Mad> after = co_await last;
 
-  auto layout = layouts.begin();
+  layout = layouts.begin();
   for (Exchange& question : questions) {
     const std::optional<Mad> reply = co_await question;
     if (reply && before && after && is_success(reply) && is_success(after) &&

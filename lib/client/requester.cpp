@@ -28,9 +28,13 @@ Exchange::Exchange(Requester& requester, const Mad& request, const Address& to)
   requester_.queued_[id_] = this;
 }
 
+Exchange::Exchange(Requester& requester, Time until)
+    : requester_(requester), id_(UINT32_MAX), give_up_at_(until) {
+  timer_ = requester_.timers_.emplace(until, this);
+}
+
 Exchange::~Exchange() {
-  requester_.queued_.erase(id_);
-  requester_.in_flight_.erase(id_);
+  if (!finished_) requester_.forget(*this);
 }
 
 Address Exchange::address_of(unsigned attempt) const {
@@ -40,25 +44,27 @@ Address Exchange::address_of(unsigned attempt) const {
 }
 
 void Requester::step() {
-  Time deadline = launch_queued();
-  for (const auto& [id, exchange] : in_flight_) deadline = std::min(deadline, next_action_of(*exchange));
-  transport_->receive(deadline, replies_);
+  launch_queued();
+  transport_->receive(timers_.empty() ? kNever : timers_.begin()->first, replies_);
   for (const Mad& reply : replies_) deliver(reply);
-  repeat_and_expire();
+  run_timers();
 }
 
-// Returns when the window may have room again without any reply.
-Time Requester::launch_queued() {
+void Requester::launch_queued() {
   const Time now = transport_->now();
-  auto in_window = static_cast<size_t>(std::ranges::count_if(
-      in_flight_, [&](const auto& entry) { return now < entry.second->first_sent_ + kOverdueAfter; }));
-  for (; !queued_.empty() && in_window < window_ && in_flight_.size() < kMaxInFlight; ++in_window) {
-    Exchange& exchange = *in_flight_.insert(queued_.extract(queued_.begin())).position->second;
+  while (!queued_.empty() && in_window_ < window_ && in_flight_ < kMaxInFlight) {
+    Exchange& exchange = *queued_.extract(queued_.begin()).mapped();
+    sent_[exchange.id_] = &exchange;
+    if (!exchange.is_hurried_) {
+      exchange.is_in_window_ = exchange.is_in_flight_ = true;
+      ++in_window_;
+      ++in_flight_;
+    }
     exchange.first_sent_ = now;
     exchange.give_up_at_ = std::min(exchange.give_up_at_, now + timeout_);
     transmit(exchange);
+    set_timer(exchange);
   }
-  return queued_.empty() ? kNever : now + kOverdueAfter / 4;
 }
 
 void Requester::transmit(Exchange& exchange) {
@@ -72,45 +78,72 @@ void Requester::transmit(Exchange& exchange) {
   }
 }
 
-Time Requester::next_action_of(const Exchange& exchange) const {
-  return std::min(exchange.give_up_at_, exchange.first_sent_ + timeout_ * exchange.attempts_ / kAttempts);
+Time Requester::next_repeat_of(const Exchange& exchange) const {
+  return exchange.first_sent_ + timeout_ * exchange.attempts_ / kAttempts;
+}
+
+void Requester::set_timer(Exchange& exchange) {
+  const Time overdue_at = exchange.is_in_window_ ? exchange.first_sent_ + kOverdueAfter : kNever;
+  if (exchange.timer_) timers_.erase(*exchange.timer_);
+  exchange.timer_ = timers_.emplace_hint(
+      timers_.end(), std::min({exchange.give_up_at_, next_repeat_of(exchange), overdue_at}), &exchange);
 }
 
 // Late, repeated and unrelated replies find no request, or do not answer it.
 void Requester::deliver(const Mad& reply) {
-  const auto found = in_flight_.find(get<uint32_t>(reply, header::kTidLow) >> kAttemptBits);
-  if (found != in_flight_.end() && status_of(reply) == Status::busy) found->second->met_busy_ = true;
-  if (found == in_flight_.end() || !answers(reply, found->second->request_)) return;
+  const auto found = sent_.find(get<uint32_t>(reply, header::kTidLow) >> kAttemptBits);
+  if (found == sent_.end() || !answers(reply, found->second->request_)) return;
   Exchange& exchange = *found->second;
   exchange.reply_ = reply;
   exchange.answered_attempt_ = get<uint32_t>(reply, header::kTidLow) % (1U << kAttemptBits);
   exchange.failure_ = nullptr;
-  for (const auto& [other, grace] : exchange.hurried_) {
-    other->give_up_at_ = std::min(other->give_up_at_, transport_->now() + grace);
-  }
+  for (const auto& [other, grace] : exchange.hurried_) hurry(*other, grace);
   finish(exchange);
 }
 
-void Requester::repeat_and_expire() {
+void Requester::hurry(Exchange& exchange, Duration grace) {
+  exchange.is_hurried_ = true;
+  exchange.give_up_at_ = std::min(exchange.give_up_at_, transport_->now() + grace);
+  leave_flight(exchange);
+  if (exchange.timer_) set_timer(exchange);
+}
+
+void Requester::run_timers() {
   const Time now = transport_->now();
-  // Finishing one exchange can destroy others, so each is looked up anew.
-  for (auto next = in_flight_.begin(); next != in_flight_.end();) {
-    const auto [id, exchange] = *next;
-    if (now < next_action_of(*exchange)) {
-      ++next;
+  while (!timers_.empty() && timers_.begin()->first <= now) {
+    Exchange& exchange = *timers_.begin()->second;
+    if (now >= exchange.give_up_at_) {
+      finish(exchange);
       continue;
     }
-    if (now < exchange->give_up_at_) {
-      transmit(*exchange);
-    } else {
-      finish(*exchange);
-    }
-    next = in_flight_.upper_bound(id);
+    if (now >= exchange.first_sent_ + kOverdueAfter) leave_window(exchange);
+    if (now >= next_repeat_of(exchange)) transmit(exchange);
+    set_timer(exchange);
   }
 }
 
+void Requester::leave_window(Exchange& exchange) {
+  if (std::exchange(exchange.is_in_window_, false)) --in_window_;
+}
+
+void Requester::leave_flight(Exchange& exchange) {
+  leave_window(exchange);
+  if (std::exchange(exchange.is_in_flight_, false)) --in_flight_;
+}
+
+void Requester::forget(Exchange& exchange) {
+  leave_flight(exchange);
+  if (!exchange.timer_) {
+    queued_.erase(exchange.id_);
+    return;
+  }
+  timers_.erase(*exchange.timer_);
+  exchange.timer_.reset();
+  sent_.erase(exchange.id_);
+}
+
 void Requester::finish(Exchange& exchange) {
-  in_flight_.erase(exchange.id_);
+  forget(exchange);
   exchange.finished_ = true;
   if (exchange.waiter_) exchange.waiter_.resume();
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <unordered_map>
 
 #include "client/task.hpp"
 #include "client/transport.hpp"
@@ -16,11 +17,14 @@ class Requester;
 class Exchange {
  public:
   Exchange(Requester& requester, const Mad& request, const Address& to);
+  // Sends nothing, and gives nothing at that time.
+  Exchange(Requester& requester, Time until);
   ~Exchange();
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
 
-  // Once this is answered, `other` gets only so much more time. `other` must outlive the wait.
+  // Once this is answered, `other` has at most `grace` left. It is then likely to get no reply, so it no
+  // longer holds up other requests. `other` must outlive the wait.
   void then_hurry(Exchange& other, Duration grace) { hurried_.emplace_back(&other, grace); }
   // For a port that may require a GRH: if the path holds one that it does not use, the second attempt does.
   void try_grh_too() { tries_grh_ = !to_.path.grh.peer.is_zero(); }
@@ -39,16 +43,22 @@ class Exchange {
  private:
   friend class Requester;
 
+  using Timers = std::multimap<Time, Exchange*>;
+
   Address address_of(unsigned attempt) const;
 
   Requester& requester_;
   uint32_t id_;
-  Mad request_;
+  Mad request_{};
   Address to_;
   unsigned attempts_ = 0;
   Time first_sent_;
   Time give_up_at_ = kNever;
   std::vector<std::pair<Exchange*, Duration>> hurried_;
+  std::optional<Timers::iterator> timer_;  // from when it is sent until it is finished
+  bool is_in_window_ = false;
+  bool is_in_flight_ = false;
+  bool is_hurried_ = false;
   bool tries_grh_ = false;
   bool met_busy_ = false;
   unsigned answered_attempt_ = 0;
@@ -90,11 +100,16 @@ class Requester {
   friend class Exchange;
 
   void step();
-  Time launch_queued();
+  void launch_queued();
   void transmit(Exchange& exchange);
-  Time next_action_of(const Exchange& exchange) const;
+  Time next_repeat_of(const Exchange& exchange) const;
+  void set_timer(Exchange& exchange);
   void deliver(const Mad& reply);
-  void repeat_and_expire();
+  void hurry(Exchange& exchange, Duration grace);
+  void run_timers();
+  void leave_window(Exchange& exchange);
+  void leave_flight(Exchange& exchange);
+  void forget(Exchange& exchange);
   void finish(Exchange& exchange);
 
   Transport* transport_;
@@ -102,7 +117,10 @@ class Requester {
   size_t window_;
   uint32_t next_id_;
   std::map<uint32_t, Exchange*> queued_;
-  std::map<uint32_t, Exchange*> in_flight_;
+  std::unordered_map<uint32_t, Exchange*> sent_;
+  Exchange::Timers timers_;
+  size_t in_window_ = 0;
+  size_t in_flight_ = 0;
   std::vector<Mad> replies_;
 };
 

@@ -3,12 +3,13 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "mad/header.hpp"
-#include "mad/subnet_admin.hpp"
 
 namespace pmad {
 namespace {
 
 constexpr PKey kDefaultPartition{0x7fff};
+// With the default timeout, that is the 3 s that ibqueryerrors allows.
+constexpr int kTimeoutsForATable = 3;
 
 void refuse_if_unusable(const Redirect& redirect, bool by_lid) {
   if (!is_unicast(redirect.qpn)) fail("it names QP {}", redirect.qpn);
@@ -98,6 +99,19 @@ Task<NodeInfo> Router::node_at(Lid lid) {
   co_return decode_node_record(co_await question);
 }
 
+ServiceLevels Router::service_levels(Transport& umad, std::optional<PKey> pkey) {
+  const auto ask = [&](Mad request, Duration timeout) {
+    put(request, kSaKey, sa_key_);
+    put(request, header::kTid, requester_.new_id());
+    return umad.ask_for_table(request, subnet_admin(), timeout);
+  };
+  // A host without a subnet manager refuses a Get at once, but stays silent on a GetTable.
+  const std::vector<uint8_t> info = ask(subnet_admin_info_request(), requester_.timeout());
+  if (info.empty() || get<Status>(info, header::kStatus) == Status::bad_attribute) return {};
+  const Mad request = path_table_request(local_.gids.at(0).gid, local_.pkeys.at(pkey_index(pkey)));
+  return decode_service_levels(ask(request, kTimeoutsForATable * requester_.timeout()));
+}
+
 bool Router::is_same_port(const Path& a, const Path& b) const {
   if (local_.is_roce) return a.grh.peer == b.grh.peer;
   if (a.has_grh && b.has_grh && a.grh.peer.prefix() != b.grh.peer.prefix()) return false;
@@ -128,9 +142,13 @@ Task<Address> Router::address_of_gid(Gid gid, uint16_t pkey_index) {
   co_return address;
 }
 
+Address Router::subnet_admin() const {
+  return address_of(local_.sm_lid, kSubnetAdminGuid, {.sl = local_.sm_sl});
+}
+
 Task<Mad> Router::ask_subnet_admin(Mad request, std::string subject) {
-  const Address manager = address_of(local_.sm_lid, kSubnetAdminGuid, {.sl = local_.sm_sl});
-  Exchange exchange(requester_, request, manager);
+  put(request, kSaKey, sa_key_);
+  Exchange exchange(requester_, request, subnet_admin());
   const auto reply = co_await exchange;
   if (!reply)
     fail("the subnet manager at LID {} did not answer when asked for the {}", local_.sm_lid, subject);

@@ -6,7 +6,7 @@
 #include "client/local_port.hpp"
 #include "client/requester.hpp"
 #include "mad/class_port_info.hpp"
-#include "mad/smp.hpp"
+#include "mad/subnet_admin.hpp"
 
 namespace pmad {
 
@@ -23,7 +23,8 @@ struct RouteChoices {
 
 class Router {
  public:
-  Router(Requester& requester, const LocalPort& local) : requester_(requester), local_(local) {}
+  Router(Requester& requester, const LocalPort& local, uint64_t sa_key = 0)
+      : requester_(requester), local_(local), sa_key_(sa_key) {}
 
   // The target's QP1.
   Task<Address> address_of(Target target, RouteChoices choices);
@@ -33,18 +34,23 @@ class Router {
   Task<Address> follow(Redirect redirect, Address asked);
   // By asking the subnet administrator.
   Task<NodeInfo> node_at(Lid lid);
+  // Of the paths from here to every port of the partition. Empty if no subnet administrator answers.
+  ServiceLevels service_levels(Transport& umad, std::optional<PKey> pkey);
 
   bool is_same_port(const Path& a, const Path& b) const;
   Requester& requester() const { return requester_; }
+  const LocalPort& local() const { return local_; }
 
  private:
   Task<Path> path_to_lid(Lid lid);
   Task<Address> address_of_gid(Gid gid, uint16_t pkey_index);
+  Address subnet_admin() const;
   Task<Mad> ask_subnet_admin(Mad request, std::string subject);
   uint16_t pkey_index(std::optional<PKey> chosen = {}) const;
 
   Requester& requester_;
   const LocalPort& local_;
+  uint64_t sa_key_;
 };
 
 }  // namespace pmad

@@ -33,6 +33,8 @@ class SmpClient {
     return requester_.run(std::move(task));
   }
 
+  bool may_ask_for_fdr10 = true;  // by the vendor's attribute
+
  private:
   Requester requester_;
   uint64_t m_key_;

@@ -8,6 +8,14 @@ namespace pmad {
 namespace {
 
 constexpr size_t kMostLanes = 12;
+// Where the parts of PortExtendedSpeedsCounters begin.
+constexpr unsigned kDetectedErrorsAt = 160;
+constexpr unsigned kCorrectableAt = 352;
+constexpr unsigned kUncorrectableAt = 736;
+constexpr unsigned kRsTotalsAt = 1120;
+constexpr unsigned kRsUncorrectableAt = kRsTotalsAt + 32;
+constexpr unsigned kRsEnd = kRsTotalsAt + 96;
+
 constexpr Field kDetailPortSelect = in_data(8, 8);
 constexpr Field kDetailSelect = in_data(16, 16);
 constexpr Field kExtendedSpeedsSelect = in_data(64, 64);
@@ -34,11 +42,11 @@ std::vector<DetailInfo> list_details() {
   for (const DetailLayout layout : {DetailLayout::extended_speeds, DetailLayout::rs_fec}) {
     add(layout, in_data(128, 16), {"SyncHeaderErrorCounter", "UnknownBlockCounter"});
   }
-  add(DetailLayout::extended_speeds, in_data(160, 16), each_lane("ErrorDetectionCounter"));
-  add(DetailLayout::extended_speeds, in_data(352, 32), each_lane("FECCorrectableBlockCtr"));
-  add(DetailLayout::extended_speeds, in_data(736, 32), each_lane("FECUncorrectableBlockCtr"));
-  add(DetailLayout::rs_fec, in_data(352, 32), each_lane("FECCorrectableSymbolCtr"));
-  add(DetailLayout::rs_fec, in_data(1120, 32),
+  add(DetailLayout::extended_speeds, in_data(kDetectedErrorsAt, 16), each_lane("ErrorDetectionCounter"));
+  add(DetailLayout::extended_speeds, in_data(kCorrectableAt, 32), each_lane("FECCorrectableBlockCtr"));
+  add(DetailLayout::extended_speeds, in_data(kUncorrectableAt, 32), each_lane("FECUncorrectableBlockCtr"));
+  add(DetailLayout::rs_fec, in_data(kCorrectableAt, 32), each_lane("FECCorrectableSymbolCtr"));
+  add(DetailLayout::rs_fec, in_data(kRsTotalsAt, 32),
       {"PortFECCorrectableBlockCtr", "PortFECUncorrectableBlockCtr", "PortFECCorrectedSymbolCtr"});
   return all;
 }
@@ -46,6 +54,12 @@ std::vector<DetailInfo> list_details() {
 const std::vector<DetailInfo>& all_details() {
   static const std::vector<DetailInfo> all = list_details();
   return all;
+}
+
+// The bounds are bits of the attribute, on byte boundaries.
+bool has_count_between(const Mad& reply, unsigned begin, unsigned end) {
+  const auto bytes = std::span(reply).subspan(in_data(begin, 0).offset / 8, (end - begin) / 8);
+  return std::ranges::any_of(bytes, [](uint8_t byte) { return byte != 0; });
 }
 
 }  // namespace
@@ -72,6 +86,18 @@ void decode_details(DetailLayout layout, const Mad& reply, Details& details) {
   for (const DetailInfo& info : all_details()) {
     if (info.layout == layout) details.push_back({&info, get(reply, info.field)});
   }
+}
+
+DetailLayout apparent_fec_layout(const Mad& reply) {
+  const bool is_plain = !has_count_between(reply, kRsTotalsAt, kRsEnd) &&
+                        has_count_between(reply, kDetectedErrorsAt, kRsTotalsAt);
+  return is_plain ? DetailLayout::extended_speeds : DetailLayout::rs_fec;
+}
+
+bool shows_no_fec_errors(const Mad& reply) {
+  return !has_count_between(reply, kDetectedErrorsAt, kCorrectableAt) &&
+         !has_count_between(reply, kUncorrectableAt, kRsTotalsAt) &&
+         !has_count_between(reply, kRsUncorrectableAt, kRsUncorrectableAt + 32);
 }
 
 std::optional<uint64_t> uncorrectable_blocks(const Details& details) {

@@ -30,6 +30,11 @@ const DetailInfo* find_detail(std::string_view name);
 // A Set clears every counter of the attribute.
 Mad details_request(Method method, DetailLayout layout, uint8_t port);
 void decode_details(DetailLayout layout, const Mad& reply, Details& details);
+// Of a reply to PortExtendedSpeedsCounters, by which of the two layouts' own fields have counted.
+DetailLayout apparent_fec_layout(const Mad& reply);
+// True if no layout shows uncorrectable blocks or detected errors in it. That also rules out PortCounters,
+// whose traffic counters lie where the detected errors do.
+bool shows_no_fec_errors(const Mad& reply);
 // Over all lanes. Empty if FEC's counters were not read.
 std::optional<uint64_t> uncorrectable_blocks(const Details& details);
 

@@ -158,7 +158,8 @@ std::optional<LinkRate> best_common_rate(const LinkInfo& a, const LinkInfo& b) {
 
 bool is_rs_fec_active(const SmpData& port_info_extended) {
   const uint64_t mode = get(port_info_extended, kFecModeActive);
-  return get<bool>(port_info_extended, kIsFecModeSupported) && (mode == 2 || mode == 4);
+  // 1 is the Fire code. 2 to 4 are RS(528,514), low-latency RS and RS(544,514).
+  return get<bool>(port_info_extended, kIsFecModeSupported) && mode >= 2 && mode <= 4;
 }
 
 }  // namespace pmad

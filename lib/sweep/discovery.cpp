@@ -1,5 +1,6 @@
 #include "sweep/discovery.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "base/fail.hpp"
@@ -13,11 +14,23 @@ constexpr std::string_view kNoPortInfo = "no answer to PortInfo";
 constexpr std::string_view kDuplicateGuid = "leads to a duplicate GUID";
 constexpr std::string_view kTooFar = "too many hops for discovery";
 
-// ConnectX-3, SwitchX and their successors. Older devices may stay silent on the vendor's attribute.
+constexpr uint32_t kBull = 0x119f;
+constexpr auto kBullFdr10Devices = std::to_array<uint16_t>(
+    {0x1b02, 0x1b33, 0x1b40, 0x1b41, 0x1b50, 0x1b60, 0x1b61, 0x1b73, 0x1b83, 0x1b93, 0x1b94, 0x1ba0,
+     0x1bb4, 0x1bb5, 0x1bc4, 0x1bc5, 0x1bc6, 0x1bd0, 0x1bd1, 0x1bd2, 0x1bd3, 0x1bd4, 0x1bd5, 0x1bf0});
+
+// ConnectX-3, SwitchX and their successors, which resellers ship under their own vendor ID. Older devices may
+// stay silent on the vendor's attribute.
 bool may_run_fdr10(const Node& node) {
   const uint16_t id = node.device_id;
-  return node.vendor_id == kMellanox &&
-         (node.is_switch ? id >= 0xc738 : (id >= 0x1003 && id < 0x1100) || id == 0xa2d2);
+  if (node.vendor_id == kBull && std::ranges::count(kBullFdr10Devices, id) > 0) return true;
+  return node.is_switch ? id >= 0xc738 && id < 0xd300 : (id >= 0x1003 && id < 0x1100) || id == 0xa2d2;
+}
+
+// Both ends of a link have one width and speed. If those are the best that this end allows, the other end's
+// PortInfo cannot show that the link should be faster.
+bool speaks_for_both_ends(const LinkInfo& link) {
+  return link.state == PortState::active && link.rate && link.rate == best_common_rate(link, link);
 }
 
 class Discovery {
@@ -41,8 +54,7 @@ class Discovery {
       auto exploring = in_lanes(hop.size(), SmpClient::kLanes, job);
       co_await exploring;
     }
-    sort_ports(ports_);
-    co_return std::move(ports_);
+    co_return take_ports();
   }
 
  private:
@@ -50,11 +62,23 @@ class Discovery {
     std::shared_ptr<Node> node;
     SmpRoute route;
     PortCapabilities capabilities;
-    std::vector<FabricPort*> ports;  // by number
+    std::vector<std::unique_ptr<FabricPort>> ports;  // by number
   };
 
+  // They come out sorted.
+  Ports take_ports() {
+    Ports ports;
+    for (auto& [guid, visited] : nodes_) {
+      for (auto& port : visited.ports) {
+        if (port) ports.push_back(std::move(*port));
+        port.reset();
+      }
+    }
+    return ports;
+  }
+
   Task<> explore(Visited& from, FabricPort& port) {
-    if (from.node->is_switch) {
+    if (from.node->is_switch && !port.link) {
       const auto port_info = co_await smp_.get(from.route, SmpAttribute::port_info, port.self.port);
       if (port_info) co_await take_link(port, *port_info, from.capabilities, from.route);
     }
@@ -84,17 +108,23 @@ class Discovery {
     const bool is_new_port = !visited.node->is_switch && info.arrival_port < visited.ports.size() &&
                              visited.ports[info.arrival_port] == nullptr;
     if (is_new_port) add_port(visited, info.port_guid, info.arrival_port);
-    FabricPort* port = info.arrival_port < visited.ports.size() ? visited.ports[info.arrival_port] : nullptr;
-    if (port != nullptr && from != nullptr && !port->peer) {
-      port->peer = from->self;
-      from->peer = port->self;
-      port->unexplored = {};
-    }
+    FabricPort* port =
+        info.arrival_port < visited.ports.size() ? visited.ports[info.arrival_port].get() : nullptr;
+    if (port != nullptr && from != nullptr && !port->peer && !from->peer) join(*from, *port);
 
     if (is_new) co_await name_node(visited, info.arrival_port);
     if (is_new && info.is_switch) co_await describe_switch(visited, info.port_guid);
     if (is_new_port && port != nullptr) co_await describe_adapter_port(*port, route);
     co_return port;
+  }
+
+  static void join(FabricPort& from, FabricPort& to) {
+    to.peer = from.self;
+    from.peer = to.self;
+    to.unexplored = {};
+    // An adapter's PortInfo is read in any case, for its LID.
+    if (to.self.node->is_switch && !to.link && from.link && speaks_for_both_ends(*from.link))
+      to.link = from.link;
   }
 
   void add_node(Visited& visited, const NodeInfo& info, const SmpRoute& route) {
@@ -108,9 +138,10 @@ class Discovery {
     }
   }
 
-  FabricPort& add_port(Visited& visited, Guid guid, uint8_t number) {
-    ports_.push_back({.self = {visited.node, guid, number}, .discovered = true});
-    return *(visited.ports[number] = &ports_.back());
+  static FabricPort& add_port(Visited& visited, Guid guid, uint8_t number) {
+    auto& port = visited.ports[number];
+    port = std::make_unique<FabricPort>(FabricPort{.self = {visited.node, guid, number}, .discovered = true});
+    return *port;
   }
 
   Task<> name_node(Visited& visited, uint8_t arrival_port) {
@@ -133,8 +164,8 @@ class Discovery {
     if (port_info && switch_info && has_enhanced_port0(*switch_info)) {
       add_port(visited, guid, 0).link = LinkInfo{.state = decode_link(*port_info, {}).state};
     }
-    for (FabricPort* port : visited.ports) {
-      if (port != nullptr) take_lid(*port, port_info);
+    for (const auto& port : visited.ports) {
+      if (port) take_lid(*port, port_info);
     }
   }
 
@@ -157,7 +188,9 @@ class Discovery {
     LinkInfo& link = port.link.emplace(decode_link(port_info, capabilities));
     // Without a switch's port 0 its capabilities are unknown, and any fast link would look like QDR.
     if (!port.error.empty()) link.rate.reset();
-    if (!link.rate || link.rate->speed != Speed::qdr || !may_run_fdr10(*port.self.node)) co_return;
+    if (!link.rate || link.rate->speed != Speed::qdr || !smp_.may_ask_for_fdr10 ||
+        !may_run_fdr10(*port.self.node))
+      co_return;
     const auto vendor_info = co_await smp_.get(route, SmpAttribute::mellanox_port_info, port.self.port);
     if (vendor_info) add_fdr10(*vendor_info, link);
   }
@@ -165,7 +198,6 @@ class Discovery {
   SmpClient& smp_;
   const NodeNames& names_;
   const Ports& earlier_;
-  Ports ports_;
   std::map<Guid, Visited> nodes_;
   std::vector<std::pair<Visited*, FabricPort*>> next_hop_;
 };

@@ -4,74 +4,11 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "client/lanes.hpp"
 #include "client/remote_details.hpp"
+#include "sweep/agent_pass.hpp"
 
 namespace pmad {
 namespace {
-
-constexpr size_t kPortsWorthASum = 3;
-
-// What to do at each agent.
-struct Pass {
-  Router& router;
-  RouteChoices route;
-  AgentOptions on_hosts;
-  std::function<Task<>(RemoteAgent&, FabricPort&)> at_port;
-  std::function<void(FabricPort&, const std::string& reason)> failed = [](auto&, auto&) {};
-  CounterSet to_rule_out;
-  size_t ports_at_once = 1;
-
-  Task<> visit(const AgentPorts& ports) const {
-    const FabricPort& first = *ports.front();
-    std::optional<RemoteAgent> agent;
-    std::string lost;  // a dead node costs one timeout, not one for each port
-    try {
-      const Address qp1 = co_await address_of(first);
-      const AgentOptions on_switches{.choice = AgentChoice::as_stock,
-                                     .may_leave_port = on_hosts.may_leave_port};
-      RemoteAgent& found = agent.emplace(router, qp1, first.self.node->is_switch ? on_switches : on_hosts);
-      co_await found.locate();
-      if (to_rule_out.any() && ports.size() >= kPortsWorthASum) co_await found.rule_out_errors(to_rule_out);
-    } catch (const std::runtime_error& error) {
-      lost = error.what();
-    }
-    const std::function<Task<>(size_t)> job = [&](size_t index) {
-      return visit_port(agent, *ports[index], lost);
-    };
-    auto visiting = in_lanes(ports.size(), ports_at_once, job);
-    co_await visiting;
-  }
-
-  Task<Address> address_of(const FabricPort& port) const {
-    if (const auto& address = port.self.node->address) {
-      const Target target = *address;
-      co_return co_await router.address_of(target, route);
-    }
-    if (!is_unicast(port.lid)) fail("it has no LID");
-    co_return router.address_of(port.lid, port.self.guid, route);
-  }
-
-  Task<> visit_port(std::optional<RemoteAgent>& agent, FabricPort& port, std::string& lost) const {
-    if (!agent || !lost.empty()) co_return failed(port, lost);
-    try {
-      auto working = at_port(*agent, port);
-      co_await working;
-    } catch (const NoAnswer& silence) {
-      lost = silence.what();
-      failed(port, lost);
-    } catch (const std::runtime_error& error) {
-      failed(port, error.what());
-    }
-  }
-
-  void run(std::vector<AgentPorts> agents) const {
-    // An agent answers for one port at a time, so those with most ports take longest and begin first.
-    std::ranges::stable_sort(agents, std::greater(), &AgentPorts::size);
-    router.requester().run(
-        in_lanes(agents.size(), Requester::kMaxInFlight, [&](size_t index) { return visit(agents[index]); }));
-  }
-};
 
 // A listed host has no port number, and its agent knows which one was addressed.
 std::optional<uint8_t> select_of(const FabricPort& port) {
@@ -117,7 +54,7 @@ void read_counters(Router& router, const std::vector<AgentPorts>& agents, const 
     plan.progress(++finished, total);
   };
   // Each port has up to two requests in flight, and a switch's management processor is small.
-  Pass{router, plan.route, plan.on_hosts, read, failed, plan.wanted, 2}.run(agents);
+  AgentPass{router, plan.route, plan.on_hosts, read, failed, plan.wanted, 2}.run(agents);
 }
 
 HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan) {
@@ -136,7 +73,7 @@ HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents
     verdicts[port.key()] = {
         {.kind = FindingKind::error, .port = port.pmad->port, .detail = "no verdict: " + reason}};
   };
-  Pass{router, plan.route, plan.on_hosts, ask, failed}.run(with_pmad);
+  AgentPass{router, plan.route, plan.on_hosts, ask, failed}.run(with_pmad);
   return verdicts;
 }
 
@@ -147,17 +84,7 @@ void read_received_data(Router& router, const std::vector<AgentPorts>& agents, c
     port.counters.present[kRcvData] = reading.present[kRcvData];
     port.counters.saturated[kRcvData] = reading.saturated[kRcvData];
   };
-  Pass{router, plan.route, plan.on_hosts, read}.run(agents);
-}
-
-void read_details(Router& router, const std::vector<AgentPorts>& agents, const FecLayouts& layouts,
-                  const RouteChoices& route) {
-  const auto read = [&](RemoteAgent& agent, FabricPort& port) -> Task<> {
-    const auto layout = layouts.find(port.key());
-    const auto fec = layout == layouts.end() ? std::nullopt : std::optional(layout->second);
-    port.details = co_await read_details(agent, port.self.port, fec);
-  };
-  Pass{router, route, {.choice = AgentChoice::as_stock}, read}.run(agents);
+  AgentPass{router, plan.route, plan.on_hosts, read}.run(agents);
 }
 
 std::vector<std::string> clear_errors(Router& router, const std::vector<AgentPorts>& agents,
@@ -177,7 +104,7 @@ std::vector<std::string> clear_errors(Router& router, const std::vector<AgentPor
   };
   AgentOptions staying = plan.on_hosts;
   staying.may_leave_port = false;
-  Pass{router, plan.route, staying, clear, failed}.run(agents);
+  AgentPass{router, plan.route, staying, clear, failed}.run(agents);
   return failures;
 }
 

@@ -21,7 +21,7 @@ struct SweepPlan {
   RouteChoices route;
   AgentOptions on_hosts{.choice = AgentChoice::as_stock};  // switches are always read as stock programs do
   CounterSet wanted = kAllCounters;                        // others may be absent from the results
-  bool fec_everywhere = false;                             // and not only on ports with errors
+  bool fec_everywhere = false;                             // false leaves FEC's counters out
   AskForVerdict ask_for_verdict;
   std::function<void(size_t finished, size_t total)> progress = [](size_t, size_t) {};
 };
@@ -32,10 +32,6 @@ void read_counters(Router& router, const std::vector<AgentPorts>& agents, const 
 HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
 // Adds PortRcvData, against which undated errors are held.
 void read_received_data(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
-
-using FecLayouts = std::map<PortKey, DetailLayout>;
-void read_details(Router& router, const std::vector<AgentPorts>& agents, const FecLayouts& layouts,
-                  const RouteChoices& route);
 
 // Each port then holds the values after that. Returns what went wrong.
 std::vector<std::string> clear_errors(Router& router, const std::vector<AgentPorts>& agents,

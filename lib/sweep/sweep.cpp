@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/fail.hpp"
 #include "client/lanes.hpp"
-#include "client/remote_details.hpp"
 #include "counters/change.hpp"
 #include "health/rules.hpp"
 #include "sweep/discovery.hpp"
+#include "sweep/port_details.hpp"
+#include "sweep/reachable.hpp"
 #include "sweep/verdicts.hpp"
 
 namespace pmad {
@@ -25,11 +27,6 @@ bool needs_received_data(const FabricPort& port) {
          std::ranges::any_of(kCountRules, is_above_limit);
 }
 
-// Details come from the standard agent. Where pmad was read instead, the port's own word must do.
-Capabilities capabilities_of(const FabricPort& port) {
-  return port.pmad ? Capabilities{kRsFecCounters} : port.capabilities;
-}
-
 void disown(const AgentPorts& ports, const std::string& reason) {
   for (FabricPort* port : ports) {
     port->error = reason;
@@ -38,48 +35,51 @@ void disown(const AgentPorts& ports, const std::string& reason) {
   }
 }
 
-// False if another port has taken the LID.
-bool check_owner(const AgentPorts& ports, const NodeInfo& owner) {
-  const FabricPort& port = *ports.front();
-  const bool same =
-      owner.node_guid == port.self.node->guid && (owner.is_switch || owner.arrival_port == port.self.port);
-  if (!same) disown(ports, fmt::format("its LID {} now belongs to {}", port.lid, owner.port_guid));
-  return same;
-}
-
-// Discovery saw these LIDs a moment ago, so silence is no reason to doubt them.
+// Each port is asked for its LID again, by directed route. False if one has another now. Discovery saw these
+// LIDs a moment ago, so silence is no reason to doubt them.
 bool confirm_by_node(SmpClient& smp, const std::vector<AgentPorts>& agents) {
   bool all_same = true;
   smp.run(in_lanes(agents.size(), SmpClient::kLanes, [&](size_t index) -> Task<> {
-    const SmpRoute route = agents[index].front()->lid;
-    const auto owner = co_await smp.node_info(route);
-    if (owner) all_same &= check_owner(agents[index], *owner);
+    const FabricPort& port = *agents[index].front();
+    const Node& node = *port.self.node;
+    if (!node.route) co_return;
+    const SmpRoute route = *node.route;
+    const uint8_t holder_of_lid = node.is_switch ? 0 : port.self.port;
+    const auto port_info = co_await smp.get(route, SmpAttribute::port_info, holder_of_lid);
+    if (!port_info || decode_base_lid(*port_info) == port.lid) co_return;
+    all_same = false;
+    disown(agents[index],
+           fmt::format("its LID changed from {} to {}", port.lid, decode_base_lid(*port_info)));
   }));
   return all_same;
 }
 
-// These LIDs are from a cache or an earlier round.
-void confirm_by_manager(Router& router, const std::vector<AgentPorts>& agents) {
+// These LIDs are from a cache or an earlier round, and may be another port's now or have no route.
+void confirm_by_manager(Router& router, const std::vector<AgentPorts>& agents, bool manager_is_reachable) {
   router.requester().run(in_lanes(agents.size(), Requester::kMaxInFlight, [&](size_t index) -> Task<> {
+    const FabricPort& port = *agents[index].front();
     try {
-      const NodeInfo owner = co_await router.node_at(agents[index].front()->lid);
-      check_owner(agents[index], owner);
+      if (!is_unicast(port.lid)) fail("it has no LID");
+      if (!manager_is_reachable) fail("no active link leads to the subnet manager");
+      const NodeInfo owner = co_await router.node_at(port.lid);
+      if (owner.node_guid != port.self.node->guid ||
+          (!owner.is_switch && owner.arrival_port != port.self.port))
+        fail("its LID {} now belongs to {}", port.lid, owner.port_guid);
     } catch (const std::runtime_error& error) {
       disown(agents[index], fmt::format("discovery did not reach it, and {}", error.what()));
     }
   }));
 }
 
-FecLayouts find_fec_layouts(SmpClient& smp, const std::vector<AgentPorts>& agents) {
-  FecLayouts layouts;
-  smp.run(in_lanes(agents.size(), SmpClient::kLanes, [&](size_t index) -> Task<> {
-    for (const FabricPort* port : agents[index]) {
-      if (!port->discovered || port->self.port == 0) continue;
-      const auto layout = co_await find_fec_layout(smp, port->lid, port->self.port, capabilities_of(*port));
-      if (layout) layouts[port->key()] = *layout;
+// A port that the subnet administrator does not list keeps the SL that it had, which at first is 0.
+void set_service_levels(Ports& ports, const ServiceLevels& levels, const Ports& known) {
+  for (FabricPort& port : ports) {
+    if (const auto listed = levels.find(port.lid); listed != levels.end()) {
+      port.sl = listed->second;
+    } else if (const FabricPort* old = find_port(known, port.key())) {
+      port.sl = old->sl;
     }
-  }));
-  return layouts;
+  }
 }
 
 // False if a LID changed hands meanwhile.
@@ -94,13 +94,19 @@ bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
   Router& router = sweeper.router();
   remember_cables(round.ports, known);
   add_unreached(round.ports, known);
+  rule_out_unreachable(round.ports);
+
+  const bool manager_is_reachable = may_be_reachable(round.ports, router.local().sm_lid);
+  confirm_by_manager(router, by_agent(round.ports, [](const FabricPort& port) { return !port.discovered; }),
+                     manager_is_reachable);
+  if (sweeper.service_levels)
+    set_service_levels(round.ports, manager_is_reachable ? sweeper.service_levels() : ServiceLevels(), known);
 
   round.began = router.requester().now();
   read_counters(router, by_agent(round.ports), sweeper.plan);
   round.took = router.requester().now() - round.began;
 
-  confirm_by_manager(router, by_agent(round.ports, [](const FabricPort& port) { return !port.discovered; }));
-  // Where only errors are shown, a port without any blames nobody.
+  // Where only errors are shown, it does not matter whose zeros were read.
   const bool shows_all = (sweeper.plan.wanted & kTrafficGroup).any() || sweeper.plan.ask_for_verdict;
   const auto shown = by_agent(round.ports, [&](const FabricPort& port) {
     return port.discovered && (shows_all || has_errors(port));
@@ -138,13 +144,7 @@ Round Sweeper::sweep(const Ports& known) const {
 
   round.verdicts = read_verdicts(router(), by_agent(round.ports), plan);
   finish_round(round, known);
-
-  const auto suspects = by_agent(round.ports, [&](const FabricPort& port) {
-    return has_errors(port) || (plan.fec_everywhere && port.is_up() && announces_fec(capabilities_of(port)));
-  });
-  const FecLayouts layouts =
-      round.why_not_discovered.empty() ? find_fec_layouts(smp(), suspects) : FecLayouts();
-  read_details(router(), suspects, layouts, plan.route);
+  read_port_details(router(), round.why_not_discovered.empty() ? &smp() : nullptr, round.ports, plan);
   if (!plan.wanted[kRcvData]) read_received_data(router(), by_agent(round.ports, needs_received_data), plan);
   return round;
 }

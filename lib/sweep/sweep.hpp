@@ -29,6 +29,7 @@ struct Sweeper {
   std::function<SmpClient&()> smp;  // throws if QP0 is out of reach
   const NodeNames& names;
   SweepPlan plan;
+  std::function<ServiceLevels()> service_levels;  // without it, requests go on SL 0 or on that of the plan
 
   // `known` is a cache or the round before. Without either, this throws if discovery cannot start.
   Round sweep(const Ports& known) const;

@@ -92,12 +92,18 @@ PortId choose_port(const std::string& device, std::optional<uint8_t> number) {
 PortId smi_port_of(const PortId& port) {
   if (!lacks_qp0(port)) return port;
   const Guid guid = read_local_port(port).gids.at(0).gid.guid();
+  std::vector<PortId> planes;
   for (const DeviceInfo& device : describe_devices()) {
     for (const PortInfo& other : device.ports) {
-      if (other.unservable == Unservable::smi_only && other.guid == guid) return other.id;
+      if (other.unservable == Unservable::smi_only && other.guid == guid) planes.push_back(other.id);
     }
   }
-  fail("it has no QP0, and no SMI device has its port GUID");
+  if (planes.empty()) fail("it has no QP0, and no SMI device has its port GUID");
+  const auto up = std::ranges::find_if(planes, [](const PortId& plane) {
+    const std::string state = read_link(plane).state;
+    return state != "down" && state != "unknown";
+  });
+  return up != planes.end() ? *up : planes.front();
 }
 
 bool requires_grh(const PortId& port) {

@@ -16,8 +16,8 @@ std::vector<PortInfo> sending_ports();
 // As -C and -P of infiniband-diags: what is left open becomes the first active InfiniBand port
 // that has a QP1.
 PortId choose_port(const std::string& device, std::optional<uint8_t> number);
-// A multi-plane adapter has no QP0, and a second device with its port GUID that has. Any other port is its
-// own.
+// The port to send SMPs from. A multi-plane adapter has no QP0, so this is the first port that is up on the
+// SMI device with its port GUID. For any other adapter it is the port itself.
 PortId smi_port_of(const PortId& port);
 // Only verbs tell. A user who may not open them sends as stock programs do.
 bool requires_grh(const PortId& port);

@@ -1,4 +1,5 @@
-// pmactl sweep beside ibqueryerrors: on ibsim, or with the argument `lab`, in a lab of 35 HCAs.
+// pmactl sweep beside ibqueryerrors: on ibsim, or with the argument `lab`, in a lab of 35 HCAs. Another
+// argument is a file from ibnetdiscover, to simulate in place of the generated fat tree.
 #include "bench/figures.hpp"
 #include "harness/fabric.hpp"
 #include "harness/ibsim.hpp"
@@ -8,7 +9,7 @@ namespace {
 
 using Attach = std::function<std::string(std::string)>;
 
-// `status` is what the sweep must exit with. Without --skip-sl, ibqueryerrors would also wait for the SA.
+// `status` is what the sweep must exit with. Neither program asks the SA, since none runs on ibsim.
 void compare(std::string_view figure, int rounds, const Attach& attach, const std::string& flags,
              int status = 0) {
   const auto timed = [&](const std::string& program, std::optional<int> expected = {}) {
@@ -21,7 +22,7 @@ void compare(std::string_view figure, int rounds, const Attach& attach, const st
   };
   const Interleaved seconds(rounds, {{"errors", timed("/usr/sbin/ibqueryerrors --skip-sl")},
                                      {"links", timed("/usr/sbin/iblinkinfo")},
-                                     {"ours", timed("pmactl sweep", status)}});
+                                     {"ours", timed("pmactl sweep --skip-sl", status)}});
   const double beside_errors = seconds.median_ratio("errors", "ours");
   print_row(fmt::format("{}, against `ibqueryerrors`", figure), "{:.1f}x as fast ({:.2f} s against {:.2f} s)",
             beside_errors, seconds.median_of("ours"), seconds.median_of("errors"));
@@ -29,11 +30,9 @@ void compare(std::string_view figure, int rounds, const Attach& attach, const st
             beside_errors + seconds.median_ratio("links", "ours"));
 }
 
-void on_ibsim() {
-  const SimulatedFabric fabric(fat_tree());
-  compare(
-      "Sweep of 7,200 ports on ibsim", 9, [&](const std::string& command) { return fabric.attach(command); },
-      "");
+void on_ibsim(std::string_view figure, const std::string& topology) {
+  const SimulatedFabric fabric(topology);
+  compare(figure, 9, [&](const std::string& command) { return fabric.attach(command); }, "");
 }
 
 void in_lab() {
@@ -49,8 +48,15 @@ void in_lab() {
 }  // namespace
 }  // namespace lab
 
-int main(int argc, char** /*argv*/) try {
-  argc > 1 ? lab::in_lab() : lab::on_ibsim();
+int main(int argc, char** argv) try {
+  const std::string argument = argc > 1 ? argv[1] : "";
+  if (argument == "lab") {
+    lab::in_lab();
+  } else if (argument.empty()) {
+    lab::on_ibsim("Sweep of 7,200 ports on ibsim", lab::fat_tree());
+  } else {
+    lab::on_ibsim("Sweep of " + argument, lab::read_text(argument));
+  }
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

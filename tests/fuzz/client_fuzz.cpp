@@ -1,11 +1,14 @@
-// Any replies, from agents of both kinds and from the subnet administrator.
+// Any replies, from agents of both kinds and from the subnet administrator, and any files of
+// infiniband-diags.
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "client/ibdiag_conf.hpp"
 #include "client/remote_details.hpp"
 #include "fuzz/require.hpp"
 #include "mad/discovery.hpp"
 #include "output/sweep_report.hpp"
 #include "store/sweep_baseline.hpp"
+#include "topology/ibnetdiscover_cache.hpp"
 #include "unit/fake_fabric.hpp"
 #include "unit/swept_fabric.hpp"
 
@@ -64,11 +67,28 @@ void sweep_twice(FuzzedDataProvider& input) {
   require(parse_baseline(json, "", {}, 0).size() == second.ports.size(), "its JSON can be read back");
 }
 
+void read_as_table_and_files(const std::string& bytes) {
+  decode_service_levels(std::vector<uint8_t>(bytes.begin(), bytes.end()));
+  try {
+    const Ports ports = parse_topology_cache(std::string("\x2b\x83\xe7\x8f\1\0\0\0", 8) + bytes, "", {});
+    for (const FabricPort& port : ports)
+      require(find_port(ports, port.key()) != nullptr, "a cache is sorted");
+  } catch (const std::runtime_error& error) {
+    require(*error.what() != 0, "a failure has a reason");
+  }
+  try {
+    parse_ibdiag_conf(bytes, "");
+  } catch (const std::runtime_error& error) {
+    require(*error.what() != 0, "a failure has a reason");
+  }
+}
+
 }  // namespace
 }  // namespace pmad
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace pmad;
+  read_as_table_and_files({data, data + size});
   FuzzedDataProvider input(data, size);
   if (input.ConsumeBool()) {
     sweep_twice(input);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "client/routing.hpp"
 
@@ -17,18 +18,26 @@ class FakeFabric : public Transport {
   void send(const Mad& request, const Address& to, Duration /*timeout*/) override {
     ++sent;
     most_at_once = std::max(most_at_once, ++sent_since_receive_);
-    std::ranges::copy(script_(request, to), std::back_inserter(arrived_));
+    const Duration due = elapsed + delay(request, to);
+    for (const Mad& reply : script_(request, to)) on_the_way_.emplace(due, reply);
   }
 
   void receive(Time deadline, std::vector<Mad>& replies) override {
     sent_since_receive_ = 0;
-    replies = std::exchange(arrived_, {});
-    if (replies.empty()) elapsed = std::max(elapsed, deadline - Time{});
+    const Duration until = deadline - Time{};
+    elapsed = std::max(elapsed, on_the_way_.empty() ? until : std::min(until, on_the_way_.begin()->first));
+    replies.clear();
+    while (!on_the_way_.empty() && on_the_way_.begin()->first <= elapsed)
+      replies.push_back(on_the_way_.extract(on_the_way_.begin()).mapped());
   }
 
   Time now() override { return Time{} + elapsed; }
   std::string_view name() const override { return "fake"; }
 
+  // How long the replies to a request take.
+  std::function<Duration(const Mad& request, const Address& to)> delay = [](const Mad&, const Address&) {
+    return Duration{};
+  };
   Duration elapsed{};
   size_t sent = 0;
   size_t most_at_once = 0;
@@ -43,7 +52,7 @@ class FakeFabric : public Transport {
 
  private:
   Script script_;
-  std::vector<Mad> arrived_;
+  std::multimap<Duration, Mad> on_the_way_;
   size_t sent_since_receive_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "fabric/fabrics.hpp"
 #include "os/owned.hpp"
+#include "port/site_files.hpp"
 #include "topology/host_list.hpp"
 #include "transport/ip_route.hpp"
 #include "transport/transports.hpp"
@@ -52,6 +53,7 @@ class RoceHosts : public Fabric {
  public:
   explicit RoceHosts(const Options& options)
       : options_(options),
+        timeout_(with_defaults(options, load_ibdiag_conf(options.ibdiag_conf)).timeout_ms * 1ms),
         entries_(parse_host_list(read_file(options.hosts, kMaxHostFileSize), options.hosts)) {}
 
   Round sweep(const Ports& known, const SweepPlan& plan) override {
@@ -99,13 +101,14 @@ class RoceHosts : public Fabric {
       const auto transport = options_.transport == TransportChoice::umad
                                  ? open_umad_transport(port)
                                  : open_ud_transport(port, Requester::kMaxInFlight);
-      Requester requester(*transport, options_.timeout_ms * 1ms, std::random_device()());
+      Requester requester(*transport, timeout_, std::random_device()());
       Router router(requester, local);
       work(router, agents);
     }
   }
 
   const Options& options_;
+  const Duration timeout_;
   const std::vector<std::string> entries_;
 };
 

@@ -3,8 +3,8 @@
 
 #include "base/fail.hpp"
 #include "fabric/fabrics.hpp"
-#include "fabric/topology_cache.hpp"
 #include "port/origin.hpp"
+#include "topology/ibnetdiscover_cache.hpp"
 
 namespace pmad {
 namespace {
@@ -23,15 +23,18 @@ class Subnet : public Fabric {
 
   Ports expected_ports() override {
     const std::string& cache = origin_.options.topology_cache;
-    return cache.empty() ? Ports() : load_topology_cache(cache, origin_.node_names);
+    if (cache.empty()) return {};
+    return parse_topology_cache(read_file(cache, kMaxTopologyCacheSize), cache, origin_.node_names);
   }
 
   Round sweep(const Ports& known, const SweepPlan& plan) override {
     // The subnet manager may have moved, or have given this port another LID.
     if (std::exchange(has_swept_, true))
       origin_.local = read_local_port(origin_.port, origin_.local.requires_grh);
-    const Sweeper sweeper{[&]() -> Router& { return sender().router; },
-                          [&]() -> SmpClient& { return origin_.smp(); }, origin_.node_names, plan};
+    Sweeper sweeper{[&]() -> Router& { return sender().router; },
+                    [&]() -> SmpClient& { return origin_.smp(); }, origin_.node_names, plan};
+    if (!origin_.options.skip_sl && !plan.route.sl)
+      sweeper.service_levels = [&] { return sender().service_levels(); };
     Round round = sweeper.sweep(known);
     const auto was_heard = [&](const FabricPort& port) {
       return port.error.empty() && port.lid != origin_.local.lid;

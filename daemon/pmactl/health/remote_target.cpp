@@ -17,18 +17,21 @@ Options with_local_port(Options options, const HealthFlags& flags) {
 }  // namespace
 
 RemoteTarget::RemoteTarget(const Options& options, const HealthFlags& flags)
-    : options_(with_local_port(options, flags)),
-      subject_{flags.whole_host, options.port.value_or(0)},
-      connection_(options_) {}
+    : options_(with_local_port(options, flags)), whole_host_(flags.whole_host), connection_(options_) {}
+
+// A host's name means all its ports, so that a live rail does not speak for a dead one.
+Subject RemoteTarget::subject() {
+  return {whole_host_ || (!options_.port && connection_.target_is_host()), options_.port.value_or(0)};
+}
 
 Verdict RemoteTarget::verdict(const Inquiry& inquiry) {
   RemoteAgent agent = connection_.find_agent(AgentChoice::prefer_pmad);
-  return connection_.requester.run(ask_for_verdict(agent, subject_, inquiry));
+  return connection_.requester.run(ask_for_verdict(agent, subject(), inquiry));
 }
 
 EventList RemoteTarget::events(const Inquiry& inquiry) {
   RemoteAgent agent = connection_.find_agent(AgentChoice::prefer_pmad);
-  return connection_.requester.run(ask_for_events(agent, subject_, inquiry));
+  return connection_.requester.run(ask_for_events(agent, subject(), inquiry));
 }
 
 }  // namespace pmad

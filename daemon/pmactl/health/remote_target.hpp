@@ -18,8 +18,10 @@ class RemoteTarget {
   EventList events(const Inquiry& inquiry);
 
  private:
+  Subject subject();
+
   const Options options_;
-  const Subject subject_;
+  const bool whole_host_;
   Connection connection_;
 };
 

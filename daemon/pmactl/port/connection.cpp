@@ -1,5 +1,6 @@
 #include "port/connection.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -11,63 +12,105 @@
 #include "topology/named_ports.hpp"
 
 namespace pmad {
+namespace {
+
+bool targets_a_name(const Options& options) {
+  return !options.target.empty() && !options.target_is_guid && is_node_name(options.target);
+}
+
+}  // namespace
 
 Connection::Connection(const Options& chosen, uint32_t window)
     : Origin(chosen), Sender(*this, [&] { return open_ud_transport(port, window); }) {}
 
-Address Connection::target_address() {
-  if (target_) return *target_;
-  Address address;
-  if (options.target.empty()) {
-    const std::vector<Address> own = own_addresses(local);
-    const Target self = local.is_roce && !own.empty() ? Target(own.front().path.grh.peer) : Target(local.lid);
-    address = requester.run(router.address_of(self, options.route));
-  } else if (!options.target_is_guid && is_node_name(options.target)) {
-    address = address_of_name(options.target);
-  } else {
-    address =
-        requester.run(router.address_of(parse_target(options.target, options.target_is_guid), options.route));
+Address Connection::target_address() { return rails().front().qp1; }
+
+bool Connection::target_is_host() { return !rails().empty() && is_host_; }
+
+void Connection::require_one_port() {
+  if (targets_a_name(options)) find_named_rails(true);
+}
+
+std::vector<Connection::Rail>& Connection::rails() {
+  if (rails_.empty() && targets_a_name(options)) find_named_rails(false);
+  if (!rails_.empty()) return rails_;
+
+  Target target = local.lid;
+  if (!options.target.empty()) {
+    target = parse_target(options.target, options.target_is_guid);
+  } else if (const std::vector<Address> own = own_addresses(local); local.is_roce && !own.empty()) {
+    target = own.front().path.grh.peer;
   }
+  const Address address = requester.run(router.address_of(target, options.route));
   if (address.path.has_grh && address.path.grh.peer.is_ipv4() && transport->name() == "umad") {
     fail("over IPv4 the kernel gives a umad client no replies: use an IPv6 address, or run with CAP_NET_RAW");
   }
-  return target_.emplace(address);
+  rails_.push_back({address});
+  return rails_;
 }
 
-Address Connection::address_of_name(const std::string& name) {
+void Connection::find_named_rails(bool only_one) {
+  const std::string& name = options.target;
   if (local.is_roce) fail("{} is a RoCE port, so the target must be an IP address or a GID", local.name);
   const Ports ports = discover(smp(), {});
-  const NamedPorts named = find_named(ports, node_names, name, options.port);
+  NamedPorts named = find_named(ports, node_names, name, options.port);
   if (named.ports.empty())
     fail("\"{}\" is not a LID, a GID, an IP address or the name of a node on this subnet", name);
-  require_one_node(named, name);
-  const FabricPort* found = named.ports.front();
-  if (!is_unicast(found->lid)) fail("\"{}\" has no LID", name);
-  const auto mapped = node_names.find(found->self.node->guid);
-  node_name_ = mapped != node_names.end() ? mapped->second : found->self.node->name;
-  return router.address_of(found->lid, found->self.guid, options.route);
+  if (only_one) require_one_node(named, name);
+  is_host_ = named.is_host;
+  if (only_one || !is_host_) named.ports.resize(1);
+
+  for (const FabricPort* rail : named.ports) {
+    if (!is_unicast(rail->lid)) continue;
+    const Node& node = *rail->self.node;
+    const auto mapped = node_names.find(node.guid);
+    rails_.push_back({router.address_of(rail->lid, rail->self.guid, options.route),
+                      mapped != node_names.end() ? mapped->second : node.name});
+    if (node.route) smp_routes_[rail->lid] = *node.route;
+  }
+  if (rails_.empty()) fail("\"{}\" has no LID", name);
 }
 
-RemoteAgent Connection::find_agent(AgentChoice choice, bool may_leave_port) {
-  const auto locate = [&](const Address& qp1) {
-    RemoteAgent agent(router, qp1, {choice, may_leave_port, options.named_qp()});
+RemoteAgent Connection::find_agent(AgentChoice choice, bool may_leave_port, bool waits_for_pmad) {
+  const AgentOptions wanted{choice, may_leave_port, options.named_qp(), waits_for_pmad};
+  const bool takes_any = !waits_for_pmad || choice == AgentChoice::standard;
+  std::optional<RemoteAgent> best;
+  std::exception_ptr first_failure;
+  std::vector<Rail>& all = rails();
+  for (auto rail = all.begin(); rail != all.end(); ++rail) {
+    try {
+      const RemoteAgent agent = find_agent_at(rail->qp1, wanted);
+      if (best && !agent.is_pmad()) continue;
+      best.emplace(agent);
+      std::rotate(all.begin(), rail, rail + 1);
+      if (takes_any || agent.is_pmad()) break;
+    } catch (const std::runtime_error&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (!best) std::rethrow_exception(first_failure);
+  return *best;
+}
+
+RemoteAgent Connection::find_agent_at(Address qp1, const AgentOptions& wanted) {
+  const auto locate = [&] {
+    RemoteAgent agent(router, qp1, wanted);
     requester.run(agent.locate());
     return agent;
   };
-  const auto try_locate = [&](const Address& qp1) -> std::optional<RemoteAgent> {
+  const auto try_locate = [&]() -> std::optional<RemoteAgent> {
     try {
-      return locate(qp1);
+      return locate();
     } catch (const NoAnswer&) {
       return std::nullopt;
     }
   };
-  Address qp1 = target_address();
   try {
-    return locate(qp1);
+    return locate();
   } catch (const NoAnswer&) {
-    if (auto agent = add_grh(qp1) ? try_locate(qp1) : std::nullopt) return *agent;
+    if (auto agent = add_grh(qp1) ? try_locate() : std::nullopt) return *agent;
     // Some agents answer only QP1, and bnxt_re can garble a higher QP number.
-    if (auto agent = !qp1.path.grh.peer.is_ipv4() && fall_back_to_umad() ? try_locate(qp1) : std::nullopt)
+    if (auto agent = !qp1.path.grh.peer.is_ipv4() && fall_back_to_umad() ? try_locate() : std::nullopt)
       return *agent;
     throw;
   }
@@ -89,28 +132,45 @@ NodeInfo Connection::node_of(const RemoteAgent& agent) {
   const Lid lid = agent.qp1().path.lid;
   if (local.is_roce) fail("{} is a RoCE port, and reaches no switch", local.name);
   try {
-    if (const auto node = smp().run(smp().node_info(lid))) return *node;
+    const auto known = smp_routes_.find(lid);
+    const SmpRoute route = known != smp_routes_.end() ? known->second.value_or(lid) : lid;
+    if (const auto node = smp().run(smp().node_info(route))) return *node;
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the manager needs no QP0
   }
   return requester.run(router.node_at(lid));
 }
 
+// An XDR node need not answer SMPs that are routed by LID, and then discovery finds a directed route to it.
+std::optional<SmpRoute> Connection::smp_route_to(Lid lid) {
+  const auto [entry, is_new] = smp_routes_.try_emplace(lid);
+  std::optional<SmpRoute>& route = entry->second;
+  if (!is_new) return route;
+  if (smp().run(smp().node_info(lid))) return route = lid;
+  for (const FabricPort& found : discover(smp(), {})) {
+    const auto& directed = found.self.node->route;
+    if (found.lid == lid && directed) route = *directed;
+  }
+  return route;
+}
+
 Details Connection::read_details(RemoteAgent& agent, uint8_t port_select, const PortReading& reading) {
   if (agent.is_pmad() || port_select == kAllPorts) return {};
-  std::optional<DetailLayout> fec;
+  std::vector layouts{DetailLayout::rcv_errors, DetailLayout::xmit_discards};
   try {
     const bool worth_smps = announces_fec(agent.capabilities()) || error_count(reading.readings()) > 0;
-    if (worth_smps && !local.is_roce) {
-      fec = smp().run(find_fec_layout(smp(), agent.address().path.lid, port_select, agent.capabilities()));
-    }
+    const auto route = worth_smps && !local.is_roce ? smp_route_to(agent.address().path.lid) : std::nullopt;
+    const auto fec =
+        route ? smp().run(find_fec_layout(smp(), *route, port_select, agent.capabilities())) : std::nullopt;
+    if (fec) layouts.push_back(*fec);
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): without QP0 the layout stays unknown
   }
-  return requester.run(pmad::read_details(agent, port_select, fec));
+  return requester.run(pmad::read_details(agent, port_select, layouts));
 }
 
 const std::string& Connection::node_name_of(const RemoteAgent& agent) {
-  if (node_name_) return *node_name_;
-  std::string& name = node_name_.emplace();
+  std::optional<std::string>& known = rails().front().node_name;
+  if (known) return *known;
+  std::string& name = known.emplace();
   if (node_names.empty() || local.is_roce) return name;
   try {
     const auto named = node_names.find(node_of(agent).node_guid);

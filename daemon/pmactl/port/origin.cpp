@@ -10,12 +10,14 @@
 namespace pmad {
 namespace {
 
-PortId port_for(const Options& options) {
+PortId port_for(const Options& options, bool device_is_given) {
+  // ibdiag.conf is for programs that cannot address RoCE, so the route to an IP address beats its CA.
   const auto gid = Gid::parse(options.target);
-  const auto roce = options.device.empty() && gid ? roce_port_towards(*gid) : std::nullopt;
+  const auto roce = !device_is_given && gid ? roce_port_towards(*gid) : std::nullopt;
   try {
     return roce ? *roce : choose_port(options.device, options.device_port);
   } catch (const std::runtime_error& error) {
+    if (!device_is_given && !options.device.empty()) fail("{}; ibdiag.conf names that device", error.what());
     if (!is_node_name(options.target)) throw;
     fail("\"{}\" is not a LID, a GID or an IP address, and cannot be looked up: {}", options.target,
          error.what());
@@ -30,9 +32,10 @@ std::unique_ptr<Transport> open_chosen(TransportChoice choice, const PortId& por
 }  // namespace
 
 Origin::Origin(const Options& chosen)
-    : options(chosen),
+    : conf(load_ibdiag_conf(chosen.ibdiag_conf)),
+      options(with_defaults(chosen, conf)),
       node_names(load_node_names(options.node_name_map)),
-      port(port_for(options)),
+      port(port_for(options, !chosen.device.empty())),
       local(read_local_port(port, false)) {
   if (!local.is_active) {
     fail("{} is not active: check its cable and the subnet manager, or choose another port with -C and -P",
@@ -48,17 +51,31 @@ SmpClient& Origin::smp() {
   } catch (const std::runtime_error& error) {
     fail("cannot discover the subnet from {}: {}", port.name(), error.what());
   }
-  return smp_.emplace(*smp_transport_, options.timeout_ms * 1ms,
-                      options.m_key ? *options.m_key : default_m_key(), std::random_device()());
+  SmpClient& client = smp_.emplace(*smp_transport_, options.timeout_ms * 1ms,
+                                   options.m_key.value_or(conf.m_key), std::random_device()());
+  client.may_ask_for_fdr10 = conf.may_ask_for_fdr10;
+  return client;
 }
 
 Sender::Sender(Origin& origin, const OpenUd& open_ud)
     : transport(open_chosen(origin.options.transport, origin.port, open_ud)),
       requester(*transport, origin.options.timeout_ms * 1ms, std::random_device()()),
-      router(requester, origin.local),
+      router(requester, origin.local, origin.conf.sa_key),
       origin_(origin) {
   const std::optional<bool> known = transport->requires_grh();
   if (!origin.local.is_roce) origin.local.requires_grh = known ? *known : requires_grh(origin.port);
+}
+
+ServiceLevels Sender::service_levels() {
+  const auto pkey = origin_.options.route.pkey;
+  if (transport->name() == "umad") return router.service_levels(*transport, pkey);
+  std::unique_ptr<Transport> umad;
+  try {
+    umad = open_umad_transport(origin_.port);
+  } catch (const std::runtime_error&) {
+    return {};  // without the device file there is no discovery either, which the sweep reports
+  }
+  return router.service_levels(*umad, pkey);
 }
 
 bool Sender::fall_back_to_umad() {

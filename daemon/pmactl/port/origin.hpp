@@ -1,6 +1,7 @@
 // The local port that a subcommand sends from, and its ways onto the fabric.
 #pragma once
 
+#include "client/ibdiag_conf.hpp"
 #include "client/smp_client.hpp"
 #include "commands.hpp"
 #include "topology/node_names.hpp"
@@ -16,7 +17,8 @@ struct Origin {
   // Opened when it is first needed. Throws if it cannot be.
   SmpClient& smp();
 
-  const Options& options;
+  const IbdiagConf conf;
+  const Options options;  // with the defaults of `conf`
   const NodeNames node_names;
   const PortId port;
   LocalPort local;  // a Sender finds out whether it requires a GRH
@@ -30,6 +32,9 @@ struct Origin {
 struct Sender {
   // `open_ud` gives the UD transport, and is not called if --transport rules that out.
   Sender(Origin& origin, const OpenUd& open_ud);
+
+  // From the subnet administrator. Empty if it does not answer.
+  ServiceLevels service_levels();
 
   // Sends through umad from now on. False if it does already, may not, or cannot.
   bool fall_back_to_umad();

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "port/connection.hpp"
+#include "port/site_files.hpp"
 #include "sysfs/counter_source.hpp"
 
 namespace pmad {
@@ -16,7 +17,8 @@ bool wants_totals(const Options& options) { return options.totals || !options.ta
 class AgentReader : public PortReader {
  public:
   explicit AgentReader(const Options& options)
-      : connection_(options), agent_(connection_.find_agent(options.agent)) {}
+      : connection_(options),
+        agent_(connection_.find_agent(options.agent, true, wants_totals(options) || options.driver)) {}
 
   PortAnswer read() override {
     // Where the driver answers too, it stands in while pmad restarts.
@@ -134,7 +136,7 @@ std::pair<std::unique_ptr<PortReader>, PortAnswer> start_from(const Options& opt
   if (source == LocalSource::agent) {
     reader = std::make_unique<AgentReader>(options);
   } else {
-    reader = std::make_unique<SysfsReader>(options);
+    reader = std::make_unique<SysfsReader>(with_defaults(options, load_ibdiag_conf(options.ibdiag_conf)));
   }
   const PortAnswer first = reader->read();
   return {std::move(reader), first};

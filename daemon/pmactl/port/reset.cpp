@@ -55,6 +55,7 @@ Json reset_through(Connection& connection, RemoteAgent& agent) {
 
 int reset_command(const Options& options) {
   Connection connection(options);
+  connection.require_one_port();
   // pmad first: it samples before a reset, so its totals lose nothing when the adapter is cleared.
   RemoteAgent agent = connection.find_agent(options.agent, options.follow);
   Json json = reset_through(connection, agent);

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <fstream>
-
 #include "base/text.hpp"
 #include "os/files.hpp"
 
@@ -48,15 +46,22 @@ Thresholds load_error_thresholds(const std::string& named_file) {
       });
 }
 
-uint64_t default_m_key() {
-  constexpr std::string_view kKey = "m_key=";
-  uint64_t m_key = 0;
-  std::ifstream config("/etc/infiniband-diags/ibdiag.conf");
-  for (std::string line; std::getline(config, line);) {
-    if (line.starts_with(kKey))
-      m_key = parse_number(trimmed(std::string_view(line).substr(kKey.size()))).value_or(m_key);
+IbdiagConf load_ibdiag_conf(const std::string& named_file) {
+  const std::string file = named_file.empty() ? "/etc/infiniband-diags/ibdiag.conf" : named_file;
+  if (named_file.empty() && eaccess(file.c_str(), R_OK) != 0) {
+    // A file with keys may be for root alone, and stock programs go on without it too.
+    if (errno != ENOENT) fmt::print(stderr, "pmactl: going on without {}: {}\n", file, error_text());
+    return {};
   }
-  return m_key;
+  return parse_ibdiag_conf(read_file(file, kMaxIbdiagConfSize), file);
+}
+
+Options with_defaults(Options options, const IbdiagConf& conf) {
+  if (options.device.empty()) options.device = conf.device;
+  if (!options.device_port) options.device_port = conf.port;
+  if (!options.timeout_is_given && conf.timeout_ms)
+    options.timeout_ms = *conf.timeout_ms * Requester::kAttempts;
+  return options;
 }
 
 }  // namespace pmad

@@ -2,6 +2,8 @@
 // error. One in a default file is a warning, and the file is then not used.
 #pragma once
 
+#include "client/ibdiag_conf.hpp"
+#include "commands.hpp"
 #include "health/thresholds.hpp"
 #include "topology/node_names.hpp"
 #include "topology/vs_keys.hpp"
@@ -12,7 +14,10 @@ NodeNames load_node_names(const std::string& named_file);
 // The default is the subnet manager's file.
 VsKeys load_vs_keys(const std::string& named_file);
 Thresholds load_error_thresholds(const std::string& named_file);
-// From ibdiag.conf; 0 if it has none.
-uint64_t default_m_key();
+// Here a fault in the default file is an error too, because without its CA a reset could go to another
+// fabric.
+IbdiagConf load_ibdiag_conf(const std::string& named_file);
+// Fills in the local port and the timeout, where no flag has given them.
+Options with_defaults(Options options, const IbdiagConf& conf);
 
 }  // namespace pmad

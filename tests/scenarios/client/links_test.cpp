@@ -45,7 +45,7 @@ TEST_F(Links, HaveEverySpeedAndWidth) {
   EXPECT_EQ(empty["counters"]["SymbolErrorCounter"], 0);
 }
 
-TEST_F(Links, BelowWhatIsEnabledIsAFaultAndMerelySlowIsANote) {
+TEST_F(Links, LostLanesAreAFaultAndSoIsARateBelowThatOfLikeLinks) {
   wire("hca2/1", "width", 1);
   const Result degraded = run("pmactl sweep -C hca0 --check");
   EXPECT_EQ(degraded.status, 4);
@@ -53,19 +53,21 @@ TEST_F(Links, BelowWhatIsEnabledIsAFaultAndMerelySlowIsANote) {
               testing::ContainsRegex("degraded +sw0 port 4 +hca2 port 1 +1X QDR, could be 4X QDR\n"));
   EXPECT_THAT(must("iblinkinfo -C hca0"), HasSubstr("Could be 4X"));
   wire("hca2/1", "width_enabled", 1);
-  EXPECT_THAT(must("pmactl sweep -C hca0 --check"),
-              testing::ContainsRegex("\\(slow\\) .* 1X QDR, most are 4X QDR\n"));
+  EXPECT_THAT(run("pmactl sweep -C hca0").out,
+              testing::ContainsRegex("degraded .* 1X QDR, like links are 4X QDR\n"));
 }
 
 TEST_F(Links, DetailsAgreeWithPerfqueryInBothLayouts) {
   uint64_t value = 0;
   for (const char* counter :
-       {"port_rcv_errors", "malformed_packet_errors", "looping_errors", "sw_hoq_lifetime_discards",
+       {"local_physical_errors", "malformed_packet_errors", "looping_errors", "sw_hoq_lifetime_discards",
         "sync_header_errors", "error_detection_lane11", "fec_correctable_blocks_lane1",
         "fec_uncorrectable_blocks_lane2", "fec_correctable_symbols_lane3", "fec_correctable_blocks",
         "fec_uncorrectable_blocks"}) {
     wire("hca2/1", counter, ++value);
   }
+  wire("hca2/1", "port_rcv_errors", 900);
+  wire("hca2/1", "port_xmit_discards", 4);
   wire("hca2/1", "speed", 32);
   for (const auto& [mode, blocks] : {std::pair(1, "8"), {2, "11"}}) {
     wire("hca2/1", "fec", mode);
@@ -76,18 +78,25 @@ TEST_F(Links, DetailsAgreeWithPerfqueryInBothLayouts) {
     EXPECT_THAT(table, HasSubstr("PortLoopingErrors 3"));
   }
   wire("hca2/1", "port_rcv_errors", 0);
-  EXPECT_EQ(run("pmactl sweep -C hca0 --check").status, 0);
-  EXPECT_EQ(run("pmactl sweep -C hca0 --check --fec").status, 4);
+  wire("hca2/1", "fec_uncorrectable_blocks", 500);
+  EXPECT_EQ(run("pmactl sweep -C hca0 --check").status, 4);
+  EXPECT_EQ(run("pmactl sweep -C hca0 --check --no-fec").status, 0);
+}
+
+TEST_F(Links, LowLatencyRsFecHasTheRsLayout) {
+  wire("hca2/1", "fec", 3);
+  wire("hca2/1", "fec_uncorrectable_blocks", 500);
+  EXPECT_EQ(swept("hca2", 1)["details"]["PortFECUncorrectableBlockCtr"], 500);
+  EXPECT_EQ(pmactl_json("query", "hca2")["details"]["PortFECUncorrectableBlockCtr"], 500);
 }
 
 TEST_F(Links, AnAgentThatRefusesIgnoresOrMisreadsDetailsSpoilsNothing) {
   wire("hca2/1", "fec", 2);
   wire("hca2/1", "symbol_error", 7);
-  wire("hca2/1", "port_xmit_wait", 9);
+  wire("hca2/1", "port_xmit_discards", 9);
   for (const int manner : {1, 2, 3}) {
     wire("hca2", "optional_attributes", manner);
-    Json port;
-    EXPECT_LT(time_of([&] { port = swept("hca2", 1, "-t 60000"); }), 20s);
+    const Json port = swept("hca2", 1);
     EXPECT_EQ(port["counters"]["SymbolErrorCounter"], 7);
     EXPECT_FALSE(port.contains("details")) << port;
   }

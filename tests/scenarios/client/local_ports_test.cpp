@@ -51,6 +51,22 @@ TEST_F(Sending, ThroughUmadWhenTheUdQpHearsNothing) {
               FailsWith(1, "no answer"));
 }
 
+TEST_F(Sending, FromThePortThatIbdiagConfNames) {
+  const std::string file = "/etc/infiniband-diags/ibdiag.conf";
+  const std::string stock = read_text(file);
+  write_text(file, "CA=hca1\nPort=2\n");
+  const Result local = run("pmactl query --json --agent standard");
+  const Result from_sysfs = run("pmactl watch --json -i 0.01 -c 1");
+  const uint64_t before = seen("hca1/2", "ud_rx");
+  const Result remote = run("pmactl query {}", lid_of("hca2/1"));
+  const uint64_t after = seen("hca1/2", "ud_rx");
+  write_text(file, stock);
+  EXPECT_THAT(local, FailsWith(1, fmt::format("LID {} ", lid_of("hca1/2")))) << "no agent runs there";
+  EXPECT_THAT(from_sysfs.out, HasSubstr("\"hca1/2\""));
+  EXPECT_EQ(remote.status, 0);
+  EXPECT_GT(after, before);
+}
+
 TEST_F(Sending, ByTheRocePortThatTheRoutePicks) {
   const Roce first;
   const std::shared_ptr<void> remove_second(

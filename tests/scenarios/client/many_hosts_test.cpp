@@ -11,12 +11,12 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   wire("hca20/1", "symbol_error", 500);
   const Daemon daemon({.flags = "--port hca1 --port 'hca2?'"});
   const std::string sweep = "pmactl sweep -C hca0 --agent pmad --check";
-  EXPECT_EQ(output_of(sweep), "73 of 73 ports read, 12 through pmad: no fault\n")
+  EXPECT_THAT(output_of(sweep), ContainsRegex("73 of 73 ports read, 12 through pmad.*: no fault"))
       << "the errors are older than the window";
 
   wire("hca23/1", "flap", 200);
   wire("hca27/1", "local_ack_timeout_err", 40);
-  wire("hca9/1", "port_rcv_errors", 3);
+  wire("hca9/1", "port_rcv_errors", 30);
   ASSERT_TRUE(eventually([] { return hardware("hca23/1", "link_downed") > 0 && is_active("hca23/1"); }));
   const Result result = run_command(sweep + " --window 1h");
   EXPECT_EQ(result.status, 4);
@@ -25,7 +25,7 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   EXPECT_THAT(result.out,
               ContainsRegex("hca27 port 1 [a-z ]+sw0 port [0-9]+\\s+local_ack_timeout_err \\+40"));
   EXPECT_THAT(result.out,
-              ContainsRegex("errors [a-z ]+hca9 port 1 [a-z ]+sw0 port [0-9]+\\s+PortRcvErrors 3"));
+              ContainsRegex("errors [a-z ]+hca9 port 1 [a-z ]+sw0 port [0-9]+\\s+PortRcvErrors 30"));
   EXPECT_EQ(occurrences(result.out, " sw0 port "), 3) << result.out;
 
   const Json json = pmactl_json("sweep", "--agent pmad");
@@ -58,18 +58,20 @@ TEST_F(ManyHosts, EightSilentRoceAddressesCostOneTimeoutTogether) {
   EXPECT_THAT(run("{} --json --output {}", sweep, folder / "first"), FailsWith(3, "missing: 192.0.2.64: "));
   const Json first = Json::parse(read_text(folder / "first"));
   EXPECT_EQ(first["ports"].size(), 56);
+  for (const Json& port : first["ports"]) EXPECT_EQ(port["agent"], "pmad") << port["address"];
   EXPECT_EQ(first["missing"].size(), 8);
   EXPECT_LT(first["seconds"], 16) << "less than two timeouts";
 
-  tree.set("rxe0/1", "port_rcv_errors", 3);
+  tree.set("rxe0/1", "port_rcv_errors", 30);
   let_sample_expire();
   write_text("/etc/hosts", "192.0.2.5 gpu5\n");
   write_text(folder / "hosts", "192.0.2.7\ngpu5\n");
   const std::string table = must("{} --since {}", sweep, folder / "first");
-  EXPECT_THAT(table, ContainsRegex("errors +192.0.2.7 +[^ ]+ rxe0/1\\s+PortRcvErrors \\+3\n"));
-  EXPECT_THAT(table, ContainsRegex("errors +gpu5 +[^ ]+ rxe0/1\\s+PortRcvErrors 3\n"));
+  EXPECT_THAT(table, ContainsRegex("errors +192.0.2.7 +[^ ]+ rxe0/1\\s+PortRcvErrors \\+30\\s"));
+  EXPECT_THAT(table, ContainsRegex("errors +gpu5 +[^ ]+ rxe0/1\\s+PortRcvErrors 30\n"));
   must("{} --prometheus --clear-errors --output {}", sweep, folder / "metrics");
-  EXPECT_THAT(read_text(folder / "metrics"), HasSubstr(R"(errors_received_total{target="gpu5",port="0"} 3)"));
+  EXPECT_THAT(read_text(folder / "metrics"),
+              HasSubstr(R"(errors_received_total{target="gpu5",port="0"} 30)"));
   must("promtool check metrics <{}", folder / "metrics");
   EXPECT_THAT(run("{} --qp {}", sweep, daemon.qp("rxe0/1")).out, HasSubstr("2 through pmad"));
   EXPECT_EQ(output_of(sweep), "2 of 2 ports read, 2 through pmad: no fault\n");

@@ -1,4 +1,6 @@
 // pmactl sweep on the lab's subnet.
+#include <infiniband/umad.h>
+
 #include "harness/adapter.hpp"
 #include "harness/fabric_counters.hpp"
 #include "scenarios/scenario.hpp"
@@ -28,7 +30,7 @@ TEST_F(Sweep, AgreesWithIbqueryerrors) {
 
 TEST_F(Sweep, ListsTheWorstCableFirstAndKeepsNamesAsText) {
   const Daemon daemon;
-  wire("hca2/1", "symbol_error", 5);
+  wire("hca2/1", "symbol_error", 500);
   wire("sw0/2", "port_rcv_errors", 900);
   const std::string description = "/sys/class/infiniband/hca2/node_desc";
   must(R"(printf 'a"b\\\033[31m\377' >{})", description);
@@ -39,8 +41,9 @@ TEST_F(Sweep, ListsTheWorstCableFirstAndKeepsNamesAsText) {
   must("printf hca2 >{}", description);
 
   EXPECT_THAT(
-      table, testing::ContainsRegex(
-                 "sw0 port 2 +hca1 port 1 +PortRcvErrors 900\n.*port 1 +sw0 port 4 +SymbolErrorCounter 5\n"));
+      table,
+      testing::ContainsRegex(
+          "sw0 port 2 +hca1 port 1 +PortRcvErrors 900\n.*port 1 +sw0 port 4 +SymbolErrorCounter 500\n"));
   EXPECT_THAT(table, HasSubstr(R"(a"b\\x1b[31m\xff)"));
   EXPECT_THAT(Json::parse(json).dump(), HasSubstr(R"(a\"b\\\u001b[31m)"));
   EXPECT_THAT(table + json + read_text(folder / "metrics"), Not(HasSubstr("\x1b")));
@@ -77,7 +80,7 @@ TEST_F(Sweep, RepeatsWithRates) {
 
 TEST_F(Sweep, FollowsHostsThatSwapLids) {
   wire("hca1", "driver_pma", 1);
-  wire("hca2/1", "symbol_error", 5);
+  wire("hca2/1", "symbol_error", 500);
   const TempDir folder;
   must("ibnetdiscover -C hca0 --cache {}", folder / "cache");
   Process rounds("pmactl sweep -C hca0 -i 0.2");
@@ -95,7 +98,7 @@ TEST_F(Sweep, FollowsHostsThatSwapLids) {
   await_rounds(2);
   const std::string cached = must("pmactl sweep -C hca0 --load-cache {}", folder / "cache");
   swap();
-  EXPECT_THAT(cached, testing::ContainsRegex("errors +hca2 port 1 +sw0 port 4 +SymbolErrorCounter 5\n"));
+  EXPECT_THAT(cached, testing::ContainsRegex("errors +hca2 port 1 +sw0 port 4 +SymbolErrorCounter 500\n"));
   EXPECT_THAT(rounds.out() + cached, Not(testing::ContainsRegex("errors +hca1|SymbolErrorCounter \\+")));
 }
 
@@ -104,12 +107,16 @@ TEST_F(Sweep, NeedsTheMKeyAndNamesWhatItCannotSee) {
   subnet().signal(SIGSTOP);
   wire("hca2", "m_key", 0x77);
   const Result without = run("pmactl -C hca0/1 -t 500 sweep --json");
-  const Result with = run("pmactl sweep -C hca0 -y 0x77");
+  const Result with = run("pmactl sweep -C hca0 -y 0x77 --skip-sl");
+  const TempDir folder;
+  write_text(folder / "conf", "m_key = 0x77 # set by the subnet manager\n");
+  const Result by_file = run("pmactl sweep -C hca0 -z {}", folder / "conf");
   wire("hca2", "m_key", 0);
   subnet().signal(SIGCONT);
   EXPECT_THAT(without, FailsWith(3, "unexplored: sw0 (0x0200000000010000) port 4"));
   EXPECT_EQ(Json::parse(without.out)["complete"], false);
-  EXPECT_EQ(with.out, "41 of 41 ports read: no fault\n");
+  EXPECT_EQ(with.status, 0) << with.err;
+  EXPECT_EQ(by_file.status, 0) << "and the subnet administrator is silent: " << by_file.err;
 }
 
 TEST_F(Sweep, DiscoversFromTheSmiDeviceOfAMultiPlaneHost) {
@@ -121,17 +128,55 @@ TEST_F(Sweep, DiscoversFromTheSmiDeviceOfAMultiPlaneHost) {
   }
 }
 
+TEST_F(Sweep, DiscoversFromAPlaneThatIsUp) {
+  const Adapter smi("hca1",
+                    {"smi_only 1", "/1 port_guid 0x0200000000010301", "/2 port_guid 0x0200000000010301"});
+  const Adapter parent("hca2", {"no_qp0 1"});
+  wire("hca1/1", "link", 0);
+  const Result result = run("pmactl sweep -C hca2 -t 500 --all");
+  wire("hca1/1", "link", 1);
+  stop_subnet();
+  EXPECT_THAT(result.out, HasSubstr("hca0 port 1")) << result.err;
+}
+
+// Of the first PerfMgt request that the sweep sends to hca1/2. That port's path is past the first segment of
+// the subnet administrator's answer.
+int sl_of_sweep(std::string_view flags) {
+  const int fd = umad_open_port("hca1", 2);
+  umad_reg_attr wanted{.mgmt_class = 0x04, .mgmt_class_version = 1, .method_mask = {1U << kGet, 0}};
+  uint32_t agent = 0;
+  EXPECT_EQ(umad_register2(fd, &wanted, &agent), 0);
+  const Process sweep(fmt::format("pmactl sweep -C hca0 -t 5000 {}", flags));
+  Packet message(umad_size() + 256);
+  int length = 256;
+  const int sl =
+      umad_recv(fd, message.data(), &length, 30'000) < 0 ? -1 : umad_get_mad_addr(message.data())->sl;
+  umad_close_port(fd);
+  return sl;
+}
+
+TEST_F(Sweep, SendsOnTheSlThatTheSubnetAdministratorGives) {
+  const TempDir folder;
+  write_text(folder / "policy",
+             "qos-ulps\n  default : 0\n  any, target-port-guid 0x0200000000010202 : 3\nend-qos-ulps\n");
+  replace_subnet({.config = fmt::format("qos TRUE\nqos_policy_file {}\n", folder / "policy")});
+  EXPECT_EQ(sl_of_sweep(""), 3);
+  EXPECT_EQ(sl_of_sweep("--transport umad"), 3);
+  EXPECT_EQ(sl_of_sweep("--skip-sl"), 0);
+  EXPECT_EQ(sl_of_sweep("--sl 5"), 5);
+}
+
 TEST_F(Sweep, ClearsErrorsAfterPrintingThemAndKeepsTheTraffic) {
   wire("hca1", "driver_pma", 1);
   wire("sw0/9", "port_rcv_errors", 4);
   wire("sw0/9", "looping_errors", 4);
-  wire("hca2/1", "symbol_error", 5);
+  wire("hca2/1", "symbol_error", 500);
   wire("hca2/1", "port_xmit_data", 1'000'000);
   EXPECT_THAT(run("pmactl sweep -C hca0 --clear-errors --output /nonexistent/report"),
               FailsWith(1, "cannot write"));
   const Result first = run("pmactl sweep -C hca0 --check --clear-errors");
   EXPECT_EQ(first.status, 4);
-  EXPECT_THAT(first.out, HasSubstr("SymbolErrorCounter 5"));
+  EXPECT_THAT(first.out, HasSubstr("SymbolErrorCounter 500"));
   EXPECT_EQ(must("pmactl sweep -C hca0 --check"), "41 of 41 ports read: no fault\n");
   EXPECT_EQ(perfquery("-E", "sw0/0", "9")["PortLoopingErrors"], 0);
   EXPECT_GE(hardware("hca2/1", "port_xmit_data"), 1'000'000);

@@ -1,9 +1,13 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
+#include "client/inquire.hpp"
 #include "client/latency_histogram.hpp"
 #include "client/remote_agent.hpp"
 #include "mad/discovery.hpp"
-#include "sweep/port_counters.hpp"
+#include "mad/inquiry.hpp"
+#include "sweep/sweep.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -28,9 +32,9 @@ std::vector<Mad> firmware(const Mad& request, const Redirect* redirect = nullptr
 
 constexpr Address kTarget{.path = {.lid = Lid{4}}};
 
-TEST(Client, WaitsFiftyMillisecondsForSilentDiscoveryAndReadsTheWidestFields) {
+TEST(Client, InAHurryWaitsFiftyMillisecondsForDiscoveryAndReadsTheWidestFields) {
   FakeFabric fabric([](const Mad& request, const Address&) { return firmware(request); });
-  RemoteAgent agent(fabric.router, kTarget, {});
+  RemoteAgent agent(fabric.router, kTarget, {.waits_for_pmad = false});
   fabric.requester.run(agent.locate());
   EXPECT_EQ(fabric.elapsed, 50ms);
   const PortReading readings = fabric.requester.run(agent.read(1));
@@ -60,13 +64,13 @@ TEST(Client, RepeatsALostRequestWithinOneTimeout) {
   EXPECT_EQ(fabric.elapsed, 1s);
 }
 
-// pmad on QP1, whose counters are all 7. Without a status it is version 0.1.
+// pmad on QP1, whose counters are all 7. Without a status it has extra_attributes off.
 FakeFabric::Script pmad_saying(const std::optional<PortStatus>& status) {
   return [status](const Mad& request, const Address&) -> std::vector<Mad> {
     const Attribute attribute = attribute_of(request);
     Mad reply{};
-    const bool too_old = attribute == Attribute::port_status && !status;
-    write_reply_header(request, too_old ? Status::bad_attribute : Status::ok, reply);
+    const bool refuses = attribute == Attribute::port_status && !status;
+    write_reply_header(request, refuses ? Status::bad_attribute : Status::ok, reply);
     if (attribute == Attribute::class_port_info) {
       encode(ClassPortInfo{capabilities_for(kAllCounters)}, reply);
       put(reply, discovery::kOuiField, discovery::kOui);
@@ -110,6 +114,73 @@ TEST(Client, SaysAtOnceWhyAPortHasNoCounters) {
   EXPECT_THAT([&] { read_from(fabric); },
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("the function refuses")));
   EXPECT_EQ(fabric.elapsed, 0s);
+}
+
+// The driver answers on QP1, and discovery redirects to pmad on QP 9.
+std::vector<Mad> pmad_beside_driver(const Mad& request, const Address& to) {
+  if (to.qpn != kQp1) return pmad_saying(PortStatus{})(request, to);
+  if (class_of(request) == MadClass::perf_mgt) return firmware(request);
+  Mad reply{};
+  write_reply_header(request, Status::redirect, reply);
+  encode(
+      ClassPortInfo{.redirect = {.lid = to.path.lid, .pkey = PKey{0xffff}, .qpn = Qpn{9}, .qkey = kGsiQKey}},
+      reply);
+  put(reply, discovery::kOuiField, discovery::kOui);
+  return {reply};
+}
+
+Duration late_discovery(const Mad& request, const Address& /*to*/) {
+  return class_of(request) == MadClass::discovery ? 900ms : 0ms;
+}
+
+TEST(Client, ALatePmadIsNotTakenForAbsent) {
+  FakeFabric fabric(pmad_beside_driver);
+  fabric.delay = late_discovery;
+  EXPECT_EQ(read_from(fabric)[kSymbolErrors], 7);
+  EXPECT_EQ(fabric.elapsed, 900ms);
+}
+
+TEST(Client, ALostDiscoveryIsSentAgain) {
+  int to_lose = 2;
+  FakeFabric fabric([&](const Mad& request, const Address& to) {
+    return class_of(request) == MadClass::discovery && to_lose-- > 0 ? std::vector<Mad>()
+                                                                     : pmad_beside_driver(request, to);
+  });
+  EXPECT_EQ(read_from(fabric)[kSymbolErrors], 7);
+}
+
+TEST(Client, ALatePmadOnANamedQpIsStillPmad) {
+  FakeFabric fabric(pmad_beside_driver);
+  fabric.delay = [](const Mad& request, const Address&) {
+    return attribute_of(request) == Attribute::port_status ? 900ms : 0ms;
+  };
+  RemoteAgent agent(fabric.router, kTarget, {.qp = Qpn{9}});
+  fabric.requester.run(agent.locate());
+  EXPECT_TRUE(agent.is_pmad());
+}
+
+TEST(Client, ABusyPmadIsAskedAgainForAsLongAsTheTimeoutAllows) {
+  FakeFabric fabric([&](const Mad& request, const Address& to) -> std::vector<Mad> {
+    if (attribute_of(request) != Attribute::inquiry) return pmad_beside_driver(request, to);
+    const auto readiness = fabric.elapsed < 12s ? inquiry::Readiness::not_yet : inquiry::Readiness::ready;
+    Mad reply{};
+    write_reply_header(request, Status::ok, reply);
+    inquiry::encode(
+        {.total_size = 1, .readiness = readiness, .checksum = inquiry::checksum_of("a"), .text = "a"}, reply);
+    return {reply};
+  });
+  const auto ask_with = [&](Duration timeout) {
+    Requester requester(fabric, timeout);
+    Router router(requester, fabric.local);
+    RemoteAgent agent(router, kTarget, {});
+    requester.run(agent.locate());
+    return requester.run(inquire(agent, "q", 1));
+  };
+  EXPECT_THAT([&] { ask_with(1s); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("too busy")));
+  EXPECT_EQ(fabric.elapsed, 4s);
+  EXPECT_EQ(ask_with(6s), "a");
+  EXPECT_LT(fabric.sent, 140) << "ten times a second";
 }
 
 TEST(Client, ResetFindsThePortWithGetsAndNeverGuesses) {
@@ -178,20 +249,44 @@ TEST(Sweep, IsBoundedOverallAndPerNode) {
   EXPECT_EQ(one.most_at_once, 4);
 }
 
-TEST(Sweep, HostsWithoutPmadCostNoTimeoutInSeries) {
-  FakeFabric fabric([](const Mad& request, const Address&) { return firmware(request); });
-  Ports ports = subnet_of(300, 1);
-  read_counters(fabric.router, by_agent(ports), {.on_hosts = {.choice = AgentChoice::prefer_pmad}});
-  EXPECT_EQ(std::ranges::count(ports, "", &FabricPort::error), 300);
-  EXPECT_LT(fabric.elapsed, 500ms);
+TEST(Sweep, ThousandsOfHostsWaitForPmadTogether) {
+  // Half of them have a late pmad, and the others drop discovery.
+  FakeFabric fabric([](const Mad& request, const Address& to) {
+    return raw(to.path.lid) % 2 == 0 ? pmad_beside_driver(request, to) : firmware(request);
+  });
+  fabric.delay = late_discovery;
+  Round round{subnet_of(2000, 1)};
+  read_counters(fabric.router, by_agent(round.ports), {.on_hosts = {.choice = AgentChoice::prefer_pmad}});
+  EXPECT_EQ(round.missing(), 0);
+  EXPECT_EQ(round.without_pmad(), 1000);
+  EXPECT_EQ(fabric.elapsed, 1s);
 }
 
-TEST(Sweep, SwitchesThatDieMidwayCostOneTimeoutInAll) {
-  FakeFabric fabric([](const Mad& request, const Address& to) {
-    return raw(to.path.lid) <= 10 && get(request, kPortSelect) > 4 ? std::vector<Mad>() : firmware(request);
+TEST(Sweep, SwitchesThatDieMidwayCostTwoTimeoutsInAll) {
+  std::set<Lid> dead;
+  FakeFabric fabric([&](const Mad& request, const Address& to) {
+    if (raw(to.path.lid) <= 10 && get(request, kPortSelect) > 4) dead.insert(to.path.lid);
+    return dead.contains(to.path.lid) ? std::vector<Mad>() : firmware(request);
   });
   EXPECT_EQ(ports_read(fabric, subnet_of(100, 36)), (90 * 36) + (10 * 4));
-  EXPECT_EQ(fabric.elapsed, 1s);
+  EXPECT_EQ(fabric.elapsed, 2s);
+}
+
+TEST(Sweep, ASwitchThatStallsLosesNoPort) {
+  FakeFabric fabric([](const Mad& request, const Address&) { return firmware(request); });
+  bool has_stalled = false;
+  fabric.delay = [&](const Mad& request, const Address&) {
+    has_stalled |= get(request, kPortSelect) == 5;
+    return has_stalled ? std::max<Duration>(0s, 1900ms - fabric.elapsed) : 0s;
+  };
+  EXPECT_EQ(ports_read(fabric, subnet_of(1, 36)), 36);
+}
+
+TEST(Sweep, ASilentPortOfASwitchCostsOnlyItself) {
+  FakeFabric fabric([](const Mad& request, const Address&) {
+    return get(request, kPortSelect) == 5 ? std::vector<Mad>() : firmware(request);
+  });
+  EXPECT_EQ(ports_read(fabric, subnet_of(1, 36)), 35);
 }
 
 // A switch that announces AllPortSelect, and whose only count is on port 7.
@@ -228,6 +323,14 @@ TEST(Sweep, SparesPortCountersOnlyWhenTheSumShowsNothingThatIsWanted) {
   check(kXmitWait, Status::ok, kAllCounters, 2);
   check(kXmitWait, Status::ok, CounterSet(kAllCounters).reset(kXmitWait), 1);
   check(kXmitData, Status::ok, kErrorGroup, 0);
+}
+
+TEST(Sweep, ASumThatTimesOutLosesNoPort) {
+  FakeFabric fabric(switch_counting(kSymbolErrors));
+  fabric.delay = [](const Mad& request, const Address&) {
+    return get(request, kPortSelect) == kAllPorts ? 5s : 0s;
+  };
+  EXPECT_EQ(ports_read(fabric, subnet_of(1, 36)), 36);
 }
 
 TEST(Target, BadOnesAreRefused) {
