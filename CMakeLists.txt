@@ -31,7 +31,6 @@ find_library(csv_library csv REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 # rdma-core 32, for ibv_query_gid_ex.
 pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs>=1.11.32 libibumad)
-pkg_check_modules(netdisc REQUIRED IMPORTED_TARGET libibnetdisc)
 
 include(cmake/layers.cmake)
 add_subdirectory(lib)

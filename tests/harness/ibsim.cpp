@@ -15,7 +15,7 @@ std::string cable(size_t port, std::string_view kind, size_t number, size_t its_
 std::string simulator_arguments(const TempDir& files, const std::string& topology) {
   write_text(files / "topology", topology);
   lab::must("mkfifo {}", files / "console");
-  return fmt::format("--start -N 4096 -S 512 -P 80000 {} <>{}", files / "topology", files / "console");
+  return fmt::format("--start -N 8000 -S 1000 -P 80000 {} <>{}", files / "topology", files / "console");
 }
 
 }  // namespace
