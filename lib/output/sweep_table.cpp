@@ -174,6 +174,8 @@ class SweepTable {
     const auto append = [&](const std::string& doubt) {
       line += (line.size() - (line.rfind('\n') + 1) + 2 + doubt.size() > kLineWidth ? ";\n" : "; ") + doubt;
     };
+    if (report_.through_pmad && round.without_pmad() > 0)
+      append(counted(round.without_pmad(), "host port") + " read without pmad");
     if (round.unexplored() > 0) append("nothing is known beyond " + counted(round.unexplored(), "port"));
     if (!round.why_not_discovered.empty()) append("links were not checked");
     const auto is_unknown = [](const CableFinding& cable) {

@@ -13,7 +13,7 @@ void add_sweep_flags(CLI::App& sweep, Options& options) {
   add_file(sweep, "--threshold-file", options.threshold_file,
            "Counts that are no fault, as for ibqueryerrors");
   add_suppress(sweep, options);
-  sweep.add_flag("--no-fec,!--fec", options.no_fec, "Read FEC's counters only on ports with other errors");
+  sweep.add_flag("--no-fec,!--fec", options.no_fec, "Do not read FEC's counters");
   CLI::Option* check = sweep.add_flag(
       "--check", options.check, "Exit with 4 if there is a fault; through pmad, ask for each host's verdict");
   sweep
