@@ -27,14 +27,15 @@ PortKey named_port(const Connection& connection, const Ports& ports) {
   return {found.node->guid, options.port.value_or(found.node->is_switch ? 0 : found.port)};
 }
 
-PortKey addressed_port(Connection& connection) {
+PortKey addressed_port(Connection& connection, const Ports& ports) {
   const Options& options = connection.options;
-  const SmpRoute route =
-      options.target.empty() ? SmpRoute(DirectedRoute()) : SmpRoute(connection.target_address().path.lid);
-  const auto node = connection.smp().run(connection.smp().node_info(route));
-  if (!node)
-    fail("{} does not answer NodeInfo", options.target.empty() ? connection.local.name : options.target);
-  return {node->node_guid, options.port.value_or(node->is_switch ? 0 : node->arrival_port)};
+  const Lid lid = options.target.empty() ? connection.local.lid : connection.target_address().path.lid;
+  auto found = std::ranges::find(ports, lid, &FabricPort::lid);
+  if (found == ports.end())
+    found = std::ranges::find(ports, with_path_bits(lid, connection.local.lmc, 0), &FabricPort::lid);
+  if (found == ports.end()) fail("discovery found no port with LID {}", lid);
+  const Node& node = *found->self.node;
+  return {node.guid, options.port.value_or(node.is_switch ? 0 : found->self.port)};
 }
 
 // The port that was named, and then the other end of its cable if the link is up.
@@ -44,7 +45,7 @@ Ports find_cable_ends(Connection& connection) {
     fail("{} is a RoCE port, and only InfiniBand serves the physical layer in band", connection.local.name);
   const Ports ports = discover(connection.smp(), connection.node_names);
   const bool is_name = !options.target.empty() && !options.target_is_guid && is_node_name(options.target);
-  const PortKey key = is_name ? named_port(connection, ports) : addressed_port(connection);
+  const PortKey key = is_name ? named_port(connection, ports) : addressed_port(connection, ports);
   if (key.second == 0) fail("a switch has many cables: give the number of a port after TARGET");
   const FabricPort* near = find_port(ports, key);
   if (near == nullptr) fail("discovery did not find port {} of node {}", key.second, key.first);
