@@ -13,13 +13,12 @@ class Gate : public testing::Test {
  protected:
   Gate() {
     // It finds a flap at the Unix time in `flap`, unless `verdict` holds another line.
-    tool("pmactl", R"(since=${3#@}
-      if [ -e verdict ]; then cat verdict; exit "$(cat status)";
-         fi[-e flap] && ["$since" != 0s] &&
-             ["$(printf '%s\n' " $since " " $(cat flap) " | sort -n | head -n 1)" = "$since"] ||
-         exit 0 echo "UNHEALTHY: flap";
-         exit 1) ");
-        tool("sinfo", "cat state");
+    tool("pmactl", R"sh(since=${3#@}
+      if [ -e verdict ]; then cat verdict; exit "$(cat status)"; fi
+      [ -e flap ] && [ "$since" != 0s ] &&
+        [ "$(printf '%s\n' "$since" "$(cat flap)" | sort -n | head -n 1)" = "$since" ] || exit 0
+      echo "UNHEALTHY: flap"; exit 1)sh");
+    tool("sinfo", "cat state");
     tool("scontrol", R"(echo "$*" >>drains; echo drained >state)");
     tool("logger", R"(echo "$*" >>log)");
     write_text(files / "state", "mixed\n");
