@@ -1,0 +1,72 @@
+#include "topology/routes.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace pmad {
+
+const RouteBlock* ForwardingTable::block(size_t number) const {
+  if (number >= blocks.size()) return nullptr;
+  const std::optional<RouteBlock>& found = blocks[number];
+  return found ? &*found : nullptr;
+}
+
+void ForwardingTable::set(size_t number, const RouteBlock& ports) {
+  if (number >= blocks.size()) blocks.resize(number + 1);
+  blocks[number] = ports;
+}
+
+std::optional<uint8_t> ForwardingTable::port_for(Lid lid) const {
+  const RouteBlock* ports = block(raw(lid) / kLidsPerBlock);
+  return ports != nullptr ? std::optional((*ports)[raw(lid) % kLidsPerBlock]) : std::nullopt;
+}
+
+std::vector<Lid> Routes::lids_of(const FabricPort& port) const {
+  std::vector<Lid> lids;
+  const unsigned count = port.self.node->is_switch ? 1 : 1U << lmc;
+  for (unsigned offset = 0; is_unicast(port.lid) && offset < count; ++offset) {
+    if (const auto lid = static_cast<Lid>(raw(port.lid) + offset); is_unicast(lid)) lids.push_back(lid);
+  }
+  return lids;
+}
+
+std::vector<uint16_t> Routes::blocks_for(const Ports& ports) const {
+  std::set<uint16_t> numbers;
+  for (const FabricPort& port : ports) {
+    for (const Lid lid : lids_of(port)) numbers.insert(static_cast<uint16_t>(raw(lid) / kLidsPerBlock));
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
+TracedPath trace_path(const Ports& ports, const Routes& routes, const FabricPort& from, const FabricPort& to,
+                      Lid lid) {
+  TracedPath path{.from = &from, .to = &to, .lid = lid};
+  const auto ends = [&](TracedPath::End end) {
+    path.end = end;
+    return path;
+  };
+  std::set<Guid> passed;
+  for (const CableEnd* at = &from.self;;) {
+    const Node& node = *(path.last_node = at->node.get());
+    const bool is_target = node.guid == to.self.node->guid && (node.is_switch || at->port == to.self.port);
+    if (is_target) return ends(TracedPath::End::arrives);
+    if (!node.is_switch && !path.exits.empty()) return ends(TracedPath::End::wrong_node);
+    if (!passed.insert(node.guid).second) return ends(TracedPath::End::loop);
+
+    const FabricPort* exit = &from;
+    if (node.is_switch) {
+      const auto table = routes.tables.find(node.guid);
+      const auto number = table != routes.tables.end() ? table->second.port_for(lid) : std::nullopt;
+      if (!number) return ends(TracedPath::End::not_read);
+      if (*number == 0) return ends(TracedPath::End::wrong_node);
+      exit = find_port(ports, {node.guid, *number});
+      if (exit == nullptr) return ends(TracedPath::End::no_route);
+    }
+    path.exits.push_back(exit);
+    if (exit->is_down()) return ends(TracedPath::End::dead_link);
+    if (!exit->peer) return ends(TracedPath::End::not_read);
+    at = &*exit->peer;
+  }
+}
+
+}  // namespace pmad
