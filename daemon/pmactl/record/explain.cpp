@@ -1,0 +1,102 @@
+#include <cstdio>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "fabric/output.hpp"
+#include "os/fd.hpp"
+#include "output/record_report.hpp"
+#include "port/site_files.hpp"
+#include "record/record_access.hpp"
+#include "sysfs/host_links.hpp"
+#include "topology/host_ranges.hpp"
+#include "topology/slurm_job.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr size_t kMostJobRuns = 64;
+
+std::vector<JobRun> ask_sacct(const std::string& job) {
+  // NOLINTNEXTLINE(cert-env33-c): the command holds nothing of the user's but digits, + and _
+  FILE* pipe = popen(sacct_command(job).c_str(), "re");
+  if (pipe == nullptr) fail("cannot run sacct: {}", error_text());
+  std::string output;
+  for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output += static_cast<char>(byte);
+  if (pclose(pipe) != 0)
+    fail("sacct failed; without it, name the job's hosts and times with -w, --since and --until");
+  std::vector<JobRun> runs = parse_sacct(output, job);
+  if (runs.size() > kMostJobRuns)
+    fail("job {} has {} runs; ask for one task, such as {}", job, runs.size(), runs.front().id);
+  return runs;
+}
+
+// A fabric or a cable is not asked about the time before the record began, unless --since says so.
+Period window_from(const RecordFlags& flags, const RecordedFabric& fabric, WallTime now, const JobRun* run) {
+  Period window{fabric.watched.front().since, fabric.present(now)};
+  if (run != nullptr && run->end) window.until = *run->end + 1s;  // sacct drops the fraction
+  if (flags.until) window.until = moment_from("--until", *flags.until, now);
+  if (flags.since) {
+    window.since = moment_from("--since", *flags.since, now);
+  } else if (run != nullptr) {
+    window.since = run->start;
+  } else if (flags.hosts) {
+    window.since = window.until - 1h;
+  } else {
+    window.since = std::min(window.since, window.until - 1ms);
+    if (!flags.node) window.since = std::max(window.since, window.until - (24h * 7));
+  }
+  if (window.since >= window.until && !flags.until) window.until = now;
+  if (window.since >= window.until)
+    fail("the window would end at {}, which is not after its start at {}", iso_8601(window.until, local_zone),
+         iso_8601(window.since, local_zone));
+  return window;
+}
+
+PortKey asked_port(const RecordFlags& flags, const RecordedFabric& fabric, const ExplainQuestion& question) {
+  const std::string name = flags.node.value_or("");
+  const Ports ports = fabric.ports_at(std::max(question.window.until, fabric.watched.front().since));
+  const std::vector<const FabricPort*> found = ports_called(ports, question.mapped_names, name, flags.port);
+  if (found.front()->self.node->is_switch && !flags.port)
+    fail("\"{}\" is a switch: give the port's number too", name);
+  if (found.size() > 1)
+    fail("\"{0}\" has {1} ports: name one, such as '{2}' {3}, or ask about the host with -w {0}", name,
+         found.size(), found.front()->self.node->name, found.front()->self.port);
+  return found.front()->key();
+}
+
+}  // namespace
+
+int explain_command(const Options& options, const RecordFlags& flags) {
+  ExplainQuestion question{.mapped_names = load_node_names(options.node_name_map),
+                           .thresholds = record_thresholds(options)};
+  if (flags.hosts) question.hosts = expand_hosts(*flags.hosts);
+  if (flags.hosts && question.hosts.empty()) fail("-w names no host");
+  const std::vector<JobRun> runs = flags.job ? ask_sacct(*flags.job) : std::vector<JobRun>();
+
+  return with_record(flags, [&](RecordedFabric& fabric) {
+    int status = 0;
+    const auto answer = [&](const JobRun* run) {
+      question.window = window_from(flags, fabric, read_clocks().wall, run);
+      if (run != nullptr) question.hosts = run->hosts;
+      if (flags.node) question.port = asked_port(flags, fabric, question);
+      const Explanation explanation = explain(fabric, question);
+      write_output("", [&](const TextSink& sink) {
+        if (options.json) return write_explanation_json(explanation, run != nullptr ? run->id : "", sink);
+        if (run != nullptr) {
+          sink(printable(fmt::format("job {} on {}, {} to {}", run->id, shortened(fold_hosts(run->hosts), 60),
+                                     iso_8601(run->start, local_zone),
+                                     run->end ? iso_8601(*run->end, local_zone) : "now")) +
+               '\n');
+        }
+        sink(explanation_text(explanation, local_zone, flags.all));
+      });
+      if (!explanation.is_complete()) status = std::max(status, kExitPartial);
+      if (explanation.faults() > 0) status = kExitFault;
+    };
+    if (runs.empty()) answer(nullptr);
+    for (const JobRun& run : runs) answer(&run);
+    return status;
+  });
+}
+
+}  // namespace pmad
