@@ -58,7 +58,7 @@ class CableJudge {
     std::ranges::stable_sort(findings, {}, rank_of);
     const bool turned = findings.front().side == Side::far;
     for (Finding& finding : findings) {
-      const FabricPort& end = finding.side == Side::far ? *far : near;
+      const FabricPort& end = far != nullptr && finding.side == Side::far ? *far : near;
       if (finding.port.empty()) finding.port = end.self.name();
       if (end.peer) finding.far_end = end.peer->name();
       if (turned) finding.side = finding.side == Side::far ? Side::near : Side::far;

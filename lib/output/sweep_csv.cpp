@@ -41,6 +41,22 @@ bool comes_first(const CableEnd& a, const CableEnd& b) {
   return a.node->name != b.node->name ? natural_less(a.node->name, b.node->name) : a.key() < b.key();
 }
 
+// One end of each cable that has no row yet.
+std::vector<const FabricPort*> other_cables(const Ports& ports,
+                                            const std::unordered_set<PortKey, PortKeyHash>& written) {
+  std::vector<const FabricPort*> sound;
+  for (const FabricPort& port : ports) {
+    if (!port.peer && !port.self.node->is_listed) continue;
+    const bool is_second =
+        port.peer && comes_first(*port.peer, port.self) && far_end_of(ports, port) != nullptr;
+    const bool is_inside = port.peer && (is_aggregation_node(port.self.node->name) ||
+                                         is_aggregation_node(port.peer->node->name));
+    if (!is_second && !is_inside && !written.contains(port.key())) sound.push_back(&port);
+  }
+  std::ranges::sort(sound, comes_first, &FabricPort::self);
+  return sound;
+}
+
 }  // namespace
 
 void write_csv(const SweepReport& report, bool all, const TextSink& sink) {
@@ -69,17 +85,8 @@ void write_csv(const SweepReport& report, bool all, const TextSink& sink) {
   }
   if (!all) return;
 
-  std::vector<const FabricPort*> sound;
-  for (const FabricPort& port : ports) {
-    if (!port.peer && !port.self.node->is_listed) continue;
-    const bool is_second =
-        port.peer && comes_first(*port.peer, port.self) && far_end_of(ports, port) != nullptr;
-    const bool is_inside = port.peer && (is_aggregation_node(port.self.node->name) ||
-                                         is_aggregation_node(port.peer->node->name));
-    if (!is_second && !is_inside && !written.contains(port.key())) sound.push_back(&port);
-  }
-  std::ranges::sort(sound, comes_first, &FabricPort::self);
-  for (const FabricPort* port : sound) write(port->self, port->peer ? &*port->peer : nullptr, nullptr);
+  for (const FabricPort* port : other_cables(ports, written))
+    write(port->self, port->peer ? &*port->peer : nullptr, nullptr);
 }
 
 }  // namespace pmad

@@ -12,7 +12,6 @@ using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::UnorderedElementsAre;
 
 constexpr size_t kRails = 8;
 constexpr size_t kGpuHosts = 6;

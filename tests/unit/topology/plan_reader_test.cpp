@@ -15,6 +15,7 @@ std::vector<std::string> cables_in(std::string_view text) {
   std::vector<std::string> cables;
   for (const PlannedCable& cable : plan.cables) {
     std::vector<std::string> ends;
+    ends.reserve(cable.ends.size());
     for (const PlannedEnd& end : cable.ends) ends.push_back(plan.nodes[end.node].name + ":" + end.port);
     std::ranges::sort(ends);
     cables.push_back(fmt::format("{} {:g}", fmt::join(ends, " "), cable.rate.value_or(PlannedRate()).gbps));
@@ -113,7 +114,7 @@ TEST(PlanReader, WhatIsAmbiguousIsRefusedWithRowAndCause) {
            {headings + "gpu2,1,panel,4,,,dcim.frontport", "plan:5: the cable ends at the patch panel"},
            {headings + "\"gpu2,1,leaf1,4\ngpu3,1,leaf1,5\n", "plan:5: a quote is never closed"},
            {headings + std::string(257, 'n') + ",1,leaf1,4", "plan:5: a name has more than 256 bytes"},
-           {"Node,Port,Node,Port,Node\n", "plan:1: the headings \"Node\", \"Node\", \"Node\" are ambiguous"},
+           {"Node,Port,Node,Port,Node\n", R"(plan:1: the headings "Node", "Node", "Node" are ambiguous)"},
            {"Node A,Port A,Node B,Port B\n", "plan lists no cable"},
            {"gpu1,1,leaf1,3\n", "plan: expected the output of ibnetdiscover, or a table"},
            {"PK\3\4", "plan is a workbook"},
