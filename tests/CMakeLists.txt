@@ -101,6 +101,7 @@ foreach(source ${bench_sources})
   add_dependencies(benchmarks ${program})
 endforeach()
 target_link_libraries(bench_datapath PRIVATE memory_nic)
+target_link_libraries(bench_record PRIVATE pmad_store)
 
 add_subdirectory(phy_device)
 

@@ -27,6 +27,10 @@ show "pmactl status | head -n 7"
 echo
 echo "Now the cable of hca2 goes bad: it flaps, comes back with one lane, and garbles symbols."
 pmactl sweep -C hca0 --json --output /tmp/good.json
+printf 'gpu1 hca1' >/sys/class/infiniband/hca1/node_desc
+printf 'gpu2 hca2' >/sys/class/infiniband/hca2/node_desc
+pmactl sweep -C hca0 --record /tmp/fabric.db >/dev/null
+job_began=$EPOCHREALTIME
 wire hca2/1 flap 200
 wire hca2/1 width 1
 wire hca2/1 symbol_error 412
@@ -34,6 +38,12 @@ await 10 grep "hca2/1: link came up" /var/log/pmad.log
 show "pmactl check --since 2h" || verdict=$?
 show "pmactl sweep -C hca0 --since /tmp/good.json --check" || sweep=$?
 ((${verdict:-0} == 1 && ${sweep:-0} == 4))
+
+echo
+echo "A job ran on gpu1 and gpu2 meanwhile, and the fabric was being recorded. Was it the network?"
+pmactl sweep -C hca0 --record /tmp/fabric.db >/dev/null
+show "pmactl explain --record /tmp/fabric.db -w 'gpu[1-2]' --since @$job_began" || explained=$?
+((${explained:-0} == 4))
 
 [[ ${1:-} == --shell ]] || exit 0
 cat <<END

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/cable_command.hpp"
 #include "cli/flags.hpp"
+#include "cli/record_commands.hpp"
 #include "client/bench.hpp"
 #include "os/fd.hpp"
 
@@ -69,6 +70,7 @@ void add_commands(CLI::App& app, Options& options, Run& chosen) {
   add_repeating(watch, options);
 
   add_sweep_flags(add("sweep", "Find the subnet's bad cables", sweep_command), options);
+  add_record_commands(app, options, chosen);
 
   add_cable_command(app, options, chosen);
 

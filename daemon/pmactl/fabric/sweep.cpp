@@ -10,6 +10,7 @@
 #include "output/sweep_report.hpp"
 #include "port/connection.hpp"
 #include "port/site_files.hpp"
+#include "record/sweep_recorder.hpp"
 #include "store/sweep_baseline.hpp"
 #include "sysfs/host_links.hpp"
 
@@ -54,6 +55,7 @@ class SweepCommand {
     if (options.csv && options.repeats() && options.output.empty())
       fail("--csv is one table, so repeating it needs --output");
     if (!options.output.empty()) check_output_file(options.output);
+    if (!options.record.empty()) recorder_.emplace(options, *fabric_);
     if (!options.since.empty()) history_.add_baseline(baseline_, read_clocks());
   }
 
@@ -70,8 +72,8 @@ class SweepCommand {
  private:
   // A table of one round needs no traffic, and mostly no PortXmitWait, which spares most requests.
   CounterSet wanted() const {
-    if (options_.json || options_.prometheus || options_.repeats() || criteria_.since != nullptr ||
-        !options_.hosts.empty())
+    if (recorder_ || options_.json || options_.prometheus || options_.repeats() ||
+        criteria_.since != nullptr || !options_.hosts.empty())
       return kAllCounters;
     const bool judges_waiting = criteria_.thresholds.contains(kCounters[kXmitWait].name);
     return (judges_waiting ? kErrorsAndWait : kErrorGroup) & ~options_.suppressed;
@@ -127,7 +129,12 @@ class SweepCommand {
 
   void report(Round& round) {
     const Instant now = read_clocks();
-    history_.add_round(round.ports, now);
+    if (recorder_) {
+      recorder_->add_round(round, known_, history_, criteria_, now);
+      partial_ |= recorder_->has_failed();
+    } else {
+      history_.add_round(round.ports, now);
+    }
     // The hour before the window counts towards the limits of an hour.
     if (criteria_.since == nullptr) history_.forget_before(now.wall - kRecentWindow - 1h);
     std::vector<CableFinding> findings =
@@ -164,6 +171,7 @@ class SweepCommand {
   const std::unique_ptr<Fabric> fabric_;
   Ports known_;  // from the cache, and then from the last round
   FabricHistory history_;
+  std::optional<SweepRecorder> recorder_;
   PhyRounds phy_{options_};
   bool found_fault_ = false;
   bool partial_ = false;

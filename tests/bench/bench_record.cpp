@@ -1,0 +1,141 @@
+// What the fabric's record costs: bench_record [DAYS [PREFIX]]. The long record has 90 days unless DAYS says
+// otherwise. PREFIX is put before each command to run it on another fabric than a generated one on ibsim.
+#include <random>
+
+#include "bench/figures.hpp"
+#include "harness/ibsim.hpp"
+#include "store/fabric_recorder.hpp"
+#include "topology/host_ranges.hpp"
+
+namespace pmad {
+namespace {
+
+using lab::print_row;
+
+double megabytes_of(const std::string& file) { return static_cast<double>(lab::fs::file_size(file)) / 1e6; }
+
+void compare_rounds(const std::string& prefix, const std::string& record) {
+  const auto timed = [&](const std::string& command) {
+    return [=] { return lab::seconds_of([&] { lab::must("{} {} >/dev/null", prefix, command); }); };
+  };
+  const std::string sweep = "pmactl sweep --prometheus -i 0.001";
+  // A process reads all tables in its first round, so a quiet round is what three more rounds add.
+  const lab::Interleaved seconds(3, {{"plain 1", timed(sweep + " -c 1")},
+                                     {"plain 4", timed(sweep + " -c 4")},
+                                     {"recorded 1", timed(sweep + " -c 1 --record " + record)},
+                                     {"recorded 4", timed(sweep + " -c 4 --record " + record)},
+                                     {"stock tables", timed("/usr/sbin/dump_fts")}});
+  const double plain = (seconds.median_of("plain 4") - seconds.median_of("plain 1")) / 3;
+  const double recorded = (seconds.median_of("recorded 4") - seconds.median_of("recorded 1")) / 3;
+  print_row("A recorded round of a quiet fabric", "{:.2f} times a plain one ({:.2f} s against {:.2f} s)",
+            recorded / plain, recorded, plain);
+  const double tables = seconds.median_of("recorded 1") - seconds.median_of("plain 1");
+  print_row("All forwarding tables, with opening the record",
+            "{:.1f}x as fast as `dump_fts` ({:.2f} s against {:.2f} s)",
+            seconds.median_of("stock tables") / tables, tables, seconds.median_of("stock tables"));
+}
+
+// Goes on from the rounds that pmactl recorded, on an injected clock.
+class LongRecord {
+ public:
+  explicit LongRecord(std::string file) : file_(std::move(file)) {
+    const RecordWriter writer(file_, {});
+    now_ = writer.last_round().value_or(now_);
+    memory_ = writer.recall({Time{}, now_}, now_).value_or(memory_);
+    for (FabricPort& port : memory_.ports) port.counters.present = kAllCounters;
+  }
+
+  void add_quiet_day() {
+    const double before = megabytes_of(file_);
+    {
+      FabricRecorder recorder(
+          {file_, {}, 1min, [](const std::string& text) { throw std::logic_error(text); }});
+      Ports previous;
+      for (int round = 0; round < 24 * 60; ++round) {
+        now_ += 1min;
+        const Instant now{Time(round * 1min), now_};
+        for (FabricPort& port : memory_.ports) {
+          port.discovered = true;
+          port.counters.read_at = now.time;
+          port.counters.values[kXmitData] += 1'000'000'000;
+          port.counters.values[kRcvData] += 1'000'000'000;
+        }
+        recorder.recall(memory_.ports, previous, memory_.history, now);
+        recorder.keep(memory_.ports, memory_.history, memory_.history.add_round(memory_.ports, now), {},
+                      memory_.routes, Lid{}, now_);
+      }
+    }
+    print_row("A quiet day of one-minute rounds", "adds {:.2f} MB to {:.1f} MB", megabytes_of(file_) - before,
+              before);
+  }
+
+  // The counts of 60 rounds are written together, which gives the same rows in a sixtieth of the time.
+  void add_noisy_days(int days) {
+    RecordWriter writer(file_, {});
+    for (int hour = 0; hour < 24 * days; ++hour) {
+      FabricNews news;
+      for (int round = 0; round < 60; ++round) add_noise(news, hour % 4 == 0 && round == 0);
+      writer.keep_up(now_, {});
+      writer.write({.time = now_,
+                    .longest_gap = 2h,
+                    .ports = memory_.ports,
+                    .history = memory_.history,
+                    .news = news,
+                    .routes = memory_.routes});
+    }
+    print_row(fmt::format("{} days in which 1% of {} ports count in each round", days, memory_.ports.size()),
+              "{:.0f} MB", megabytes_of(file_));
+  }
+
+  void explain_a_day() const {
+    std::set<std::string> hosts;
+    for (const FabricPort& port : memory_.ports) {
+      const std::string_view host = host_of(port.self.node->name);
+      if (!port.self.node->is_switch && !host.empty() && hosts.size() < 1000) hosts.emplace(host);
+    }
+    const int64_t end = now_.time_since_epoch() / 1s;
+    const lab::Result result = lab::run(
+        "/usr/bin/time -q -f '%e s and %M KiB, of which %U s in user code' pmactl explain --record {} -w "
+        "'{}' --since @{} --until @{}",
+        file_, fold_hosts({hosts.begin(), hosts.end()}), end - 86400, end);
+    if (result.status != 0 && result.status != 4) throw std::runtime_error(result.out + result.err);
+    print_row(fmt::format("`explain` for {} hosts and its last day", hosts.size()), "{}",
+              result.err.substr(0, result.err.find('\n')));
+  }
+
+ private:
+  void add_noise(FabricNews& news, bool with_fault) {
+    const auto any_port = [&] { return memory_.ports[random_() % memory_.ports.size()].key(); };
+    const auto rise_of = [&](uint64_t count) { return Rise{now_ + 1ms, now_ + 1min, count, true}; };
+    for (size_t count = 0; count < memory_.ports.size() / 100; ++count)
+      news.counts.push_back({any_port(), kCounters[random_() % 2 == 0 ? kSymbolErrors : kXmitDiscards].name,
+                             rise_of(1 + (random_() % 5))});
+    if (with_fault) news.counts.push_back({any_port(), kCounters[kRcvErrors].name, rise_of(400)});
+    now_ += 1min;
+  }
+
+  std::string file_;
+  WallTime now_;
+  SweepMemory memory_;
+  std::minstd_rand random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): each run makes the same record
+};
+
+}  // namespace
+}  // namespace pmad
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  std::optional<lab::SimulatedFabric> generated;
+  const std::string prefix =
+      arguments.size() > 1 ? arguments[1] : generated.emplace(lab::fat_tree()).attach("");
+  const lab::TempDir folder;
+  pmad::compare_rounds(prefix, folder / "fabric.db");
+  pmad::LongRecord record(folder / "fabric.db");
+  record.add_quiet_day();
+  record.add_noisy_days(arguments.empty() ? 90 : std::stoi(arguments[0]));
+  record.explain_a_day();
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}
