@@ -78,7 +78,9 @@ void History::update_condition(Time now) {
                  .saturated = saturated};
   if (next.link) next.link->lid = {};
   for (const auto& [name, baseline] : baselines) {
-    if (baseline.unreadable_since && !is_routine(name)) next.unreadable.insert(name);
+    // One name is enough for the verdict.
+    if (baseline.unreadable_since && !is_routine(name) && next.unreadable.empty())
+      next.unreadable.insert(name);
   }
   if (!conditions.empty()) {
     const Condition& last = conditions.back();
@@ -87,6 +89,8 @@ void History::update_condition(Time now) {
     if (next == last) return;
   }
   next.since = now;
+  // They are large and come seldom, so the vector is not left to double.
+  conditions.reserve(conditions.size() + 1);
   conditions.push_back(std::move(next));
   if (conditions.size() <= kMaxSeriesLength) return;
   conditions.erase(conditions.begin());

@@ -47,13 +47,29 @@ Occurrence occurrence_in(const Statement& row, Duration origin) {
 }
 
 // A condition is stored as an event from `state_since` to `since`, whose count says if it has the first.
-Series as_series(const std::vector<Condition>& conditions) {
-  Series series;
-  for (const Condition& condition : conditions) {
-    series.push_back({condition.state_since.value_or(condition.since), condition.since,
-                      condition.state_since ? 1U : 0U, false, format_condition(condition)});
+// Conditions never change, so only the newest are written and the oldest deleted.
+void save_conditions(const Database& database, const StoredPort& port) {
+  const auto stored = [&](Time time) { return (time.time_since_epoch() + port.origin).count(); };
+  constexpr std::string_view kRows = "FROM events WHERE port = ?1 AND kind = ?2 AND counter = ''";
+  Statement newest = database.prepare(fmt::format("SELECT max(last_ns) {}", kRows));
+  newest.with(port.id, kConditionKind).next();
+  const int64_t written_until = newest.is_null(0) ? INT64_MIN : newest.integer(0);
+  newest.next();
+
+  Statement replace = database.prepare("REPLACE INTO events VALUES (?, ?, '', ?, ?, ?, ?, 0, ?)");
+  std::pair<Time, int64_t> key{kLongAgo, 0};
+  for (const Condition& condition : port.history.conditions) {
+    if (stored(condition.since) < written_until) continue;
+    key = {condition.since, condition.since == key.first ? key.second + 1 : 0};
+    replace.run(port.id, kConditionKind, stored(condition.since), key.second,
+                stored(condition.state_since.value_or(condition.since)), condition.state_since.has_value(),
+                format_condition(condition));
   }
-  return series;
+  database
+      .prepare(fmt::format("DELETE {0} AND (last_ns, tie) <= "
+                           "(SELECT last_ns, tie {0} ORDER BY last_ns DESC, tie DESC LIMIT 1 OFFSET ?3)",
+                           kRows))
+      .run(port.id, kConditionKind, port.history.conditions.size());
 }
 
 void add_stored_row(History& history, const std::string& kind, std::string counter, Occurrence row) {
@@ -147,8 +163,7 @@ void MemoryDatabase::save_port(const PortChanges& changes) {
       .run(port.id, port.label.name(), port.origin.count(), format_port_state(port));
   for (const auto& [topic, series] : port.history.series)
     save_series(port, kind_info(topic.kind).name, topic.counter, series);
-  if (!port.history.conditions.empty())
-    save_series(port, kConditionKind, {}, as_series(port.history.conditions));
+  if (!port.history.conditions.empty()) save_conditions(database_, port);
 }
 
 // Writes only the rows that differ.

@@ -220,7 +220,10 @@ TEST(MemoryDatabase, ReadsBackWhatWasSavedPieceByPiece) {
   stored.neighbours = {Guid{UINT64_MAX}};
   const std::array<int64_t, 1> kept{7};
   for (int round = 0; round < 3; ++round) {
-    for (int sample = 0; sample < 500; ++sample) port.count("PortRcvErrors", 1);
+    for (int sample = 0; sample < 500; ++sample) {
+      port.seen.link = sample % 2 == 0 ? kDownLink : kHdrLink;
+      port.count("PortRcvErrors", 1);
+    }
     for (const char* source : {"one", "two"})
       port.history.record({{EventKind::set}, {port.now.time, port.now.time, UINT64_MAX, false, source}});
     stored.history = port.history;
