@@ -64,8 +64,8 @@ class SelectBits : public Scenario {
   std::vector<std::string> cleared_by(uint16_t attribute, uint32_t select, uint32_t select2) {
     tree_.fill("hca1/1", ++value_);
     EXPECT_TRUE(eventually([&] {
-      const Json totals = daemon_->status()["totals"];
-      return std::all_of(totals.begin(), totals.end(), [&](const Json& total) { return total == value_; });
+      const auto totals = daemon_->status()["totals"].get<Counters>();
+      return std::ranges::all_of(totals, [&](const auto& total) { return total.second == value_; });
     }));
     EXPECT_EQ(status_of(client_.ask(clear_request(attribute, static_cast<uint16_t>(select), select2), way_)),
               0);

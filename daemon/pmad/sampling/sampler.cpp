@@ -49,7 +49,7 @@ bool Sampler::ask_for_sample(Time asked_at, bool with_driver) {
 }
 
 void Sampler::change_ledger(const std::function<void(Ledger&)>& change) {
-  store_->update(log_, change,
+  store_->update(log_, std::cref(change),
                  [&](const Ledger* ledger, const std::string& file_error) { publish(ledger, file_error); });
 }
 
