@@ -51,10 +51,12 @@ void Recorders::take_stock(std::vector<PresentPort> present) {
 
 std::vector<const PresentPort*> Recorders::match_entries() {
   std::vector<const PresentPort*> unmatched;
+  unmatched.reserve(present_.size());
   for (const PresentPort& port : present_) unmatched.push_back(&port);
   // An SMI device has the GUID and the function of its parent, which must come first.
   std::ranges::stable_partition(unmatched, &PresentPort::has_history);
   std::vector<PortLabel> labels;
+  labels.reserve(entries_.size());
   for (const Entry& entry : entries_) labels.push_back(entry.recorder->label());
 
   std::vector<const PresentPort*> matches(entries_.size());
@@ -114,6 +116,7 @@ void Recorders::look_at_adapter(Entry& entry, bool with_link) {
     entry.without_verbs_since.reset();
     if (entry.is_foreign) return;
     std::vector<PortLabel> labels;
+    labels.reserve(present_.size());
     for (const PresentPort& port : present_) labels.push_back(port.label);
     return entry.recorder->note_absence(excuse_for(entry.recorder->label(), labels));
   }

@@ -56,7 +56,7 @@ class Recorders {
 
   // In the order of the list of entries; null for a port that is gone.
   std::vector<const PresentPort*> match_entries();
-  void arrive(Entry& entry, const PresentPort& port, std::span<const Guid> guids);
+  static void arrive(Entry& entry, const PresentPort& port, std::span<const Guid> guids);
   void look_at_adapter(Entry& entry, bool with_link);
   void tell_memory();
 
