@@ -129,34 +129,41 @@ TEST_F(Faults, AFailedQpKeepsItsNumberAndSendErrorsAreCounted) {
 }
 
 TEST_F(Faults, TheDeviceIsRemovedAndAddedAndNothingLeaks) {
-  constexpr int kRounds = 30;
-  constexpr size_t kCompared = 3;
+  constexpr uint64_t kRoundsToSettle = 6;
+  constexpr uint64_t kRounds = 24;
+  // A replug's events take about 2.3 kB, in the history and in SQLite's cache of it.
+  constexpr uint64_t kBytesEach = 3072;
   const TempDir files;
   // glibc's cache for each thread counts as allocated, and takes dozens of replugs to fill.
   Daemon daemon({.wrapper = fmt::format("env GLIBC_TUNABLES=glibc.malloc.tcache_count=0 HEAP_METER={} "
                                         "LD_PRELOAD='{}/tests/libheap_meter.so'",
                                         files / "heap", PMAD_BUILD_DIR)});
   Load load("hca1/1");
-  uint64_t descriptors = 0;
-  std::vector<uint64_t> heap;
-  for (int round = 0; round < kRounds; ++round) {
+  const auto replug = [&] {
     wire("hca1", "present", 0);
     wire("hca1", "present", 1);
     expect_recovery(load);
     daemon.probed("hca1/1");
     daemon.probed("hca1/2");
-    if (round == 2) descriptors = usage_of(daemon.process().pid()).descriptors;
+  };
+  uint64_t heap = 0;
+  const auto read_heap = [&] {
     fs::remove(files / "heap");
-    ASSERT_TRUE(eventually([&] { return read_text(files / "heap").ends_with('\n'); }));
-    heap.push_back(std::stoull(read_text(files / "heap")));
+    EXPECT_TRUE(eventually([&] { return read_text(files / "heap").ends_with('\n'); }));
+    return heap = std::stoull(read_text(files / "heap"));
+  };
+
+  // A reading may include the buffers of work that is still under way, so the lowest one counts.
+  uint64_t settled = UINT64_MAX;
+  for (uint64_t round = 0; round < kRoundsToSettle; ++round) {
+    replug();
+    if (round >= kRoundsToSettle / 2) settled = std::min(settled, read_heap());
   }
-  EXPECT_TRUE(eventually([&] { return usage_of(daemon.process().pid()).descriptors <= descriptors; }, 2s));
-  // One reading may include a sample that is being stored. Each replug adds its events to the history.
-  const std::span<const uint64_t> rounds(heap);
-  const uint64_t replugs_between = kRounds - (2 * kCompared);
-  EXPECT_LE(std::ranges::min(rounds.last(kCompared)),
-            std::ranges::min(rounds.subspan(kCompared, kCompared)) + (replugs_between * 2048));
-  fmt::print("bytes allocated after each replug: {}\n", heap);
+  const uint64_t descriptors = usage_of(daemon.process().pid()).descriptors;
+  for (uint64_t round = 0; round < kRounds; ++round) replug();
+  EXPECT_TRUE(eventually([&] { return usage_of(daemon.process().pid()).descriptors <= descriptors; }));
+  EXPECT_TRUE(eventually([&] { return read_heap() <= settled + (kRounds * kBytesEach); }));
+  fmt::print("the heap went from {} to {} bytes in {} replugs\n", settled, heap, kRounds);
   EXPECT_EQ(occurrences(daemon.log(), "passed over"), 0);
 }
 
