@@ -34,6 +34,7 @@ pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs>=1.11.32 libibumad)
 
 include(cmake/layers.cmake)
 add_subdirectory(lib)
+add_subdirectory(page)
 add_subdirectory(daemon)
 add_subdirectory(packaging)
 if(BUILD_TESTING)

@@ -1,55 +1,33 @@
-# Example Prometheus rules for the metrics of pmad's metrics_file.
+# Prometheus rules for the metrics in pmad's metrics_file. They follow the verdict of `pmactl check`, so the limits are
+# set in pmad.toml and not here.
 groups:
   - name: pmad
     rules:
-      - alert: InfinibandLinkFlapping
-        expr: increase(pmad_link_downed_total[15m]) > 2
-        labels:
-          severity: critical
-        annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} went down more than twice in 15 minutes"
-
-      - alert: InfinibandLinkDown
-        # An empty second port has never been active.
-        expr: pmad_link_state != 4 and pmad_link_has_been_active == 1
+      - alert: InfinibandPortUnhealthy
+        # A fault stays in the verdict for 15 minutes, so a short flap alerts too.
+        expr: pmad_check_status == 2
         for: 2m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} is no longer active; see pmactl events"
+          summary: "{{ $labels.device }}/{{ $labels.port }} of {{ $labels.instance }} is unhealthy; run pmactl check -v"
 
-      - alert: InfinibandLinkDegraded
-        expr: pmad_link_rate_bytes_per_second < pmad_link_best_rate_bytes_per_second
-        for: 5m
+      - alert: InfinibandHostUnhealthy
+        # Some faults belong to no port, such as too few rails.
+        expr: pmad_host_check_status == 2 unless on (instance) pmad_check_status == 2
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} is unhealthy; run pmactl check -v"
+
+      - alert: InfinibandVerdictUnknown
+        expr: pmad_host_check_status == 3
+        for: 30m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} is slower than it has been; check its cable"
-
-      - alert: InfinibandSymbolErrors
-        expr: rate(pmad_symbol_error_total[10m]) * 3600 > 120
-        for: 10m
-        labels:
-          severity: warning
-        annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} has over 120 symbol errors an hour; check its cable"
-
-      - alert: InfinibandReceiveErrors
-        expr: rate(pmad_port_errors_received_total[10m]) / rate(pmad_port_packets_received_total[10m]) > 1e-6
-        for: 10m
-        labels:
-          severity: warning
-        annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} receives more than one bad packet in a million"
-
-      - alert: InfinibandCounterSaturated
-        # PortXmitWait fills in seconds on a busy, healthy link.
-        expr: pmad_saturated{counter!="PortXmitWait"} == 1
-        for: 5m
-        labels:
-          severity: warning
-        annotations:
-          summary: "{{ $labels.counter }} of {{ $labels.device }}/{{ $labels.port }} is stuck at its maximum"
+          summary: "The links of {{ $labels.instance }} cannot be judged; run pmactl check -v"
 
       - alert: PmadMetricsStale
         # node_exporter keeps serving the file of a dead daemon. Allow several times sample_period_ms.
@@ -58,6 +36,16 @@ groups:
           severity: warning
         annotations:
           summary: "pmad on {{ $labels.instance }} has not written its metrics for 5 minutes; run pmactl doctor"
+
+      - alert: PmadMetricsMissing
+        # A host that is switched off is not scraped, and does not alert here.
+        expr: >
+          (last_over_time(pmad_host_check_status[1d]) unless pmad_host_check_status) and on (instance) up == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} is up, and its verdict is no longer in its metrics; run pmactl doctor"
 
       - alert: PmadPortNotServed
         expr: pmad_port_serving == 0

@@ -1,96 +1,90 @@
-# Example Prometheus rules for the metrics of `pmactl sweep --prometheus`, which pmad-sweep.service writes.
+# Prometheus rules for the metrics of `pmactl sweep --prometheus`, which pmad-sweep.service writes. They follow the
+# sweep's findings, so the limits are set with --threshold-file and not here.
 groups:
   - name: pmad-fabric
     rules:
+      - alert: InfinibandFabricSwitchDown
+        # The switch's links and hosts are part of this one finding.
+        expr: pmad_fabric_cable_fault{kind="outage", scope="fabric"} == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.node }} is gone from the fabric; run pmactl explain"
+
       - alert: InfinibandFabricLinkDown
-        expr: pmad_fabric_cable_fault{kind="down"} == 1
+        expr: pmad_fabric_cable_fault{kind="down", scope="fabric"} == 1
         for: 5m
         labels:
           severity: critical
         annotations:
           summary: "The link from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} is down"
 
-      - alert: InfinibandFabricOutage
-        expr: pmad_fabric_cable_fault{kind="outage"} == 1
-        for: 5m
+      - alert: InfinibandFabricHostDown
+        # The host may have been switched off on purpose. A reboot takes less than this.
+        expr: pmad_fabric_cable_fault{kind=~"down|outage", scope="host"} == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.node }}{{ with $labels.peer_node }} to {{ . }}{{ end }} is down; is the host switched off?"
+
+      - alert: InfinibandFabricCableFault
+        expr: pmad_fabric_cable_fault{kind!~"down|outage"} == 1
+        for: 2m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.node }} is gone from the fabric; run pmactl sweep"
+          summary: "{{ $labels.node }} port {{ $labels.port }}{{ with $labels.peer_node }} to {{ . }} port {{ $labels.peer_port }}{{ end }}: {{ $labels.kind }}; run pmactl explain"
 
-      - alert: InfinibandFabricMiswired
-        expr: pmad_fabric_cable_fault{kind="miswired"} == 1
-        for: 5m
+      - alert: InfinibandFabricCableUnknown
+        expr: pmad_fabric_cable_unknown == 1
+        for: 30m
         labels:
           severity: warning
         annotations:
-          summary: "The cable from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} is not as planned"
+          summary: "{{ $labels.node }} port {{ $labels.port }} cannot be judged ({{ $labels.kind }}); run pmactl sweep"
 
-      - alert: InfinibandFabricLinkDegraded
-        expr: pmad_fabric_cable_fault{kind="degraded"} == 1
-        for: 5m
-        labels:
-          severity: warning
-        annotations:
-          summary: "The link from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} runs below its rate"
-
-      - alert: InfinibandFabricLinkFlapping
-        expr: (increase(pmad_fabric_link_downed_total[15m]) > 2) * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
-        labels:
-          severity: critical
-        annotations:
-          summary: "{{ $labels.node }} port {{ $labels.port }} went down more than twice in 15 minutes"
-
-      - alert: InfinibandFabricSymbolErrors
-        expr: (rate(pmad_fabric_symbol_error_total[10m]) * 3600 > 120) * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
-        for: 10m
-        labels:
-          severity: warning
-        annotations:
-          summary: "{{ $labels.node }} port {{ $labels.port }} has over 120 symbol errors an hour; check its cable"
-
-      - alert: InfinibandFabricReceiveErrors
+      - alert: InfinibandFabricPortsUnread
+        # Ports behind a dead link have that link's alert. A RoCE host has no link that the sweep could see.
         expr: >
-          (rate(pmad_fabric_port_errors_received_total[10m]) / rate(pmad_fabric_port_packets_received_total[10m]) > 1e-6)
-          * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
-        for: 10m
+          count by (instance) (pmad_fabric_port_up == 0 and (pmad_fabric_port_link_state == 4 or pmad_fabric_port_up{target!=""}))
+        for: 30m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.node }} port {{ $labels.port }} receives more than one bad packet in a million"
-
-      # PortXmitWait and the 32-bit traffic counters fill on any busy link.
-      - alert: InfinibandFabricCounterSaturated
-        expr: >
-          pmad_fabric_saturated{counter!~"PortXmitWait|Port(Xmit|Rcv)(Data|Pkts)"}
-          * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
-        for: 5m
-        labels:
-          severity: warning
-        annotations:
-          summary: "{{ $labels.counter }} of {{ $labels.node }} port {{ $labels.port }} is stuck at its maximum"
-
-      - alert: InfinibandFabricPortUnread
-        expr: >
-          (pmad_fabric_port_up == 0 unless pmad_fabric_port_link_state == 1)
-          * on (instance, guid, target, port) group_left (node) pmad_fabric_port_info
-        for: 10m
-        labels:
-          severity: warning
-        annotations:
-          summary: "The counters of {{ $labels.node }} port {{ $labels.port }} cannot be read"
+          summary: "The counters of {{ $value }} ports cannot be read; run pmactl sweep"
 
       - alert: InfinibandFabricUnexplored
         expr: pmad_fabric_unexplored_ports > 0
-        for: 5m
+        for: 15m
         labels:
           severity: warning
         annotations:
           summary: "{{ $value }} ports lead to nodes that do not answer; run pmactl sweep"
+
+      - alert: InfinibandFabricDiscoveryFailing
+        # Links that were down keep their alerts meanwhile, and no new one can be seen.
+        expr: pmad_fabric_discovery_failed == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The sweep on {{ $labels.instance }} cannot discover the subnet; does it have the M_Key?"
 
       - alert: InfinibandFabricSweepStale
         expr: time() - pmad_fabric_sweep_timestamp_seconds > 600
         labels:
           severity: warning
         annotations:
-          summary: "The fabric has not been swept for 10 minutes"
+          summary: "The sweep on {{ $labels.instance }} has not ended a round for 10 minutes"
+
+      - alert: InfinibandFabricSweepMissing
+        expr: >
+          (last_over_time(pmad_fabric_sweep_timestamp_seconds[1d]) unless pmad_fabric_sweep_timestamp_seconds)
+          or absent_over_time(pmad_fabric_sweep_timestamp_seconds[1d])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The metrics of the sweep{{ with $labels.instance }} on {{ . }}{{ end }} are missing"

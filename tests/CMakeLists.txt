@@ -52,9 +52,6 @@ endforeach()
 add_check(extended.host 1200 ${host_tests} --gtest_filter=Extended*)
 add_check(extended.compilers 1800 ${PROJECT_SOURCE_DIR}/scripts/check-build gcc11 pmad pmactl)
 
-file(GLOB rule_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*_test.yml)
-add_check(alerts 60 promtool test rules ${rule_tests})
-
 add_check(layers 60 ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -xc++ /dev/null
           "-I$<JOIN:$<TARGET_PROPERTY:pmad_rdma,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
           -include rdma/inventory.hpp -include client/transport.hpp COMMAND_EXPAND_LISTS)

@@ -44,6 +44,7 @@ echo "A job ran on gpu1 and gpu2 meanwhile, and the fabric was being recorded. W
 pmactl sweep -C hca0 --record /tmp/fabric.db >/dev/null
 show "pmactl explain --record /tmp/fabric.db -w 'gpu[1-2]' --since @$job_began" || explained=$?
 ((${explained:-0} == 4))
+pmactl explain --record /tmp/fabric.db -w 'gpu[1-2]' --since "@$job_began" --html >/job/kept || (($? == 4))
 
 [[ ${1:-} == --shell ]] || exit 0
 cat <<END

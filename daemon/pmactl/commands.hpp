@@ -58,6 +58,7 @@ struct Options {
   std::string since;
   std::string plan;
   bool csv = false;
+  bool html = false;
   std::string threshold_file;
   CounterSet suppressed;
   bool no_fec = false;

@@ -87,7 +87,7 @@ Explanation explain(RecordedFabric& fabric, const ExplainQuestion& question) {
   for (size_t index = 0; index < cables.size(); ++index) {
     const RecordedCable& cable = cables[index];
     if (!links.includes(cable.near) || !links.includes(cable.far)) continue;
-    ++explanation.links;
+    explanation.link_ends.push_back(cable.near);
     for (Incident& incident : incidents[index]) incident.use = links.use_of(cable.near, incident.when);
     if (links.depends_on_routes(cable))
       std::erase_if(incidents[index], [](const Incident& one) { return !one.use; });

@@ -55,7 +55,7 @@ struct Explanation {
   size_t hosts = 0;  // that the record knows
   std::vector<std::string> unknown_hosts;
   std::vector<Period> gaps;
-  size_t links = 0;
+  std::vector<PortKey> link_ends;  // one end of each link that was judged
   // Those with something to say. For the whole fabric the worst comes first, and else the earliest fault.
   std::vector<CableReport> cables;
   std::vector<FabricEvent> events;  // oldest first

@@ -74,7 +74,7 @@ void write_explanation_json(const Explanation& explanation, const std::string& j
   head["job"] = name_or_null(job);
   head["faults"] = explanation.faults();
   head["complete"] = explanation.is_complete();
-  head["links"] = explanation.links;
+  head["links"] = explanation.link_ends.size();
   head["hosts"] = explanation.hosts;
   head["unknown_hosts"] = explanation.unknown_hosts;
   const std::string text = to_text(head);

@@ -42,7 +42,7 @@ class ExplanationText {
     add_events();
     add_remarks();
     if (left_out_ > 0) notes_.add({"", "", fmt::format("and {} more; --all lists them", left_out_)});
-    return faults.text() + notes_.text() + summary();
+    return faults.text() + notes_.text() + explanation_summary(explanation_);
   }
 
  private:
@@ -63,13 +63,6 @@ class ExplanationText {
     return clock_of(period.since) == clock_of(period.until) ? start : start + "-" + clock_of(period.until);
   }
 
-  std::string use_text(const std::optional<LinkUse>& use) const {
-    if (!use) return "";
-    if (use->certainty == LinkUse::Certainty::routed)
-      return fmt::format("routed: {} of {} hosts", use->hosts, explanation_.hosts);
-    return use->certainty == LinkUse::Certainty::own_cable ? "a host's own cable" : "on a shortest path";
-  }
-
   // The end with the worst finding comes first.
   static std::array<std::string, 2> cable_and_causes(const CableReport& cable,
                                                      const std::vector<Finding>& findings) {
@@ -81,7 +74,8 @@ class ExplanationText {
 
   void add_incident(Table& table, const CableReport& cable, const Incident& incident) const {
     const auto [ends, causes] = cable_and_causes(cable, incident.findings);
-    table.add({period_text(incident.when, incident.lasts), ends, causes, use_text(incident.use)});
+    table.add({period_text(incident.when, incident.lasts), ends, causes,
+               link_use_text(explanation_, incident.use)});
     if (incident.ordinal > 1 && explanation_.scope == Explanation::Scope::hosts)
       table.add(
           {"", fmt::format("{} time in {} days", ordinal_text(incident.ordinal), kRecurrenceWindow / 24h)});
@@ -116,35 +110,6 @@ class ExplanationText {
     add_notes(std::move(rows));
   }
 
-  std::string event_text(const FabricEvent& event) const {
-    const std::string node = event.port ? event.port->node : "";
-    const std::string port = event.port ? named_port_text(*event.port) : "";
-    const std::string cable = event.peer ? port + " - " + named_port_text(*event.peer) : port;
-    const Link link = event.link.value_or(Link{});
-    switch (event.kind) {
-      case FabricEvent::Kind::manager: return "the subnet manager moved to " + node;
-      case FabricEvent::Kind::reroute:
-        return fmt::format("routes changed to {}",
-                           explanation_.scope == Explanation::Scope::hosts
-                               ? fmt::format("{} of {} hosts", event.count.value_or(0), explanation_.hosts)
-                               : so_many(event.count.value_or(0), "LID"));
-      case FabricEvent::Kind::restart: return node + " restarted";
-      case FabricEvent::Kind::clear: return "someone cleared counters of " + node;
-      case FabricEvent::Kind::came: return node + " came";
-      case FabricEvent::Kind::went: return node + " went";
-      case FabricEvent::Kind::link:
-        return fmt::format(
-            "{}: {}{}{}", cable,
-            link.state == LinkState::missing ? "not reached" : kLinkStateNames[raw(link.state)],
-            link.rate ? ", " + link.rate->name() : "",
-            is_unicast(link.lid) ? ", LID " + to_string(link.lid) : "");
-      case FabricEvent::Kind::congestion: break;
-    }
-    return fmt::format("{}: congested{}{}", cable,
-                       event.share ? ", waiting up to " + percent(*event.share) + " of the time" : "",
-                       event.use ? "; " + use_text(event.use) : "");
-  }
-
   // A cable's story is told in order. Elsewhere each kind has a few lines: the worst congestion, and else the
   // latest.
   void add_events() {
@@ -158,7 +123,7 @@ class ExplanationText {
       const size_t shown = all_ ? events.size() : std::min<size_t>(events.size(), is_story ? 20 : 3);
       std::ranges::stable_sort(events, {}, &FabricEvent::share);
       for (const FabricEvent* event : std::span(events).last(shown))
-        notes_.add({"note", period_text(event->when), event_text(*event)});
+        notes_.add({"note", period_text(event->when), fabric_event_text(explanation_, *event)});
       left_out_ += events.size() - shown;
     }
   }
@@ -178,32 +143,6 @@ class ExplanationText {
     left_out_ += cables.size() - shown;
   }
 
-  std::string summary() const {
-    const size_t faults = explanation_.faults();
-    std::string text = faults == 0 ? "no fault" : so_many(faults, "fault");
-    switch (explanation_.scope) {
-      case Explanation::Scope::hosts:
-        text += fmt::format(" on the {} that these hosts may use", so_many(explanation_.links, "link"));
-        break;
-      case Explanation::Scope::cable:
-        text += explanation_.links > 0 ? " on this port's cable" : ", and no cable at this port";
-        break;
-      case Explanation::Scope::fabric:
-        text += " on the fabric's " + so_many(explanation_.links, "link");
-        break;
-    }
-    Millis missing{};
-    for (const Period& gap : explanation_.gaps) missing += gap.length();
-    text += explanation_.gaps.empty() ? "; all of the time was recorded"
-                                      : fmt::format("; {} of {} was not recorded", span_text(missing),
-                                                    span_text(explanation_.window.length()));
-    if (const auto doubts = std::ranges::count_if(explanation_.cables, &CableReport::is_in_doubt); doubts > 0)
-      text += fmt::format("; {} cannot be judged in full", so_many(static_cast<size_t>(doubts), "link"));
-    if (!explanation_.unknown_hosts.empty())
-      text += "\nnot in the record at that time: " + printable(fold_hosts(explanation_.unknown_hosts));
-    return text + '\n';
-  }
-
   const Explanation& explanation_;
   const Zone zone_;
   const bool all_;
@@ -212,6 +151,68 @@ class ExplanationText {
 };
 
 }  // namespace
+
+std::string link_use_text(const Explanation& explanation, const std::optional<LinkUse>& use) {
+  if (!use) return "";
+  if (use->certainty == LinkUse::Certainty::routed)
+    return fmt::format("routed: {} of {} hosts", use->hosts, explanation.hosts);
+  return use->certainty == LinkUse::Certainty::own_cable ? "a host's own cable" : "on a shortest path";
+}
+
+std::string fabric_event_text(const Explanation& explanation, const FabricEvent& event) {
+  const std::string node = event.port ? event.port->node : "";
+  const std::string port = event.port ? named_port_text(*event.port) : "";
+  const std::string cable = event.peer ? port + " - " + named_port_text(*event.peer) : port;
+  const Link link = event.link.value_or(Link{});
+  switch (event.kind) {
+    case FabricEvent::Kind::manager: return "the subnet manager moved to " + node;
+    case FabricEvent::Kind::reroute:
+      return fmt::format("routes changed to {}",
+                         explanation.scope == Explanation::Scope::hosts
+                             ? fmt::format("{} of {} hosts", event.count.value_or(0), explanation.hosts)
+                             : so_many(event.count.value_or(0), "LID"));
+    case FabricEvent::Kind::restart: return node + " restarted";
+    case FabricEvent::Kind::clear: return "someone cleared counters of " + node;
+    case FabricEvent::Kind::came: return node + " came";
+    case FabricEvent::Kind::went: return node + " went";
+    case FabricEvent::Kind::link:
+      return fmt::format("{}: {}{}{}", cable,
+                         link.state == LinkState::missing ? "not reached" : kLinkStateNames[raw(link.state)],
+                         link.rate ? ", " + link.rate->name() : "",
+                         is_unicast(link.lid) ? ", LID " + to_string(link.lid) : "");
+    case FabricEvent::Kind::congestion: break;
+  }
+  return fmt::format("{}: congested{}{}", cable,
+                     event.share ? ", waiting up to " + percent(*event.share) + " of the time" : "",
+                     event.use ? "; " + link_use_text(explanation, event.use) : "");
+}
+
+std::string explanation_summary(const Explanation& explanation) {
+  const size_t faults = explanation.faults();
+  std::string text = faults == 0 ? "no fault" : so_many(faults, "fault");
+  switch (explanation.scope) {
+    case Explanation::Scope::hosts:
+      text +=
+          fmt::format(" on the {} that these hosts may use", so_many(explanation.link_ends.size(), "link"));
+      break;
+    case Explanation::Scope::cable:
+      text += !explanation.link_ends.empty() ? " on this port's cable" : ", and no cable at this port";
+      break;
+    case Explanation::Scope::fabric:
+      text += " on the fabric's " + so_many(explanation.link_ends.size(), "link");
+      break;
+  }
+  Millis missing{};
+  for (const Period& gap : explanation.gaps) missing += gap.length();
+  text += explanation.gaps.empty() ? "; all of the time was recorded"
+                                   : fmt::format("; {} of {} was not recorded", span_text(missing),
+                                                 span_text(explanation.window.length()));
+  if (const auto doubts = std::ranges::count_if(explanation.cables, &CableReport::is_in_doubt); doubts > 0)
+    text += fmt::format("; {} cannot be judged in full", so_many(static_cast<size_t>(doubts), "link"));
+  if (!explanation.unknown_hosts.empty())
+    text += "\nnot in the record at that time: " + printable(fold_hosts(explanation.unknown_hosts));
+  return text + '\n';
+}
 
 std::string causes_text(const std::vector<Finding>& findings, Side side) {
   std::vector<std::string> causes;

@@ -1,6 +1,7 @@
 #include "output/link_metrics.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "output/prometheus.hpp"
 #include "output/verdict_text.hpp"
@@ -30,6 +31,19 @@ void add_link(Metrics& metrics, const Labels& labels, const HostPort& port, cons
   metrics.gauge("link_width_lanes", "The link's width.", labels, link.rate->lanes);
 }
 
+void add_findings(Metrics& metrics, const Verdict& verdict) {
+  std::set<Labels> all;
+  for (const Finding& finding : verdict.findings) {
+    const size_t slash = std::min(finding.port.rfind('/'), finding.port.size());
+    all.insert({{"device", finding.port.substr(0, slash)},
+                {"port", finding.port.substr(std::min(slash + 1, finding.port.size()))},
+                {"kind", std::string(kFindingKindNames[raw(finding.kind)])},
+                {"severity", std::string(kSeverityNames[raw(finding.severity)])},
+                {"counter", finding.counter}});
+  }
+  for (const Labels& labels : all) metrics.gauge("finding", "1 for each finding of pmactl check.", labels, 1);
+}
+
 }  // namespace
 
 std::string link_metrics(const Evidence& evidence) {
@@ -40,6 +54,7 @@ std::string link_metrics(const Evidence& evidence) {
   metrics.gauge("host_check_status",
                 "The verdict of pmactl check: 0 healthy, 1 warning, 2 unhealthy, 3 unknown.", {},
                 nagios_status(verdict.severity()));
+  add_findings(metrics, verdict);
   for (const HostPort& port : evidence.watched) {
     const Labels labels{{"device", port.label.device}, {"port", std::to_string(port.label.number)}};
     if (port.history.link) add_link(metrics, labels, port, *port.history.link);

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "health/fabric_causes.hpp"
 #include "output/phy_inventory.hpp"
 #include "output/sweep_report.hpp"
@@ -24,6 +26,14 @@ Labels cable_labels(const FabricPort& port) {
                                  {"peer_node", port.peer->node->name}});
   }
   return labels;
+}
+
+// The scope is "host" for a host or its own cable, and "fabric" for a switch or a link between two.
+Labels finding_labels(const CableFinding& finding) {
+  const FabricPort& port = *finding.port;
+  const bool is_of_switches = port.self.node->is_switch && (!port.peer || port.peer->node->is_switch);
+  return with(with(cable_labels(port), "kind", to_string(finding.trouble)), "scope",
+              is_of_switches ? "fabric" : "host");
 }
 
 void write_links(const Ports& ports, Metrics& metrics) {
@@ -99,7 +109,7 @@ void write_outages(const std::vector<CableFinding>& findings, Metrics& metrics) 
 
 }  // namespace
 
-void write_prometheus(const SweepReport& report, const TextSink& sink) {
+void SweepMetrics::write(const SweepReport& report, const TextSink& sink) {
   Metrics metrics("pmad_fabric", sink);
   write_links(report.round.ports, metrics);
   write_counters(report.round.ports, metrics);
@@ -109,11 +119,23 @@ void write_prometheus(const SweepReport& report, const TextSink& sink) {
     metrics.gauge("port_agent", "Who answered for the port.",
                   with(labels_of(port), "agent", port.pmad ? "pmad" : "other"), 1);
   }
+  const bool is_discovered = report.round.why_not_discovered.empty();
+  if (is_discovered) link_faults_.clear();
+  std::set<Labels> faults(link_faults_.begin(), link_faults_.end());
   for (const CableFinding& finding : report.findings) {
     if (!finding.is_fault()) continue;
-    metrics.gauge("cable_fault", "1 for a faulty cable, with its worst kind of fault.",
-                  with(cable_labels(*finding.port), "kind", to_string(finding.trouble)), 1);
+    faults.insert(finding_labels(finding));
+    if (is_discovered && finding.trouble <= Trouble::degraded)
+      link_faults_.push_back(finding_labels(finding));
   }
+  for (const Labels& labels : faults)
+    metrics.gauge("cable_fault", "1 for a faulty cable, with its worst kind of fault.", labels, 1);
+  for (const CableFinding& finding : report.findings) {
+    if (cannot_be_judged(finding))
+      metrics.gauge("cable_unknown", "1 for a cable that cannot be judged.", finding_labels(finding), 1);
+  }
+  metrics.gauge("discovery_failed", "1 if the links were not checked in this round.", {},
+                static_cast<double>(!is_discovered));
   write_outages(report.findings, metrics);
   metrics.gauge("unexplored_ports", "Ports beyond which discovery could not look.", {},
                 static_cast<double>(report.round.unexplored()));

@@ -1,4 +1,4 @@
-// One round of a sweep, as a table, CSV, JSON or Prometheus text. Each is written piece by piece.
+// One round of a sweep, as a table, CSV, JSON, Prometheus text or a page. Each is written piece by piece.
 #pragma once
 
 #include "health/fabric_verdict.hpp"
@@ -15,6 +15,12 @@ struct SweepReport {
   double unix_time = 0;       // in the middle of reading the counters
 };
 
+// "no fault", "1 fault" or "2 faults".
+std::string counted(size_t count, std::string_view noun);
+// A silent node is not among these, since it is counted apart and named on stderr.
+bool cannot_be_judged(const CableFinding& cable);
+// How many ports were read and how many faults were found, and then each reason for doubt.
+std::vector<std::string> summary_of(const SweepReport& report);
 // The findings of one cable in words, those of its far end last. They are safe to print.
 std::vector<std::string> causes_of(const CableFinding& cable);
 
@@ -26,6 +32,15 @@ void write_gaps(const Round& round, const TextSink& sink);
 void write_csv(const SweepReport& report, bool all, const TextSink& sink);
 // One line.
 void write_json(const SweepReport& report, const TextSink& sink);
-void write_prometheus(const SweepReport& report, const TextSink& sink);
+void write_sweep_page(const SweepReport& report, Zone zone, const TextSink& sink);
+
+// Writes one round after another. While discovery fails, the faults of links stay as it last saw them.
+class SweepMetrics {
+ public:
+  void write(const SweepReport& report, const TextSink& sink);
+
+ private:
+  std::vector<Labels> link_faults_;
+};
 
 }  // namespace pmad

@@ -21,18 +21,11 @@ constexpr size_t kCausesOfANote = 3;
 // A host list is not broken into lines, so that it can be pasted.
 constexpr size_t kLongestHostList = 400;
 
-// Silent nodes are all named on stderr.
-bool is_always_listed(const CableFinding& cable) {
-  return cable.severity() >= Severity::unknown && cable.trouble != Trouble::silent;
-}
-
 size_t count_lines(const std::vector<CableRow>& rows) {
   size_t lines = 0;
   write_cable_rows(rows, [&](std::string_view text) { lines += std::ranges::count(text, '\n'); });
   return lines;
 }
-
-bool is_undated(const Finding& finding) { return finding.dating == Dating::undated; }
 
 // Nodes are told apart by GUID where their names cannot do it.
 class EndNames {
@@ -59,10 +52,6 @@ class EndNames {
  private:
   std::set<std::string_view> shared_;
 };
-
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun, count > 1 ? "s" : "");
-}
 
 // A cause that is too long for a line is broken at its commas.
 std::vector<std::string> fitted(const std::vector<std::string>& causes, size_t longest) {
@@ -102,7 +91,7 @@ class SweepTable {
       rows_.push_back({"", "PORT", lists_hosts() ? "HOST" : "CABLED TO", {"CAUSE"}});
     std::vector<const CableFinding*> notes;
     for (const CableFinding& cable : findings) {
-      if (all || is_always_listed(cable)) {
+      if (all || cable.is_fault() || cannot_be_judged(cable)) {
         rows_.push_back(row_of(cable, all));
       } else {
         notes.push_back(&cable);
@@ -158,36 +147,11 @@ class SweepTable {
 
   void write(const TextSink& sink) const {
     write_cable_rows(rows_, sink);
-    const Round& round = report_.round;
-    const size_t faults = std::ranges::count_if(report_.findings, &CableFinding::is_fault);
-    const bool has_baseline = report_.criteria.since != nullptr;
-    const bool are_all_new = has_baseline && report_.criteria.plan == nullptr &&
-                             std::ranges::none_of(report_.findings, [](const CableFinding& cable) {
-                               return cable.is_fault() && is_undated(cable.findings.front());
-                             });
-    const auto through_pmad =
-        std::ranges::count_if(ports_, [](const FabricPort& port) { return port.pmad != nullptr; });
-    std::string line =
-        fmt::format("{} of {} ports read{}: {}", ports_.size() - round.missing(), ports_.size(),
-                    report_.through_pmad ? fmt::format(", {} through pmad", through_pmad) : "",
-                    counted(faults, are_all_new ? "new fault" : "fault"));
-    const auto append = [&](const std::string& doubt) {
-      line += (line.size() - (line.rfind('\n') + 1) + 2 + doubt.size() > kLineWidth ? ";\n" : "; ") + doubt;
-    };
-    if (report_.through_pmad && round.without_pmad() > 0)
-      append(counted(round.without_pmad(), "host port") + " read without pmad");
-    if (round.unexplored() > 0) append("nothing is known beyond " + counted(round.unexplored(), "port"));
-    if (!round.why_not_discovered.empty()) append("links were not checked");
-    const auto is_unknown = [](const CableFinding& cable) {
-      return !cable.is_fault() && is_always_listed(cable);
-    };
-    if (const size_t unknown = std::ranges::count_if(report_.findings, is_unknown); unknown > 0)
-      append(counted(unknown, "cable") + " cannot be judged");
-    if (std::ranges::any_of(report_.findings, [](const CableFinding& cable) {
-          return std::ranges::any_of(cable.findings, is_undated);
-        })) {
-      append(has_baseline ? "counts without a + are undated, as the baseline does not have them"
-                          : "counts without a + are undated: --since FILE or -i dates new ones");
+    std::string line;
+    for (const std::string& clause : summary_of(report_)) {
+      const size_t column = line.size() - (line.rfind('\n') + 1);
+      if (!line.empty()) line += column + 2 + clause.size() > kLineWidth ? ";\n" : "; ";
+      line += clause;
     }
     if (report_.round.has_phy) sink(phy_summary(ports_));
     sink(line + '\n');

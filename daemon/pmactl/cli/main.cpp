@@ -95,6 +95,7 @@ void add_examples(CLI::App& app) {
       {"sweep",
        {"sweep", "sweep --json --output good.json", "sweep --since good.json --check", "sweep -i 10 -c 2",
         "sweep --agent pmad --check --window 2h", "sweep --hosts roce-hosts",
+        "sweep --plan cables.csv --check", "sweep --html --output fabric.html",
         "sweep -s PortRcvSwitchRelayErrors --clear-errors"}},
       {"bench", {"bench -w 64 -d 10 12"}}};
   for (const auto& [command, lines] : examples) {

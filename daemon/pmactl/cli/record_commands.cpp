@@ -51,7 +51,8 @@ void add_explain(CLI::App& explain, Options& options, RecordFlags& flags) {
   add_word(explain, "--until", flags.until, "WHEN", "The same for the end (default: now)");
   add_file(explain, "--threshold-file", options.threshold_file, "Thresholds, as for ibqueryerrors");
   explain.add_flag("-a,--all", flags.all, "List every note");
-  add_json(explain, options);
+  CLI::Option* json = add_json(explain, options);
+  explain.add_flag("--html", options.html, "Print one page, with a time line and a map")->excludes(json);
   explain.footer(
       "Exits 0 for no fault, 4 for a fault, and 3 if part of the time or of the hosts was not "
       "recorded.\n\nExamples:\n"

@@ -35,6 +35,10 @@ void add_sweep_flags(CLI::App& sweep, Options& options) {
   sweep.add_flag("--csv", options.csv, "Print CSV; with --all, a plan of the fabric as it is")
       ->excludes(json)
       ->excludes("--prometheus");
+  sweep.add_flag("--html", options.html, "Print one page, with the findings and a map")
+      ->excludes(json)
+      ->excludes("--prometheus")
+      ->excludes("--csv");
   add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
 }
 

@@ -54,6 +54,8 @@ class SweepCommand {
     if (!options.verdict_window.empty() && !ask_for_verdict_) fail("--window needs --agent pmad");
     if (options.csv && options.repeats() && options.output.empty())
       fail("--csv is one table, so repeating it needs --output");
+    if (options.html && options.repeats() && options.output.empty())
+      fail("--html is one page, so repeating it needs --output");
     if (!options.output.empty()) check_output_file(options.output);
     if (!options.record.empty()) recorder_.emplace(options, *fabric_);
     if (!options.since.empty()) history_.add_baseline(baseline_, read_clocks());
@@ -75,6 +77,7 @@ class SweepCommand {
     if (recorder_ || options_.json || options_.prometheus || options_.repeats() ||
         criteria_.since != nullptr || !options_.hosts.empty())
       return kAllCounters;
+    if (options_.html) return kAllCounters;
     const bool judges_waiting = criteria_.thresholds.contains(kCounters[kXmitWait].name);
     return (judges_waiting ? kErrorsAndWait : kErrorGroup) & ~options_.suppressed;
   }
@@ -148,8 +151,9 @@ class SweepCommand {
         options_.check && std::ranges::count(report.findings, Severity::unknown, &CableFinding::severity) > 0;
     write_output(options_.output, [&](const TextSink& sink) {
       if (options_.json) return write_json(report, sink);
+      if (options_.html) return write_sweep_page(report, local_zone, sink);
       if (options_.csv) return write_csv(report, options_.all_ports, sink);
-      return options_.prometheus ? write_prometheus(report, sink)
+      return options_.prometheus ? metrics_.write(report, sink)
                                  : write_table(report, options_.all_ports, sink);
     });
     write_gaps(round, [](std::string_view line) { fmt::print(stderr, "{}", line); });
@@ -175,6 +179,7 @@ class SweepCommand {
   PhyRounds phy_{options_};
   bool found_fault_ = false;
   bool partial_ = false;
+  SweepMetrics metrics_;
 };
 
 }  // namespace

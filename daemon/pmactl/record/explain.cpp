@@ -64,6 +64,13 @@ PortKey asked_port(const RecordFlags& flags, const RecordedFabric& fabric, const
   return found.front()->key();
 }
 
+std::string title_of(const RecordFlags& flags, const ExplainQuestion& question) {
+  if (flags.node && question.port)
+    return fmt::format("The cable at {} port {}", *flags.node, question.port->second);
+  if (question.hosts.empty()) return "The whole fabric";
+  return (flags.job ? fmt::format("Job {} on ", *flags.job) : "Hosts ") + fold_hosts(question.hosts);
+}
+
 }  // namespace
 
 int explain_command(const Options& options, const RecordFlags& flags) {
@@ -72,6 +79,9 @@ int explain_command(const Options& options, const RecordFlags& flags) {
   if (flags.hosts) question.hosts = expand_hosts(*flags.hosts);
   if (flags.hosts && question.hosts.empty()) fail("-w names no host");
   const std::vector<JobRun> runs = flags.job ? ask_sacct(*flags.job) : std::vector<JobRun>();
+  if (options.html && runs.size() > 1)
+    fail("job {} has {} runs, and --html is one page; name one with -w, --since and --until", runs.front().id,
+         runs.size());
 
   return with_record(flags, [&](RecordedFabric& fabric) {
     int status = 0;
@@ -82,6 +92,8 @@ int explain_command(const Options& options, const RecordFlags& flags) {
       const Explanation explanation = explain(fabric, question);
       write_output("", [&](const TextSink& sink) {
         if (options.json) return write_explanation_json(explanation, run != nullptr ? run->id : "", sink);
+        if (options.html)
+          return write_explanation_page(explanation, fabric, title_of(flags, question), local_zone, sink);
         if (run != nullptr) {
           sink(printable(fmt::format("job {} on {}, {} to {}", run->id, shortened(fold_hosts(run->hosts), 60),
                                      iso_8601(run->start, local_zone),

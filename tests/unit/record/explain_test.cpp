@@ -65,7 +65,9 @@ TEST_F(Explain, AHostIsAllItsAdaptersAndOneHostUsesNoUplink) {
   run_for(10min);
   EXPECT_THAT(text({"gpu1"}, 0h, 9min), StartsWith("no fault on the 2 links"));
   const NodeNames names{{port("gpu2 mlx5_0").self.node->guid, "login1 ib0"}};
-  EXPECT_EQ(explained({.window = {kMidnight, now}, .hosts = {"login1"}, .mapped_names = names}).links, 1);
+  EXPECT_EQ(
+      explained({.window = {kMidnight, now}, .hosts = {"login1"}, .mapped_names = names}).link_ends.size(),
+      1);
 }
 
 TEST_F(Explain, WhatWasNotRecordedIsNamed) {

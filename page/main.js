@@ -1,0 +1,5 @@
+drawVerdict();
+drawFindings();
+drawTimeline();
+drawMap();
+setUpSearch();

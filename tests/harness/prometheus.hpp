@@ -1,0 +1,45 @@
+// Debian's Prometheus, on metrics that the programs wrote.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "harness/process.hpp"
+
+namespace lab {
+
+// A file of metrics that is scraped once a minute. Its timestamp keeps up with the scrapes unless it is
+// stale.
+struct Scrapes {
+  std::string metrics;
+  size_t minutes = 0;
+  bool is_stale = false;
+};
+
+// How many alerts fire, by name and severity: "PmadMetricsStale warning".
+using Alerts = std::map<std::string, int>;
+
+// What promtool objects to, unless exactly these alerts of a file in config/ fire after the last scrape.
+std::string objections_to(const Alerts& alerts, std::string_view rules, const std::vector<Scrapes>& scrapes);
+
+// A server on loopback, which scrapes one text file through node_exporter.
+class Prometheus {
+ public:
+  Prometheus();
+
+  // Returns when these metrics have been scraped.
+  void serve(const std::string& metrics);
+  // The series of an instant query. Throws if it is refused.
+  nlohmann::json query(const std::string& expression) const;
+  const std::string& instance() const { return exporter_address_; }
+
+ private:
+  TempDir files_;
+  std::string exporter_address_;
+  std::string server_address_;
+  Process exporter_;
+  Process server_;
+  int files_served_ = 0;
+};
+
+}  // namespace lab

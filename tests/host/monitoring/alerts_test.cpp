@@ -1,0 +1,169 @@
+// The alert rules and the dashboards in config/, on metrics that the programs wrote.
+#include <gmock/gmock.h>
+
+#include <regex>
+#include <sstream>
+
+#include "harness/browser.hpp"
+#include "harness/ibsim.hpp"
+#include "harness/prometheus.hpp"
+
+namespace lab {
+namespace {
+
+using Variables = std::map<std::string, std::string>;
+
+// Runs the query of each panel and of each variable, and returns those that give nothing.
+std::vector<std::string> queries_without_data(const Prometheus& prometheus, std::string_view file,
+                                              Variables variables) {
+  variables.insert({{"instance", prometheus.instance()}, {"__rate_interval", "5m"}, {"__range", "5m"}});
+  const auto dashboard = nlohmann::json::parse(read_text(fmt::format("{}/config/{}", PMAD_SOURCE_DIR, file)));
+  std::vector<std::string> queries;
+  for (const auto& panel : dashboard.at("panels")) {
+    if (panel.at("type") == "row") continue;
+    for (const auto& target : panel.at("targets")) queries.push_back(target.at("expr"));
+  }
+  for (const auto& variable : dashboard.at("templating").at("list")) {
+    if (variable.at("type") != "query") continue;
+    queries.push_back(std::regex_replace(
+        variable.at("query").get<std::string>(), std::regex(R"(label_values\((.*), (\w+)\))"),
+        R"(label_replace($1, "found", "yes", "$2", ".+") and on (found) label_replace(vector(1), "found", "yes", "", ""))"));
+  }
+  EXPECT_GT(queries.size(), 10);
+  std::erase_if(queries, [&](std::string query) {
+    for (const auto& [name, value] : variables)
+      query = std::regex_replace(query, std::regex("\\$" + name), value);
+    return !prometheus.query(query).empty();
+  });
+  return queries;
+}
+
+// A sweep that goes on while the fabric changes.
+class FabricMetrics : public testing::Test {
+ protected:
+  // The first round that shows a change may have begun before it, so this gives a later one.
+  std::string once_they_have(const std::string& text) const {
+    std::string first;
+    std::string metrics;
+    const auto have_it = [&] {
+      metrics = read_text(fabric.file("fabric.prom"));
+      if (occurrences(metrics, text) == 0) return false;
+      if (first.empty()) first = metrics;
+      return metrics != first;
+    };
+    if (!eventually(have_it, 60s))
+      throw std::runtime_error("the metrics never had " + text + "\n" + sweep.err().substr(0, 2000));
+    return metrics;
+  }
+
+  static std::string objections(const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
+    return objections_to(alerts, "fabric_alerts.yml", scrapes);
+  }
+
+  const SimulatedFabric fabric{fat_tree(4)};
+  const Process sweep{fabric.attach("pmactl sweep -t 300 -i 0.3 --prometheus --output fabric.prom")};
+  const std::string sound = once_they_have("sweep_timestamp");
+};
+
+// Without the counters, which are most of the series and make promtool slow.
+std::string without_counters(const std::string& metrics) {
+  std::string kept;
+  std::istringstream lines(metrics);
+  for (std::string line; std::getline(lines, line);) {
+    if (occurrences(line, "_total{") == 0) kept += line + '\n';
+  }
+  return kept;
+}
+
+TEST_F(FabricMetrics, AlertOnceForEachCauseAndForNothingElse) {
+  fabric.set_counter("leaf1", 1, "LinkDownedCounter", 3);
+  fabric.set_counter("leaf1", 2, "SymbolErrorCounter", 100);
+  fabric.set_counter("leaf1", 3, "PortXmitDiscards", 20'000);
+  EXPECT_EQ(objections({}, {{sound, 2}, {once_they_have("} 20000\n"), 35}}), "");
+
+  fabric.console(R"(Unlink "host20")");
+  const std::string host_off = without_counters(once_they_have("cable_fault"));
+  EXPECT_EQ(objections({}, {{host_off, 10}}), "") << "it may be rebooting";
+  EXPECT_EQ(objections({{"InfinibandFabricHostDown warning", 1}}, {{host_off, 40}}), "");
+
+  fabric.console(R"(Unlink "leaf3")");
+  fabric.console(R"(Unlink "leaf2"[19])");
+  fabric.route();
+  fabric.set_counter("leaf1", 4, "PortRcvErrors", 26);
+  const std::string broken = without_counters(once_they_have(R"(kind="errors")"));
+  Alerts expected{{"InfinibandFabricSwitchDown critical", 1},
+                  {"InfinibandFabricLinkDown critical", 1},
+                  {"InfinibandFabricCableFault critical", 1},
+                  {"InfinibandFabricHostDown warning", 1}};
+  EXPECT_EQ(objections(expected, {{broken, 40}}), "");
+
+  fabric.console(R"(Error "host0" 100 17)");
+  expected["InfinibandFabricDiscoveryFailing warning"] = 1;
+  EXPECT_EQ(
+      objections(expected, {{broken, 20}, {without_counters(once_they_have("discovery_failed 1\n")), 10}}),
+      "");
+}
+
+TEST_F(FabricMetrics, AlertWhenTheyCannotBeTrusted) {
+  const std::string quiet = without_counters(sound);
+  EXPECT_EQ(objections({{"InfinibandFabricSweepStale warning", 1}}, {{quiet, 15, true}}), "");
+  EXPECT_EQ(objections({{"InfinibandFabricSweepMissing warning", 1}}, {{quiet, 5}, {"", 15}}), "");
+  EXPECT_EQ(objections({{"InfinibandFabricSweepMissing warning", 1}}, {{"", 15}}), "");
+
+  fabric.console(R"(Error "host30" 100 17)");
+  fabric.console(R"(Error "host31" 100 18)");
+  fabric.set_counter("leaf1", 1, "LinkDownedCounter", 255);
+  once_they_have("unexplored_ports 1");
+  const Alerts expected{{"InfinibandFabricCableUnknown warning", 1},
+                        {"InfinibandFabricPortsUnread warning", 1},
+                        {"InfinibandFabricUnexplored warning", 1}};
+  EXPECT_EQ(objections(expected, {{without_counters(once_they_have("cable_unknown")), 35}}), "");
+}
+
+TEST_F(FabricMetrics, FillEveryPanelOfTheDashboard) {
+  Prometheus prometheus;
+  prometheus.serve(sound);
+  fabric.set_counter("leaf1", 1, "LinkDownedCounter", 2);
+  for (const char* counter : {"PortXmitWait", "SymbolErrorCounter", "PortRcvErrors"})
+    fabric.set_counter("leaf1", 19, counter, 77);
+  prometheus.serve(once_they_have("cable_fault"));
+  EXPECT_THAT(queries_without_data(prometheus, "fabric_dashboard.json", {{"node", "leaf1"}, {"port", "19"}}),
+              testing::IsEmpty());
+}
+
+// The lab boots once for all of this.
+TEST(HostMetrics, AlertAsCheckWouldAndFillTheDashboard) {
+  const std::string printed = must("{0}/tests/in-lab {1} -- bash {0}/tests/host/monitoring/host_metrics.sh",
+                                   PMAD_SOURCE_DIR, PMAD_BUILD_DIR);
+  const auto stage = [&](const std::string& name) {
+    const size_t start = printed.find('\n', printed.find("== " + name + "\n")) + 1;
+    return printed.substr(start, printed.find("\n== ", start) - start) + '\n';
+  };
+  const auto objections = [](const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
+    return objections_to(alerts, "alerts.yml", scrapes);
+  };
+  EXPECT_EQ(objections({}, {{stage("sound"), 2}, {stage("used"), 35}}), "");
+  EXPECT_EQ(
+      objections({{"InfinibandPortUnhealthy critical", 1}}, {{stage("used"), 2}, {stage("roce_flapped"), 4}}),
+      "");
+  EXPECT_EQ(objections({}, {{stage("stuck"), 20}}), "");
+  EXPECT_EQ(objections({{"InfinibandVerdictUnknown warning", 1}}, {{stage("stuck"), 35}}), "");
+  EXPECT_EQ(objections({{"PmadMetricsStale warning", 1}}, {{stage("sound"), 10, true}}), "");
+  EXPECT_EQ(objections({{"PmadMetricsMissing warning", 1}}, {{stage("sound"), 2}, {"", 15}}), "");
+
+  Prometheus prometheus;
+  prometheus.serve(stage("sound"));
+  prometheus.serve(stage("roce_flapped"));
+  EXPECT_THAT(queries_without_data(prometheus, "host_dashboard.json", {{"device", ".+"}}),
+              testing::IsEmpty());
+
+  const TempDir folder;
+  write_text(folder / "roce.html", stage("roce_page"));
+  const Browser browser;
+  browser.open(folder / "roce.html");
+  EXPECT_THAT(browser.text("#map .tiles"), testing::ContainsRegex("\\?\\s+192.0.2.9\\s+✓\\s+192.0.2.1"));
+  EXPECT_THAT(browser.take_complaints(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace lab
