@@ -39,7 +39,39 @@ Task<> read_phy_of_node(const PhySweeper& sweeper, const std::vector<FabricPort*
   }
 }
 
+bool link_has_changed(const FabricPort& before, const FabricPort& now) {
+  return before.discovered != now.discovered || before.is_up() != now.is_up() ||
+         before.counters[kLinkDowns] < now.counters[kLinkDowns];
+}
+
 }  // namespace
+
+std::vector<FabricPort*> cabled_ports(Ports& ports, const Ports& earlier) {
+  std::vector<FabricPort*> cabled;
+  for (FabricPort& port : ports) {
+    const FabricPort* before = find_port(earlier, port.key());
+    if (has_cable(port) || (before != nullptr && has_cable(*before))) cabled.push_back(&port);
+  }
+  return cabled;
+}
+
+std::vector<FabricPort*> SlowPhyReading::next_round(Ports& ports, const Ports& previous) {
+  std::vector<FabricPort*> due;
+  size_t nodes = 0;
+  std::optional<Guid> last_node;
+  for (FabricPort* port : cabled_ports(ports, previous)) {
+    if (std::exchange(last_node, port->self.node->guid) != port->self.node->guid) ++nodes;
+    const FabricPort* before = find_port(previous, port->key());
+    const bool has_changed = round_ > 0 && (before == nullptr || link_has_changed(*before, *port));
+    if (has_changed || (nodes - 1) % rounds_for_all_ == round_ % rounds_for_all_) {
+      due.push_back(port);
+    } else if (before != nullptr) {
+      port->phy = before->phy;
+    }
+  }
+  ++round_;
+  return due;
+}
 
 bool has_cable(const FabricPort& port) {
   const bool is_inside = port.self.node->device_id == kAggregationNodeDevice ||

@@ -122,6 +122,27 @@ TEST(PhyReader, WhatIsNotMeasuredIsAbsent) {
   EXPECT_EQ(field_of(rig.read(), "/cable/tx_power_dbm"), nullptr);
 }
 
+TEST(PhyReader, SlowlyReadsEachNodeOnceInACycleAndAChangedLinkAtOnce) {
+  PhyRig rig;
+  for (uint16_t lid = 1; lid <= 120; ++lid) rig.add(lid, 2);
+  for (FabricPort& port : rig.ports) port.link = LinkInfo{PortState::active};
+  SlowPhyReading slow(60);
+  Ports previous;
+  const auto round = [&] {
+    for (FabricPort& port : rig.ports) port.phy.reset();
+    const std::vector<FabricPort*> due = slow.next_round(rig.ports, previous);
+    PhySweeper{rig.fabric.router, {}, rig.vs_keys}.read(due, PhyDepth::all, previous);
+    previous = rig.ports;
+    return due.size();
+  };
+  for (int count = 0; count < 60; ++count) EXPECT_EQ(round(), 4);
+  EXPECT_TRUE(
+      std::ranges::all_of(rig.ports, [](const FabricPort& port) { return port.phy && port.phy->counts; }));
+  rig.ports[20].link = LinkInfo{};
+  rig.ports[22].counters.set(kLinkDowns, 1);
+  EXPECT_EQ(round(), 6);
+}
+
 TEST(PhyRates, AreOfTheIncreaseUntilSomeoneClears) {
   PhyRig rig;
   rig.add(2, 1);
