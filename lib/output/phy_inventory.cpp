@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "health/phy_rules.hpp"
 #include "output/phy_text.hpp"
+#include "topology/csv.hpp"
 
 namespace pmad {
 namespace {
@@ -96,29 +97,32 @@ std::string phy_summary(const Ports& ports) {
   return text;
 }
 
-std::vector<std::string> phy_headings() {
-  std::vector<std::string> headings{"vendor", "part", "serial", "cable_type", "length_m", "fec", "last_down"};
-  for (const PhyFigure& figure : kPhyFigures) headings.emplace_back(figure.heading);
-  headings.emplace_back("not_available");
-  return headings;
+std::string phy_csv_headings(std::string_view end) {
+  std::string text;
+  for (const char* heading :
+       {"vendor", "part", "serial", "cable_type", "fec", "last_down", "not_available", "length_m"})
+    text += fmt::format(",{}_{}", heading, end);
+  for (const PhyFigure& figure : kPhyFigures) text += fmt::format(",{}_{}", figure.heading, end);
+  return text;
 }
 
-std::vector<std::string> phy_cells(const PhyReading* reading) {
+std::string phy_csv_cells(const FabricPort* port) {
   const PhyReading nothing;
-  const PhyReading& end = reading != nullptr ? *reading : nothing;
+  const PhyReading& end = port != nullptr && port->phy ? *port->phy : nothing;
   const CableModule cable = end.cable.value_or(CableModule{});
-  const auto number = [](std::optional<double> value) { return value ? fmt::format("{:.4g}", *value) : ""; };
   const auto fec = end.fec();
-  std::vector<std::string> cells{cable.vendor,
-                                 cable.part,
-                                 cable.serial,
-                                 std::string(cable.type),
-                                 number(cable.metres),
-                                 fec ? fec_text(*fec) : "",
-                                 end.last_down ? down_reason_text(end.last_down->reason) : ""};
-  for (const std::optional<double> figure : figures_of(end)) cells.push_back(number(figure));
-  cells.push_back(end.unavailable);
-  return cells;
+  std::string text;
+  for (const std::string& cell :
+       {cable.vendor, cable.part, cable.serial, std::string(cable.type), fec ? fec_text(*fec) : "",
+        end.last_down ? down_reason_text(end.last_down->reason) : "", end.unavailable})
+    text += ',' + csv_cell(cell);
+  // A negative power must stay a number, so these are not guarded as text is.
+  const auto add_number = [&](std::optional<double> value) {
+    text += value ? fmt::format(",{:.4g}", *value) : ",";
+  };
+  add_number(cable.metres);
+  std::ranges::for_each(figures_of(end), add_number);
+  return text;
 }
 
 void add_phy_metrics(Metrics& metrics, const Ports& ports, Labels (*labels_of)(const FabricPort&)) {

@@ -20,10 +20,10 @@ void render_everything(const PhyReading& reading) {
   require(table.find('\x1b') == std::string::npos, "a module's text stays text");
   const Json json = Json::parse(to_text(phy_json(reading)));
   require(read_earlier_phy(json).counts.has_value() == reading.counts.has_value(), "counts are read back");
-  require(phy_cells(&reading).size() == phy_headings().size(), "each heading has a cell");
   const FabricPort port{.phy = std::make_shared<PhyReading>(reading)};
   for (const std::string& line : ticket_lines(port, &port))
     require(printable(line) == line, "a ticket is text");
+  require(phy_csv_cells(&port).find('\n') == std::string::npos, "a row is one line");
   for (const Finding& finding : judge_phy(reading, 1e-8, Side::near)) {
     require(std::isfinite(finding.value.value_or(NAN)), "a finding has a value");
     require(!phy_finding_text(finding).empty(), "a finding has words");

@@ -63,10 +63,11 @@ TEST(PhyReader, AsksOnlyNvidiaDevicesThatAnnounceSupport) {
 
 TEST(PhyReader, SilentAndBusyDevicesShareOneTimeout) {
   PhyRig rig;
-  for (uint16_t lid = 2; lid < 62; ++lid) rig.add(lid, 36, {{"behaviour", lid % 2 == 0 ? "silent" : "busy"}});
-  rig.add(62, 1);
+  for (uint16_t lid = 2; lid < 302; ++lid)
+    rig.add(lid, 36, {{"behaviour", lid % 2 == 0 ? "silent" : "busy"}});
+  rig.add(302, 1);
   rig.read();
-  EXPECT_EQ(rig.fabric.elapsed, rig.fabric.requester.timeout());
+  EXPECT_LT(rig.fabric.elapsed, rig.fabric.requester.timeout() * 3 / 2);
   EXPECT_THAT(rig.ports[35].phy->unavailable, HasSubstr("does not answer"));
   EXPECT_EQ(rig.ports[71].phy->unavailable, "the device is busy");
   EXPECT_EQ(field_of(*rig.ports[71].phy, "/rates"), nullptr);

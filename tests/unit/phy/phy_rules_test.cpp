@@ -69,6 +69,16 @@ TEST(PhyRules, EarlySignsAreNotes) {
   EXPECT_EQ(verdict_on(R"({"raw_ber": 3e-6, "type": 3})"), "");
 }
 
+TEST(PhyInventory, KeepsTextAsTextAndNumbersAsNumbersInCsv) {
+  PhyRig rig;
+  rig.add(2, 1);
+  rig.port(2) = {{"serial", "=1+1"}, {"rx_uw", {500, 500, 500, 500}}};
+  rig.read();
+  EXPECT_EQ(
+      phy_csv_cells(&rig.ports.front()),
+      R"csv(,Mellanox,MFS1S00-H020V,'=1+1,active cable,"RS(544,514)",none,,20,1e-08,0,0,12,,54,-3.01,1.139)csv");
+}
+
 TEST(PhyInventory, GivesTenSeriesAtMostAndNoZeroForWhatWasNotRead) {
   PhyRig rig;
   rig.add(2, 1);
@@ -81,8 +91,7 @@ TEST(PhyInventory, GivesTenSeriesAtMostAndNoZeroForWhatWasNotRead) {
   EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"2\""), 10);
   EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"3\""), 1);
   EXPECT_EQ(metrics.text().find('\x1b'), std::string::npos);
-  EXPECT_EQ(phy_cells(rig.ports[0].phy.get()).size(), phy_headings().size());
-  EXPECT_THAT(phy_cells(nullptr), testing::Each(""));
+  EXPECT_EQ(phy_csv_cells(nullptr), std::string(lab::occurrences(phy_csv_headings("a"), ","), ','));
   EXPECT_EQ(phy_summary(rig.ports),
             "physical layer: read at 1 of 2 cable ends\n"
             "  not available at 1: the device refuses GeneralInfo with status 0x000c\n");
