@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "health/fabric_causes.hpp"
+#include "output/phy_inventory.hpp"
 #include "output/sweep_report.hpp"
 #include "topology/csv.hpp"
 #include "topology/host_ranges.hpp"
@@ -25,7 +26,7 @@ std::string csv_row(const CableEnd& end, const CableEnd* peer, const FabricPort*
       row == nullptr ? ",,"
                      : fmt::format("{},{},{}", to_string(row->trouble), kSeverityNames[raw(row->severity())],
                                    csv_cell(fmt::format("{}", fmt::join(causes_of(*row), ", "))));
-  return fmt::format("{},{},{},{},{}\n", end_cells(&end), end_cells(peer),
+  return fmt::format("{},{},{},{},{}", end_cells(&end), end_cells(peer),
                      link && link->rate ? link->rate->name() : "", link ? to_string(link->state) : "",
                      finding);
 }
@@ -60,14 +61,22 @@ std::vector<const FabricPort*> other_cables(const Ports& ports,
 }  // namespace
 
 void write_csv(const SweepReport& report, bool all, const TextSink& sink) {
-  sink("node_a,port_a,guid_a,node_b,port_b,guid_b,rate,state,finding,severity,causes\n");
+  sink("node_a,port_a,guid_a,node_b,port_b,guid_b,rate,state,finding,severity,causes");
+  sink((report.round.has_phy ? phy_csv_headings("a") + phy_csv_headings("b") : "") + '\n');
   const Ports& ports = report.round.ports;
   std::unordered_set<PortKey, PortKeyHash> written;
+  const auto write_row = [&](const CableEnd& end, const CableEnd* peer, const FabricPort* port,
+                             const CableFinding* row) {
+    const auto phy_of = [&](const CableEnd* at) {
+      return phy_csv_cells(at != nullptr ? find_port(ports, at->key()) : nullptr);
+    };
+    sink(csv_row(end, peer, port, row) + (report.round.has_phy ? phy_of(&end) + phy_of(peer) : "") + '\n');
+  };
   const auto write = [&](const CableEnd& end, const CableEnd* peer, const CableFinding* row) {
     // In a plan a port has one cable, so an end where another cable is plugged in is left out.
-    if (peer != nullptr && is_taken(ports, end, *peer)) return sink(csv_row(*peer, nullptr, nullptr, row));
+    if (peer != nullptr && is_taken(ports, end, *peer)) return write_row(*peer, nullptr, nullptr, row);
     if (peer != nullptr && is_taken(ports, *peer, end)) peer = nullptr;
-    sink(csv_row(end, peer, find_port(ports, end.key()), row));
+    write_row(end, peer, find_port(ports, end.key()), row);
     if (peer != nullptr) written.insert({end.key(), peer->key()});
     if (end.node->is_listed) written.insert(end.key());
   };

@@ -92,6 +92,12 @@ TEST(Cable, ASweepFindsTheOneThatTheStandardCountersMiss) {
           "[0-9]+ of [0-9]+ ports read: 1 fault.*",
           cables.serial_at("leaf2", 20))));
 
+  cables.must("pmactl sweep --csv --all --phy --output inventory.csv");
+  const std::string inventory = read_text(cables.fabric.file("inventory.csv"));
+  EXPECT_EQ(occurrences(inventory, "\n"), 1 + 144);
+  EXPECT_EQ(occurrences(inventory, fmt::format(",{},", cables.serial_at("host5", 1))), 2);
+  EXPECT_EQ(cables.run("pmactl sweep --plan inventory.csv --check").status, 0);
+
   cables.must("pmactl sweep --phy --prometheus --output phy.prom");
   must("promtool check metrics <{}", cables.fabric.file("phy.prom"));
   const std::string metrics = read_text(cables.fabric.file("phy.prom"));
