@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "health/serial_history.hpp"
 #include "topology/host_ranges.hpp"
 
 namespace pmad {
@@ -208,6 +209,9 @@ std::vector<Incident> CableHistory::incidents(Period period) const {
     part.findings = faults_among(std::move(part.findings));
     if (!part.findings.empty()) parts.push_back(std::move(part));
   }
+  for (const Side side : {Side::near, Side::far})
+    std::ranges::move(physical_incidents(ends_[raw(side)].port, side, clipped(period), record_end_),
+                      std::back_inserter(parts));
   std::ranges::stable_sort(parts, {}, [](const Incident& part) { return part.when.since; });
   std::vector<Incident> joined = joined_within(parts, kLookBack);
   for (Incident& incident : joined) std::ranges::stable_sort(incident.findings, is_worse);

@@ -24,6 +24,7 @@ class EventFinder {
     }
     if (question_.hosts.empty() && !question_.port) add_arrivals_and_departures();
     add_congestion();
+    add_cable_news();
     std::ranges::stable_sort(events_, {}, [](const FabricEvent& event) { return event.when.until; });
     return std::move(events_);
   }
@@ -110,6 +111,18 @@ class EventFinder {
           add_for_node(is_there ? Kind::came : Kind::went, key, when);
       }
     }
+  }
+
+  void add_cable_news() {
+    std::vector<PortKey> ports;
+    for (const auto& [key, port] : fabric_.ports) {
+      if (!port.modules.empty() && links_.includes(key)) ports.push_back(key);
+    }
+    for (const CableNews& news : cable_news(fabric_, ports, question_.window, question_.thresholds))
+      events_.push_back({.kind = Kind::cable,
+                         .when = news.when,
+                         .port = links_.named(news.port, news.when.until),
+                         .cable = news});
   }
 
   void add_congestion() {

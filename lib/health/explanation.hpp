@@ -2,6 +2,7 @@
 #pragma once
 
 #include "health/cable_history.hpp"
+#include "health/serial_history.hpp"
 
 namespace pmad {
 
@@ -33,9 +34,9 @@ struct CableReport {
 
 // Something that happened, and that is no fault in itself.
 struct FabricEvent {
-  enum class Kind : uint8_t { manager, reroute, restart, clear, came, went, link, congestion };
+  enum class Kind : uint8_t { manager, reroute, restart, clear, came, went, link, congestion, cable };
   static constexpr auto kKindNames = std::to_array<std::string_view>(
-      {"manager", "reroute", "restart", "clear", "came", "went", "link", "congestion"});
+      {"manager", "reroute", "restart", "clear", "came", "went", "link", "congestion", "cable"});
 
   Kind kind{};
   Period when;
@@ -45,6 +46,7 @@ struct FabricEvent {
   std::optional<size_t> count;  // of the hosts whose routes changed, or without hosts, of the LIDs
   std::optional<double> share;  // of the time spent waiting
   std::optional<LinkUse> use;
+  std::optional<CableNews> cable;
 };
 
 struct Explanation {

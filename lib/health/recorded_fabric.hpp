@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "health/judge.hpp"
+#include "health/recorded_module.hpp"
 #include "history/fabric_history.hpp"
 #include "topology/routes.hpp"
 
@@ -46,6 +47,7 @@ inline bool overlap(Period a, Period b) { return a.since < b.until && b.since < 
 struct RecordedPort {
   std::vector<Dated<RecordedLink>> changes;
   std::vector<Period> restarts;
+  std::vector<Dated<RecordedModule>> modules;
 };
 
 struct RecordedNode {

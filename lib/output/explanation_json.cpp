@@ -1,4 +1,5 @@
 #include "json/link_json.hpp"
+#include "output/cable_news_report.hpp"
 #include "output/finding_json.hpp"
 #include "output/record_report.hpp"
 
@@ -53,6 +54,7 @@ Json fabric_event_json(const FabricEvent& event) {
   if (event.port) json["port"] = named_port_json(*event.port);
   if (event.peer) json["far_end"] = named_port_json(*event.peer);
   if (event.link) json["link"] = link_json(*event.link);
+  if (event.cable) json["cable"] = cable_news_json(*event.cable);
   if (event.count) json["count"] = *event.count;
   if (event.share) json["share_waiting"] = *event.share;
   if (event.use) json["use"] = link_use_json(*event.use);

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "output/cable_news_report.hpp"
 #include "output/finding_text.hpp"
 #include "output/record_report.hpp"
 #include "output/table.hpp"
@@ -180,6 +181,7 @@ std::string fabric_event_text(const Explanation& explanation, const FabricEvent&
                          link.state == LinkState::missing ? "not reached" : kLinkStateNames[raw(link.state)],
                          link.rate ? ", " + link.rate->name() : "",
                          is_unicast(link.lid) ? ", LID " + to_string(link.lid) : "");
+    case FabricEvent::Kind::cable: return port + ": " + cable_news_text(event.cable.value_or(CableNews{}));
     case FabricEvent::Kind::congestion: break;
   }
   return fmt::format("{}: congested{}{}", cable,

@@ -1,4 +1,5 @@
 #include "store/record_reader.hpp"
+#include "store/record_modules.hpp"
 
 namespace pmad {
 namespace {
@@ -22,6 +23,7 @@ RecordReader::RecordReader(const Database& database) : database_(database) {
     counter_names[row.integer(0)] = row.text(1);
   read_ports();
   read_links();
+  read_modules(database, ports);
   for (auto row = database.prepare("SELECT port, after, seen FROM restarts ORDER BY port, seen"); row.next();)
     ports[key_of(row.integer(0))].restarts.push_back(period_in(row, 1));
   for (auto row = database.prepare("SELECT after, seen, manager, lmc FROM subnet ORDER BY seen");

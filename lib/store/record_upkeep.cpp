@@ -68,6 +68,8 @@ void drop_before(Database& database, WallTime start) {
              "seen <= ?1)",
              "DELETE FROM nodes AS old WHERE seen < (SELECT max(seen) FROM nodes WHERE guid = old.guid AND "
              "seen <= ?1)",
+             "DELETE FROM modules AS old WHERE seen < (SELECT max(seen) FROM modules WHERE node = old.node "
+             "AND number = old.number AND seen <= ?1)",
              "DELETE FROM watched WHERE until < ?1",
              "UPDATE watched SET since = ?1 WHERE since < ?1",
          }) {

@@ -52,6 +52,7 @@ void RecordWriter::write(const RecordedRound& round) {
     write_watch(round, when);
     write_links(round, when);
     write_readings(round);
+    latest_.modules.write(database_, round.ports, when);
     write_news(round, when);
     write_routes(round.routes, when);
     for (const PortKey& port : round.forgotten)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "os/fd.hpp"
+#include "store/record_modules.hpp"
 #include "store/record_reader.hpp"
 #include "store/record_readings.hpp"
 #include "store/record_upkeep.hpp"
@@ -61,6 +62,7 @@ class RecordWriter {
     std::map<std::string, int64_t, std::less<>> counter_ids;
     std::optional<RecordedSubnet> subnet;
     Routes routes;
+    ModuleWriter modules;
   };
 
   void load();
