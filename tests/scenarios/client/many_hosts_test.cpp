@@ -10,8 +10,7 @@ using testing::ContainsRegex;
 TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   wire("hca20/1", "symbol_error", 500);
   const Daemon daemon({.flags = "--port hca1 --port 'hca2?'"});
-  // Here one emulated daemon gives the verdicts of twelve hosts, one after the other.
-  const std::string sweep = "pmactl sweep -C hca0 -t 20000 --agent pmad --check";
+  const std::string sweep = "pmactl sweep -C hca0 --agent pmad --check";
   EXPECT_THAT(
       output_of(sweep),
       ContainsRegex("73 of 73 ports read, 12 through pmad: no fault;\\s24 host ports read without pmad"))
