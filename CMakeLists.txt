@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(pmad VERSION 0.1.0 LANGUAGES CXX
+project(pmad VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Kernel-bypass InfiniBand performance management agent")
 
 option(BUILD_TESTING "Build the tests" ON)
