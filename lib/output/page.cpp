@@ -167,7 +167,7 @@ class PageWriter {
       more["guid"] = to_string(row.end->guid);
     if (port != nullptr && !port->error.empty()) more["error"] = text_number(port->error);
     for (const std::string& cell :
-         port != nullptr && port->phy ? phy_cells(port->phy.get()) : std::vector<std::string>())
+         port != nullptr && port->phy ? phy_cells(*port->phy) : std::vector<std::string>())
       more["optics"].push_back(text_number(cell));
     return fmt::format("[{},{},{},{},{},{},{}{}]", row.node, row.end->port,
                        row.peer ? static_cast<int64_t>(*row.peer) : -1, link ? raw(link->state) : 0,

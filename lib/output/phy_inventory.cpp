@@ -10,6 +10,9 @@
 namespace pmad {
 namespace {
 
+constexpr std::array kPhyTextHeadings{"vendor", "part",      "serial",       "cable_type",
+                                      "fec",    "last_down", "not_available"};
+
 struct PhyFigure {
   std::string_view heading;
   std::string_view metric;
@@ -97,31 +100,44 @@ std::string phy_summary(const Ports& ports) {
   return text;
 }
 
+std::vector<std::string> phy_headings() {
+  std::vector<std::string> headings(kPhyTextHeadings.begin(), kPhyTextHeadings.end());
+  headings.emplace_back("length_m");
+  for (const PhyFigure& figure : kPhyFigures) headings.emplace_back(figure.heading);
+  return headings;
+}
+
+std::vector<std::string> phy_cells(const PhyReading& end) {
+  const CableModule cable = end.cable.value_or(CableModule{});
+  const auto fec = end.fec();
+  std::vector<std::string> cells{cable.vendor,
+                                 cable.part,
+                                 cable.serial,
+                                 std::string(cable.type),
+                                 fec ? fec_text(*fec) : "",
+                                 end.last_down ? down_reason_text(end.last_down->reason) : "",
+                                 end.unavailable};
+  const auto add_number = [&](std::optional<double> value) {
+    cells.push_back(value ? fmt::format("{:.4g}", *value) : "");
+  };
+  add_number(cable.metres);
+  std::ranges::for_each(figures_of(end), add_number);
+  return cells;
+}
+
 std::string phy_csv_headings(std::string_view end) {
   std::string text;
-  for (const char* heading :
-       {"vendor", "part", "serial", "cable_type", "fec", "last_down", "not_available", "length_m"})
-    text += fmt::format(",{}_{}", heading, end);
-  for (const PhyFigure& figure : kPhyFigures) text += fmt::format(",{}_{}", figure.heading, end);
+  for (const std::string& heading : phy_headings()) text += fmt::format(",{}_{}", heading, end);
   return text;
 }
 
 std::string phy_csv_cells(const FabricPort* port) {
   const PhyReading nothing;
-  const PhyReading& end = port != nullptr && port->phy ? *port->phy : nothing;
-  const CableModule cable = end.cable.value_or(CableModule{});
-  const auto fec = end.fec();
   std::string text;
-  for (const std::string& cell :
-       {cable.vendor, cable.part, cable.serial, std::string(cable.type), fec ? fec_text(*fec) : "",
-        end.last_down ? down_reason_text(end.last_down->reason) : "", end.unavailable})
-    text += ',' + csv_cell(cell);
-  // A negative power must stay a number, so these are not guarded as text is.
-  const auto add_number = [&](std::optional<double> value) {
-    text += value ? fmt::format(",{:.4g}", *value) : ",";
-  };
-  add_number(cable.metres);
-  std::ranges::for_each(figures_of(end), add_number);
+  // A negative power must stay a number, so only text is guarded.
+  for (size_t column = 0;
+       const std::string& cell : phy_cells(port != nullptr && port->phy ? *port->phy : nothing))
+    text += ',' + (column++ < kPhyTextHeadings.size() ? csv_cell(cell) : cell);
   return text;
 }
 

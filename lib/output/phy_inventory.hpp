@@ -13,6 +13,10 @@ std::vector<std::string> ticket_lines(const FabricPort& near, const FabricPort* 
 // A few lines of at most 80 columns: how many ends were read, and why the others were not.
 std::string phy_summary(const Ports& ports);
 
+std::vector<std::string> phy_headings();
+// One for each heading, and empty where nothing was read. They hold other people's text.
+std::vector<std::string> phy_cells(const PhyReading& end);
+
 // The CSV columns of one end of a cable, each after a comma. `end` is "a" or "b".
 std::string phy_csv_headings(std::string_view end);
 // Cells are empty where nothing was read. The port may be null.

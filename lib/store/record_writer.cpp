@@ -91,7 +91,8 @@ void RecordWriter::write_links(const RecordedRound& round, Period when) {
   const auto note = [&](StoredPort& port, const RecordedLink& status) {
     if (port.status == status) return;
     port.status = status;
-    const auto peer = status.peer ? std::optional(stored_port(*status.peer).id) : std::nullopt;
+    std::optional<int64_t> peer;
+    if (status.peer) peer = stored_port(*status.peer).id;
     add_link.run(port.id, stored(when.since), stored(when.until), raw(status.state), peer,
                  status.rate ? status.rate->name() : "", status.enabled_lanes,
                  encode_expected(status.expected), raw(status.lid), status.is_read,

@@ -38,6 +38,21 @@ std::vector<uint16_t> Routes::blocks_for(const Ports& ports) const {
   return {numbers.begin(), numbers.end()};
 }
 
+namespace {
+
+// The port by which a switch forwards a LID, or why there is none.
+std::variant<const FabricPort*, TracedPath::End> exit_towards(Lid lid, const Node& node, const Ports& ports,
+                                                              const Routes& routes) {
+  const auto table = routes.tables.find(node.guid);
+  const auto number = table != routes.tables.end() ? table->second.port_for(lid) : std::nullopt;
+  if (!number) return TracedPath::End::not_read;
+  if (*number == 0) return TracedPath::End::wrong_node;
+  if (const FabricPort* exit = find_port(ports, {node.guid, *number})) return exit;
+  return TracedPath::End::no_route;
+}
+
+}  // namespace
+
 TracedPath trace_path(const Ports& ports, const Routes& routes, const FabricPort& from, const FabricPort& to,
                       Lid lid) {
   TracedPath path{.from = &from, .to = &to, .lid = lid};
@@ -53,15 +68,9 @@ TracedPath trace_path(const Ports& ports, const Routes& routes, const FabricPort
     if (!node.is_switch && !path.exits.empty()) return ends(TracedPath::End::wrong_node);
     if (!passed.insert(node.guid).second) return ends(TracedPath::End::loop);
 
-    const FabricPort* exit = &from;
-    if (node.is_switch) {
-      const auto table = routes.tables.find(node.guid);
-      const auto number = table != routes.tables.end() ? table->second.port_for(lid) : std::nullopt;
-      if (!number) return ends(TracedPath::End::not_read);
-      if (*number == 0) return ends(TracedPath::End::wrong_node);
-      exit = find_port(ports, {node.guid, *number});
-      if (exit == nullptr) return ends(TracedPath::End::no_route);
-    }
+    const auto next = node.is_switch ? exit_towards(lid, node, ports, routes) : &from;
+    if (const auto* end = std::get_if<TracedPath::End>(&next)) return ends(*end);
+    const FabricPort* exit = std::get<const FabricPort*>(next);
     path.exits.push_back(exit);
     if (exit->is_down()) return ends(TracedPath::End::dead_link);
     if (!exit->peer) return ends(TracedPath::End::not_read);

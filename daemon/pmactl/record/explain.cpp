@@ -71,6 +71,31 @@ std::string title_of(const RecordFlags& flags, const ExplainQuestion& question) 
   return (flags.job ? fmt::format("Job {} on ", *flags.job) : "Hosts ") + fold_hosts(question.hosts);
 }
 
+std::string run_line(const JobRun& run) {
+  return printable(fmt::format("job {} on {}, {} to {}", run.id, shortened(fold_hosts(run.hosts), 60),
+                               iso_8601(run.start, local_zone),
+                               run.end ? iso_8601(*run.end, local_zone) : "now")) +
+         '\n';
+}
+
+// Prints one explanation, and returns its exit status. `run` is null unless a job was asked about.
+int answer(const Options& options, const RecordFlags& flags, RecordedFabric& fabric, ExplainQuestion question,
+           const JobRun* run) {
+  question.window = window_from(flags, fabric, read_clocks().wall, run);
+  if (run != nullptr) question.hosts = run->hosts;
+  if (flags.node) question.port = asked_port(flags, fabric, question);
+  const Explanation explanation = explain(fabric, question);
+  write_output("", [&](const TextSink& sink) {
+    if (options.json) return write_explanation_json(explanation, run != nullptr ? run->id : "", sink);
+    if (options.html)
+      return write_explanation_page(explanation, fabric, title_of(flags, question), local_zone, sink);
+    if (run != nullptr) sink(run_line(*run));
+    sink(explanation_text(explanation, local_zone, flags.all));
+  });
+  if (explanation.faults() > 0) return kExitFault;
+  return explanation.is_complete() ? 0 : kExitPartial;
+}
+
 }  // namespace
 
 int explain_command(const Options& options, const RecordFlags& flags) {
@@ -84,29 +109,8 @@ int explain_command(const Options& options, const RecordFlags& flags) {
          runs.size());
 
   return with_record(flags, [&](RecordedFabric& fabric) {
-    int status = 0;
-    const auto answer = [&](const JobRun* run) {
-      question.window = window_from(flags, fabric, read_clocks().wall, run);
-      if (run != nullptr) question.hosts = run->hosts;
-      if (flags.node) question.port = asked_port(flags, fabric, question);
-      const Explanation explanation = explain(fabric, question);
-      write_output("", [&](const TextSink& sink) {
-        if (options.json) return write_explanation_json(explanation, run != nullptr ? run->id : "", sink);
-        if (options.html)
-          return write_explanation_page(explanation, fabric, title_of(flags, question), local_zone, sink);
-        if (run != nullptr) {
-          sink(printable(fmt::format("job {} on {}, {} to {}", run->id, shortened(fold_hosts(run->hosts), 60),
-                                     iso_8601(run->start, local_zone),
-                                     run->end ? iso_8601(*run->end, local_zone) : "now")) +
-               '\n');
-        }
-        sink(explanation_text(explanation, local_zone, flags.all));
-      });
-      if (!explanation.is_complete()) status = std::max(status, kExitPartial);
-      if (explanation.faults() > 0) status = kExitFault;
-    };
-    if (runs.empty()) answer(nullptr);
-    for (const JobRun& run : runs) answer(&run);
+    int status = runs.empty() ? answer(options, flags, fabric, question, nullptr) : 0;
+    for (const JobRun& run : runs) status = std::max(status, answer(options, flags, fabric, question, &run));
     return status;
   });
 }
