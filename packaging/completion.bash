@@ -12,7 +12,7 @@ _pmad_ports() {
 
 _pmad() {
   local program=$1 current=$2 previous=$3 subcommands subcommand="" word words help usage listed=""
-  subcommands=$("$program" --help 2>/dev/null | sed -n '/^Subcommands/I,/^$/s/^  \([a-z]\+\).*/\1/p')
+  subcommands=$("$program" --help 2>/dev/null | sed -n '/^Subcommands/I,/^$/s/^  \([a-z-]\+\).*/\1/p')
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     if [[ -z $subcommand ]] && grep -qxFe "$word" <<<"$subcommands"; then subcommand=$word; fi
   done
@@ -29,7 +29,7 @@ _pmad() {
   elif [[ $usage =~ \{(.*)\} ]]; then
     words=${BASH_REMATCH[1]//,/ }
     if [[ $current == *,* ]]; then listed=${current%,*},; fi
-  elif [[ $usage =~ ^(FILE|PATH|DIR) || $previous =~ ^--(config|socket|state-dir)$ ]]; then
+  elif [[ $usage =~ ^(FILE|PATH|DIR) || $previous =~ ^--(config|socket|state-dir|memory-dir)$ ]]; then
     compopt -o default 2>/dev/null
   elif [[ $usage =~ ^[A-Z]+($|[^a-z]) ]]; then
     words=""

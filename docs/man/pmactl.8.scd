@@ -2,19 +2,25 @@ pmactl(8)
 
 # NAME
 
-pmactl - read InfiniBand and RoCE port counters, and control pmad
+pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 
 # SYNOPSIS
 
-*pmactl* *status*|*reload*|*sweep* [_OPTION_]...
+*pmactl* *status*|*reload*|*forget*|*sweep* [_OPTION_]...
 
 *pmactl* *doctor*|*check*|*events* [_OPTION_]... [_TARGET_]
 
-*pmactl* *query*|*watch* [_OPTION_]... [_TARGET_ [_PORT_]]
+*pmactl* *query*|*watch*|*cable* [_OPTION_]... [_TARGET_ [_PORT_]]
 
 *pmactl* *reset*|*bench* [_OPTION_]... _TARGET_ [_PORT_]
 
-# COMMANDS
+*pmactl* *explain* [_OPTION_]... [*-w* _HOSTS_|*--job* _ID_|_NODE_ [_PORT_]]
+
+*pmactl* *route* [_OPTION_]... _A_ _B_
+
+*pmactl* *forget-cable* [_OPTION_]... _NODE_ [_PORT_]
+
+# COMMANDS FOR A HOST
 
 *status*
 	Show each port that *pmad*(8) serves: state, QPs, counter source, requests and drops.
@@ -23,43 +29,69 @@ pmactl - read InfiniBand and RoCE port counters, and control pmad
 	Make the daemon read its configuration again, and fail with the reason if it is refused. Root only.
 
 *doctor*
-	Find who answers PerfMgt on each local port by asking it, and list what needs mending. Needs no daemon.
-	With a _TARGET_, examine that port from the wire, in each partition.
+	Find who answers PerfMgt on each local port by asking it, and list what needs mending. It needs no daemon.
+	With a _TARGET_, examine that port from the wire, and say whether its device serves its physical layer.
 
-*check* [*-C* _DEVICE_[/_PORT_]]... [*--since* _WHEN_] [*--expect-rate* _GBPS_] [*--threshold-file* _FILE_] [*-v*] [*--nagios*]
-	Say in one line whether this host's links are good, and were during a window. _WHEN_ is 90s, 15m (the
-	default), 2h, 7d, @EPOCH or ISO 8601. *-C* takes globs; the default is the ports that have been active in
-	this boot. It needs no privilege and sends nothing. With no daemon it judges state and rate alone.
+*check*
+	Say in one line whether this host's links are good, and were during a window. It needs no privilege and
+	sends nothing. With no daemon it judges state and rate alone. With a _TARGET_, ask that host in band.
 
-*events* [*-C* _DEVICE_[/_PORT_]]... [*--since* _WHEN_] [*-f*]
-	Print what has happened to this host's links in this boot: flaps, changes, errors, resets and Sets. *-f*
-	keeps printing new events.
+*events*
+	Print what has happened to this host's links, in this boot and earlier ones: flaps, changes, errors, resets
+	and Sets. *-f* keeps printing new events.
+
+*forget*
+	After a planned change, accept the present state, link rate and PCIe link as right. *-C* names ports; the
+	default is all. The events are kept. Root only.
+
+# COMMANDS FOR A PORT
 
 *query*
 	Read a port's counters since their last reset, and say who answered.
 
 *reset*
-	Clear a port's counters. Goes to another port than _TARGET_ only with *--follow*.
+	Clear a port's counters. It goes to another port than _TARGET_ only with *--follow*.
 
 *watch*
 	Show a port's rates and new errors, live.
 
-*sweep*
-	Discover the subnet, read its links and counters as stock programs see them, and list the bad cables, worst first.
+*cable*
+	Show both ends of one cable, from NVIDIA's firmware: serial number, temperature, power, FEC, bit error
+	rates, and why the link last went down. A switch needs a _PORT_. *-i* reads twice, and gives the rates of the
+	time between.
 
 *bench*
 	Measure an agent's rate, loss and latency.
 
-_TARGET_ is a LID, a node's name, a port GUID with *-G*, a GID, or on RoCE an IPv4 or IPv6 address. Without one, *query*
-and *watch* read the local port, even while it is down. _PORT_ defaults to the port that _TARGET_ addresses. *all* is
-the sum of a switch's ports, and for *reset* each of them.
+_TARGET_ is a LID, a node's name, a port GUID with *-G*, a GID, or on RoCE an IPv4 or IPv6 address. Without one, the
+local port is meant, even while it is down. A host's name stands for all its rails: *check* and *events* cover the
+whole host, and *reset* refuses a host that has several adapters. _PORT_ defaults to the port that _TARGET_ addresses.
+*all* is the sum of a switch's ports, and for *reset* each of them.
+
+# COMMANDS FOR A FABRIC
+
+*sweep*
+	Discover the subnet, read its links and counters, and list the bad cables, worst first.
+
+*explain*
+	Say from the fabric's record whether the links that some hosts may use had a fault. Without hosts, rank the
+	fabric's cables by their faults. With a _NODE_ and its _PORT_, tell that cable's story. It needs no fabric,
+	daemon or privilege.
+
+*route*
+	Show the path each way between two hosts or nodes, with each link's rate and findings.
+
+*forget-cable*
+	Make the recorder forget a cable that was removed on purpose. Without _PORT_, it forgets all the node's dead
+	cables.
 
 # OPTIONS
 
-Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand before it. Numbers are decimal, or hexadecimal after 0x.
+Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand before it. Numbers are decimal, or hexadecimal
+after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 8601.
 
 *--json*
-	Print JSON. *events*, *watch* and a repeated *sweep* print one object on each line.
+	Print JSON; see *pmad-json*(5). *events*, *watch* and a repeated *sweep* print one object on each line.
 
 *--socket* _PATH_
 	The daemon's socket, instead of /run/pmad/control.
@@ -68,7 +100,8 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 	The local device and port. The default is the first active one, or for an IP address the one that the route picks.
 
 *-t* _MS_
-	Time to wait for a reply, within which a request is sent three times. Default 1000.
+	Time to wait for a reply, within which a request is sent three times. Default 1000. A command that needs pmad,
+	or that resets counters, waits this long before it takes pmad for absent.
 
 *-G*
 	_TARGET_ is a port GUID.
@@ -77,7 +110,16 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 	The service level and the partition.
 
 *-y* _KEY_
-	The M\_Key for discovery. The default is *m\_key* in /etc/infiniband-diags/ibdiag.conf.
+	The M\_Key for discovery.
+
+*-z* _FILE_
+	Read _FILE_ in place of /etc/infiniband-diags/ibdiag.conf. Its *CA*, *Port*, *timeout* and *m\_key* are the
+	defaults of *-C*, *-P*, *-t* and *-y*. *timeout* is for each of the three attempts. *sa\_key* and *MLX\_EPI*
+	apply too.
+
+*--vs-keys* _FILE_
+	For *cable*, *sweep* and *doctor*: the VS keys, with a port GUID and its key on each line. Default
+	/var/cache/opensm/guid2vskey.
 
 *--agent* pmad|standard|both
 	Use this agent only. The default is pmad where there is one. Only *reset* takes both.
@@ -102,25 +144,72 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 *--node-name-map* _FILE_
 	Name nodes from _FILE_, in the format of infiniband-diags. Default /etc/rdma/ib-node-name-map.
 
+*--threshold-file* _FILE_
+	For *check*, *sweep*, *explain* and *route*: limits in the format of *ibqueryerrors*(8), which replace the
+	default rules for those counters.
+
+*-s* _NAME_,...
+	For *check* and *sweep*: do not judge these counters.
+
 *-i* _SECONDS_, *-c* _N_
 	For *watch* and *sweep*: the time between rounds, and their number. For *bench*, *-c* counts requests.
 
 *-w* _N_, *-d* _SECONDS_
 	For *bench*: requests in flight (default 1, at most 512) and duration (default 3).
 
+# OPTIONS OF CHECK AND EVENTS
+
+*-C* _DEVICE_[/_PORT_]
+	These ports. It takes globs and GUIDs, and can be repeated. Without it, *check* judges the rails: InfiniBand
+	ports that have been active in any boot or have a cable, and RoCE ports that have also carried RDMA traffic or
+	are named in the configuration.
+
+*--since* _WHEN_, *--until* _WHEN_
+	The window. By default *check* judges what is known of the last 15 minutes, and *events* lists all that is
+	kept. A window that is given is unknown if part of it was not watched, unless it holds a fault. With
+	*--until*, ports are judged by their state at that time.
+
+*--expect-rate* _GBPS_
+	A slower link is unhealthy.
+
+*-v*
+	List every port, finding and note.
+
+*--nagios*
+	Use the exit statuses of Nagios, and add performance data.
+
+*--unknown-fails*
+	Exit as for unhealthy if the verdict is unknown.
+
 # OPTIONS OF SWEEP
+
+*--since* _FILE_
+	Judge only what is new since _FILE_, an earlier output of *--json*.
+
+*--plan* _FILE_
+	Hold the cables against a plan: the output of *ibnetdiscover*(8), a CSV table with a row for each cable, or
+	the output of *--csv --all*. A cable that is miswired, down or below its planned rate is a fault, also with
+	*--since*. A plan or baseline of another fabric is refused.
 
 *--load-cache* _FILE_
 	Expect the nodes and cables of *ibnetdiscover --cache* _FILE_.
 
-*--since* _FILE_
-	Show only what is new since _FILE_, an earlier output of *--json*.
+*--record* _FILE_
+	Keep the fabric's history in this SQLite file, and judge by it. It excludes *--since*, *--hosts* and
+	*--clear-errors*.
 
-*--threshold-file* _FILE_, *-s* _NAME_,...
-	As for *ibqueryerrors*(8): counts that are no fault, and counters that are not judged.
+*--record-days* _N_, *--record-size* _MB_
+	How long the record keeps history (default 90), and its greatest size (default 2000).
 
-*--fec*
-	Read FEC's counters on ports without errors too.
+*--phy*, *--no-phy*
+	Read and judge every cable's bit error rates and optics, or ask no device for them. By default only faulty
+	cables are asked, and a recorder reads each node once an hour.
+
+*--no-fec*, *--fec*
+	Leave FEC's counters out, or read them, which is the default.
+
+*--skip-sl*
+	Send on SL 0. By default each request goes on the SL that the subnet administrator gives for its path.
 
 *--agent* pmad|standard
 	Read hosts through pmad where there is one. That is the default only with *--hosts*.
@@ -134,16 +223,36 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 *-a*
 	List every cable and every note.
 
-*--prometheus*
-	Print Prometheus text.
+*--csv*, *--html*, *--prometheus*
+	Print a row for each cable, one page with a map, or the metrics of *pmad-metrics*(7). To repeat the first
+	two, give *--output*.
 
 *--output* _FILE_
 	Replace _FILE_ by rename after each round, instead of printing.
 
+# OPTIONS OF EXPLAIN, ROUTE AND FORGET-CABLE
+
+*--record* _FILE_
+	The record to use, instead of /var/lib/pmad-sweep/fabric.db. *route* then does not read the live fabric.
+
+*-w* _HOSTS_, *--job* _ID_
+	For *explain*: a host list in the form of Slurm, or a job whose hosts and times *sacct*(1) gives.
+
+*--since* _WHEN_, *--until* _WHEN_
+	For *explain*: the window. It is the last hour with *-w*, the whole record for one cable, and else 7 days.
+
+*-a*, *--html*
+	For *explain*: list every note, or print one page with a time line and a map.
+
+*--at* _WHEN_
+	For *route*: take the paths from the record, as they were then.
+
 # EXIT STATUS
 
-0 on success, 1 on failure or when *doctor* finds something to mend, 2 for wrong usage, 3 when a sweep is partial,
-4 when *sweep --check* finds a fault.
+0 on success, 1 on failure or when *doctor* finds something to mend, and 2 for wrong usage.
+
+*sweep*, *explain*, *route* and *cable* exit 3 if part of what was asked is not known, and 4 for a fault. *sweep* exits 4
+only with *--check*.
 
 *check* exits 0 if healthy or with warnings, 1 if unhealthy and 2 if unknown. With *--nagios* it exits 0 if healthy,
 1 with warnings, 2 if unhealthy and 3 if unknown.
@@ -151,12 +260,12 @@ Options follow the command; *-C*, *-P*, *-t* and *--socket* may also stand befor
 # EXAMPLES
 
 ```
-pmactl query node042
-pmactl watch -C mlx5_0/1
-pmactl sweep --json --output good.json
-pmactl sweep --since good.json --check
+pmactl check --since 2h
+pmactl sweep --plan cables.csv --check
+pmactl explain --job 4711
+pmactl cable leaf3 21
 ```
 
 # SEE ALSO
 
-*pmad*(8), *perfquery*(8), *ibqueryerrors*(8), *ibnetdiscover*(8)
+*pmad*(8), *pmad-json*(5), *pmad-metrics*(7), *perfquery*(8), *ibqueryerrors*(8), *ibnetdiscover*(8)

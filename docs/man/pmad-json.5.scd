@@ -1,0 +1,300 @@
+pmad-json(5)
+
+# NAME
+
+pmad-json - the JSON that pmactl prints, and the messages of pmad's control socket
+
+# CHECK
+
+*check --json* prints one object.
+
+*status*
+	*healthy*, *warning*, *unknown* or *unhealthy*.
+
+*summary*
+	The line that *check* prints without *--json*.
+
+*daemon*
+	False if no daemon answered, so that only the present state and rate were judged.
+
+*since*, *until*
+	The window, in Unix seconds.
+
+*findings*, *notes*
+	What decides the status, worst first, and what does not.
+
+*ports*
+	Each has *port* and *link*, and with a daemon its *link\_downs* and *errors* in the window.
+
+# FINDINGS
+
+*check --json* has them in *findings* and *notes*, and *sweep --json* in the *findings* of each row.
+
+*kind*
+	Such as *not\_active*, *rate*, *link\_down*, *errors*, *restarted*, *restarting*, *saturated* or *congested*.
+
+*severity*, *status*
+	As above; and the same as *unhealthy*, *unknown*, *warning* or *healthy*.
+
+*port*, *far\_end*
+	The end that it is about, and the other end where that is known.
+
+*counter*, *count*, *window\_seconds*, *threshold*
+	What was counted, in what span, and the limit that it passed.
+
+*dating*
+	*in\_window*, *perhaps\_earlier* or *undated*.
+
+*gbps*, *threshold\_gbps*, *rate*, *expected\_rate*, *expected\_by*
+	The link's rate, the one that it should have, and why.
+
+*time*
+	When it was last seen, in Unix seconds.
+
+*text*
+	The finding in words, for people.
+
+# EVENTS
+
+*events --json* prints one object on each line, with *time* and *until* in Unix seconds, *port*, *kind*, *text*,
+*counter*, *detail*, *count* and *unwatched*. These are the kinds, each with its ID in the journal:
+
+*first\_seen*
+	The history begins, with the link's state. MESSAGE\_ID 10cbcf010d0d46d085f37ab25a55bf8a.
+
+*unwatched*
+	The daemon was not running, or a sample was over 10 s late. MESSAGE\_ID 88214aeaa38b4db7afef41b4c6759e86.
+
+*rebooted*
+	The host was shut down in an orderly way, and booted. MESSAGE\_ID 635579c885884e9b843a76053162826f.
+
+*lost*
+	Nothing is known of this time; *detail* says why. MESSAGE\_ID 2d44101fa48a491a8a44519bc3f4d6f4.
+
+*seen\_again*
+	The link's state when pmad first ran in a later boot. MESSAGE\_ID e4c831c86b6145e2beb607a515a0c607.
+
+*replaced*
+	Another adapter took the port's place. MESSAGE\_ID 5e2e40279fcd4fb1bc15df8604b66b2e.
+
+*device\_added*
+	The device is back. MESSAGE\_ID dcd96011adf14bb488851e1f6a06714b.
+
+*link\_down*
+	The link left the active state, however briefly. MESSAGE\_ID d8be0d15bfd9440b9a88d714a58a677c.
+
+*device\_removed*
+	The device is gone. MESSAGE\_ID a057260060c04dc89829e675568d083e.
+
+*lent*
+	The device went to another network namespace. MESSAGE\_ID 1d43578ccf9d4f3da222358e4f159076.
+
+*bonding*
+	The device joined or left a bond. MESSAGE\_ID 144bf3937dcd42778b946eb1bcb3d11c.
+
+*link\_up*
+	The link is active, with its rate and LID. MESSAGE\_ID 61496d4fde664ce59acc7339721ffe57.
+
+*rate\_changed*
+	Another width or speed. MESSAGE\_ID cf5cedfc81e141fa9443ca042ef145ec.
+
+*pcie\_changed*
+	Another PCIe width or speed. MESSAGE\_ID ceb511fd3c2e442a83d67463a597a600.
+
+*lid\_changed*
+	Another LID. MESSAGE\_ID e334e97f2122419a9022c3df78a7ac20.
+
+*reset*
+	Someone else reset the hardware's counters. MESSAGE\_ID f1c39949a29e4a2fba82907933caf6ed.
+
+*errors*
+	An error or retransmission counter rose. MESSAGE\_ID 4336eb77e61d4936992c1ddd5539bb11.
+
+*saturated*
+	A counter is stuck at its maximum. MESSAGE\_ID 691c1071d2514ea8ac773f7bc3a908cb.
+
+*set*
+	pmad answered a Set, with its source. MESSAGE\_ID a114b023377e48c89fef94a9653539c7.
+
+*forgotten*
+	*pmactl forget* was run. MESSAGE\_ID 654449654f144c37ae789c0ab8472bef.
+
+# QUERY AND WATCH
+
+*--json* prints one object:
+
+*agent*
+	*"pmad"* or *"other"*.
+
+*counters*
+	By perfquery's names, in wire units, from the widest field that the agent announces.
+
+*absent*
+	The counters that the port does not have. They are left out of *counters*.
+
+*saturated*
+	Those that count no more: by pmad's word, or because the field is at its maximum.
+
+*unreadable*
+	Those that pmad holds at their last good value.
+
+*age\_ms*, *host*, *device*
+	The age of pmad's sample, and whose port it is. Null for other agents, and with *extra\_attributes = false*.
+
+*details*
+	The detail counters, if the agent has any. pmad has none: use *--agent standard*. The table shows those above
+	0.
+
+*target*, *port*
+	What was asked; port 0 is the one addressed.
+
+*lid*, *gid*, *qp*, *another\_port*
+	Where the answer came from.
+
+*transport*
+	*"ud"*, *"umad"* or *"sysfs"*.
+
+*node*
+	The node's name, if the map has one or the target was a name.
+
+*rates*
+	From *watch*: wire units a second.
+
+*driver\_counters*
+	With *--driver*: totals by the driver's names, all from one sample.
+
+*driver\_values*
+	Those of *hw\_counters* that are no counters.
+
+*totals*
+	*true* if *counters* holds totals.
+
+# BENCH
+
+*--json* adds to the agent's identity *attribute*, *window*, *seconds*, *sent*, *lost*, *refused*, *rate*,
+*p50\_us*, *p99\_us* and *p999\_us*.
+
+# DOCTOR WITH A TARGET
+
+*--json* gives *from* and *pmad*, the two ends; *to\_mend*; and *partitions*, each with *pkey*, *reachable*,
+*answered\_by*, *passes\_discovery*, *qp* and *qp\_answers*. What cannot be told is null.
+
+# SWEEP
+
+*--json* gives one line for each round.
+
+*complete*
+	False if *missing* or *unexplored* has an entry.
+
+*time*, *seconds*
+	When the counters were read, in Unix seconds, and how long that took.
+
+*findings*
+	The table's rows, each a port with *kind*, *fault*, *severity*, *causes* in words, and its own *findings*.
+
+*ports*
+	Those that were read, a switch's down ports among them.
+
+*missing*, *unexplored*
+	Ports that were not read, and ports beyond which nothing is known, each with its *error*.
+
+The fields of a row:
+
+*belongs*
+	In a *miswired* row, the end where *peer* should be.
+
+*nodes*, *switches\_beyond*
+	In an outage, or one *silent* row for a node: the switches or adapters. *node* names them together, and
+	*port* is null.
+
+*links*
+	Every link of that, as a port with its *peer* and its own *findings*.
+
+*hosts\_cut\_off*, *hosts\_weakened*
+	The hosts behind the switches that have no link left, and those that have another.
+
+The fields of a port:
+
+*guid*, *port*, *node\_guid*, *node*, *lid*
+	Which port it is.
+
+*peer*
+	The other end, or null. For a link that is down or unexplored, the end that it had or should have. A GUID
+	that the plan does not give is null.
+
+*link*
+	*state* (*"down"*, *"init"*, *"armed"*, *"active"*), *width* (*"4X"*), *speed* (*"SDR"* to *"XDR"*,
+	*"FDR10"*) and *gbps*. What is unknown is null.
+
+*counters*, *saturated*, *details*
+	As in *query*.
+
+*agent*, *host*, *device*, *totals\_id*, *has\_verdict*
+	Through pmad: *"pmad"* or *"other"*, and what pmad says of the port. *totals\_id* changes when its totals
+	begin again.
+
+*address*
+	With *--hosts*, where *node* is the line of the list, and the GUIDs and the LID are null.
+
+*rates*, *new*
+	Wire units a second since the last round; the increases since *--since*.
+
+*wait\_share*, *load*
+	From 0 to 1, where they are known.
+
+In *--json*, each port that was asked has *phy*, as in *pmactl cable --json*, and a finding also has
+*peer\_phy*.
+
+# EXPLAIN AND ROUTE
+
+*explain --json* prints one object on one line for each answer. Times are seconds since 1970, and findings are
+as in the sweep.
+
+*since*, *until*, *job*
+	The question.
+
+*faults*, *complete*
+	The number of faults, and false for what gives exit status 3.
+
+*links*, *hosts*, *unknown\_hosts*, *not\_recorded*
+	What was covered, and what was not.
+
+*cables*
+	Each has *ends*, *use*, *always\_read*, *notes* and *faults*. A fault has *since*, *until*, *lasts*, *use*,
+	*number\_in\_30\_days* and *findings*.
+
+*events*
+	Each has *since*, *until* and a *kind*: *manager*, *reroute*, *restart*, *clear*, *came*, *went*, *link*,
+	*congestion* or *cable*.
+
+*route --json* has *paths*, each with *from*, *to*, *lid*, *hops* and an *end*: *arrives*, *loop*, *no\_route*,
+*dead\_link*, *wrong\_node*, *no\_lid* or *not\_read*.
+
+# THE CONTROL SOCKET
+
+A client writes one line of JSON, of at most 4,096 bytes, such as *{"command":"status"}*. It reads one,
+*{"result":{...}}* or *{"error":"..."}*.
+
+*status*
+	What *pmactl status --json* prints.
+
+*reload*
+	Empty. Only root may ask.
+
+*forget*
+	*ports*, the names of those whose present state is now expected. It takes *ports*. Only root may ask.
+
+*check*
+	What *pmactl check --json* prints, without *summary*.
+
+*events*
+	*events*, the objects that *pmactl events --json* prints, and a *cursor*.
+
+*check* and *events* take *ports*, a list of patterns; *expect\_gbps*; *thresholds*, by counter name; and one of
+*window\_seconds*, *since* in Unix seconds, and the *cursor* of an earlier answer. Without any, the window is
+what is known of the last 900 s. Its end is now, or one of *until\_seconds\_ago*, *until* and *until\_cursor*; a
+verdict then has *"ended": true*.
+
+# SEE ALSO
+
+*pmactl*(8), *pmad*(8)
