@@ -17,7 +17,8 @@ PortHistory recalled_history(const SavedReading& saved, WallTime reading_began, 
 
 void RecordWriter::load() {
   RecordReader reader(database_);
-  latest_ = {.modules = ModuleWriter(reader.ports)};
+  latest_ = Latest();
+  latest_.modules = ModuleWriter(reader.ports);
   for (const auto& [key, id] : reader.port_ids) {
     StoredPort& port = latest_.ports[key] = {id};
     if (const auto& changes = reader.ports.at(key).changes; !changes.empty())

@@ -33,8 +33,6 @@ CREATE TABLE readings(port INTEGER PRIMARY KEY, reading TEXT NOT NULL);
 CREATE TABLE to_forget(port INTEGER PRIMARY KEY);
 CREATE TABLE progress(merged_until INTEGER NOT NULL, reading_began INTEGER NOT NULL);
 INSERT INTO progress VALUES(0, 0);
-)",
-                                                                  R"(
 CREATE TABLE modules(node INTEGER, number INTEGER, after INTEGER, seen INTEGER, serial TEXT, raw_ber REAL,
                      fault TEXT, measure TEXT, value REAL, bound REAL, lane INTEGER, span INTEGER,
                      is_undated INTEGER, PRIMARY KEY(node, number, seen)) WITHOUT ROWID;

@@ -12,6 +12,7 @@
 #include "port/site_files.hpp"
 #include "sweep/discovery.hpp"
 #include "sweep/phy_sweep.hpp"
+#include "sweep/reachable.hpp"
 #include "topology/named_ports.hpp"
 
 namespace pmad {
@@ -43,7 +44,8 @@ Ports find_cable_ends(Connection& connection) {
   const Options& options = connection.options;
   if (connection.local.is_roce)
     fail("{} is a RoCE port, and only InfiniBand serves the physical layer in band", connection.local.name);
-  const Ports ports = discover(connection.smp(), connection.node_names);
+  Ports ports = discover(connection.smp(), connection.node_names);
+  rule_out_unreachable(ports);
   const bool is_name = !options.target.empty() && !options.target_is_guid && is_node_name(options.target);
   const PortKey key = is_name ? named_port(connection, ports) : addressed_port(connection, ports);
   if (key.second == 0) fail("a switch has many cables: give the number of a port after TARGET");

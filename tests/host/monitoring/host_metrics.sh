@@ -12,7 +12,7 @@ stage() {
   cat $metrics
 }
 
-start_subnet
+start_subnet --lmc 0
 start_roce
 mkdir -p /run/pmad /var/lib/pmad
 cat >/tmp/pmad.toml <<END
