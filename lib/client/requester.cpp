@@ -92,8 +92,10 @@ void Requester::set_timer(Exchange& exchange) {
 // Late, repeated and unrelated replies find no request, or do not answer it.
 void Requester::deliver(const Mad& reply) {
   const auto found = sent_.find(get<uint32_t>(reply, header::kTidLow) >> kAttemptBits);
-  if (found == sent_.end() || !answers(reply, found->second->request_)) return;
+  if (found == sent_.end()) return;
   Exchange& exchange = *found->second;
+  exchange.met_busy_ |= status_of(reply) == Status::busy;
+  if (!answers(reply, exchange.request_)) return;
   exchange.reply_ = reply;
   exchange.answered_attempt_ = get<uint32_t>(reply, header::kTidLow) % (1U << kAttemptBits);
   exchange.failure_ = nullptr;

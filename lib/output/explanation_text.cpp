@@ -99,13 +99,15 @@ class ExplanationText {
 
   void add_doubts() {
     std::vector<std::vector<std::string>> gaps;
+    gaps.reserve(explanation_.gaps.size());
     for (const Period& gap : explanation_.gaps) gaps.push_back({"unknown", period_text(gap), "not recorded"});
     add_notes(std::move(gaps));
     std::vector<std::vector<std::string>> rows;
     for (const CableReport& cable : explanation_.cables) {
       if (!cable.is_in_doubt()) continue;
       auto [ends, causes] = cable_and_causes(cable, cable.remarks);
-      if (cable.has_gap) causes = "not read for part of the time" + (causes.empty() ? "" : ", " + causes);
+      if (cable.has_gap)
+        causes = fmt::format("not read for part of the time{}{}", causes.empty() ? "" : ", ", causes);
       rows.push_back({"unknown", "", fmt::format("{}: {}", ends, causes)});
     }
     add_notes(std::move(rows));

@@ -58,6 +58,14 @@ std::vector<const FabricPort*> other_cables(const Ports& ports,
   return sound;
 }
 
+std::string csv_line(const Round& round, const CableEnd& end, const CableEnd* peer, const FabricPort* port,
+                     const CableFinding* row) {
+  const auto phy_of = [&](const CableEnd* at) {
+    return phy_csv_cells(at != nullptr ? find_port(round.ports, at->key()) : nullptr);
+  };
+  return csv_row(end, peer, port, row) + (round.has_phy ? phy_of(&end) + phy_of(peer) : "") + '\n';
+}
+
 }  // namespace
 
 void write_csv(const SweepReport& report, bool all, const TextSink& sink) {
@@ -65,18 +73,12 @@ void write_csv(const SweepReport& report, bool all, const TextSink& sink) {
   sink((report.round.has_phy ? phy_csv_headings("a") + phy_csv_headings("b") : "") + '\n');
   const Ports& ports = report.round.ports;
   std::unordered_set<PortKey, PortKeyHash> written;
-  const auto write_row = [&](const CableEnd& end, const CableEnd* peer, const FabricPort* port,
-                             const CableFinding* row) {
-    const auto phy_of = [&](const CableEnd* at) {
-      return phy_csv_cells(at != nullptr ? find_port(ports, at->key()) : nullptr);
-    };
-    sink(csv_row(end, peer, port, row) + (report.round.has_phy ? phy_of(&end) + phy_of(peer) : "") + '\n');
-  };
   const auto write = [&](const CableEnd& end, const CableEnd* peer, const CableFinding* row) {
     // In a plan a port has one cable, so an end where another cable is plugged in is left out.
-    if (peer != nullptr && is_taken(ports, end, *peer)) return write_row(*peer, nullptr, nullptr, row);
+    if (peer != nullptr && is_taken(ports, end, *peer))
+      return sink(csv_line(report.round, *peer, nullptr, nullptr, row));
     if (peer != nullptr && is_taken(ports, *peer, end)) peer = nullptr;
-    write_row(end, peer, find_port(ports, end.key()), row);
+    sink(csv_line(report.round, end, peer, find_port(ports, end.key()), row));
     if (peer != nullptr) written.insert({end.key(), peer->key()});
     if (end.node->is_listed) written.insert(end.key());
   };

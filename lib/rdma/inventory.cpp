@@ -91,7 +91,7 @@ class Inventory {
 
  private:
   // A missing file means something only once its module is loaded.
-  std::optional<Unservable> why_unservable(const DeviceInfo& device, const PortInfo& port) {
+  static std::optional<Unservable> why_unservable(const DeviceInfo& device, const PortInfo& port) {
     if (device.driver == "hfi1") return Unservable::omni_path;
     if (!device.has_qp1 || (port.umad_file.empty() && is_there(kUmadClass))) return Unservable::no_qp1;
     if (device.uverbs_file.empty() && is_there(kUverbsClass)) return Unservable::smi_only;

@@ -20,8 +20,6 @@ std::optional<Finding> module_fault_in(const Statement& row) {
 }  // namespace
 
 void read_modules(const Database& database, std::map<PortKey, RecordedPort>& ports) {
-  // A reader cannot add the table to a file of the first format.
-  if (database.integer_of("PRAGMA user_version") < 2) return;
   for (auto row = database.prepare("SELECT * FROM modules ORDER BY node, number, seen"); row.next();) {
     const auto port = ports.find({static_cast<Guid>(row.integer(0)), static_cast<uint8_t>(row.integer(1))});
     if (port == ports.end()) continue;

@@ -48,6 +48,7 @@ void measure(int ports, size_t series) {
       empty_kib);
   for (const char* flags : {"", "--since 90d", "--since 2d --until 1d"}) {
     std::vector<double> times;
+    times.reserve(21);
     const auto before = lab::usage_of(daemon.process().pid()).on_cpu;
     for (int round = 0; round < 21; ++round)
       times.push_back(to_seconds(lab::time_of([&] { daemon.pmactl(fmt::format("check {}", flags)); })) *

@@ -28,7 +28,14 @@ Browser::Browser()
       "/" + post("", {{"capabilities", {{"alwaysMatch", wanted}}}}).at("sessionId").get<std::string>();
 }
 
-Browser::~Browser() { run("curl -s --noproxy '*' -X DELETE {}", session_); }
+// Ending the driver alone would leave the browser running.
+Browser::~Browser() {
+  try {
+    run("curl -s --noproxy '*' -X DELETE {}", session_);
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+  }
+}
 
 nlohmann::json Browser::post(const std::string& path, const nlohmann::json& body) const {
   write_text(files_ / "request", body.dump());

@@ -180,7 +180,7 @@ uint16_t fill_register(RegisterBytes reg, uint64_t id, const Settings& device, d
       for (uint64_t bin = 0; bin < 16; ++bin) poke(reg, 0x10 + (4 * bin), 4, (bin << 16) | bin);
       break;
     // Only mstlink asks for the rest.
-    case 0x5006: poke(reg, 2, 2, 0x0101); break;  // PAOS: enabled and up
+    case 0x5006:                                  // PAOS: enabled and up
     case 0x5012: poke(reg, 2, 2, 0x0101); break;  // PMAOS: enabled and plugged
     case 0x5027: poke(reg, 0, 1, 3); break;       // SLTP: 16 nm
     case 0x5004:                                  // PTYS

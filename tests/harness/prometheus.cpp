@@ -42,7 +42,8 @@ std::string free_loopback_address() {
   socklen_t size = sizeof address;
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  const bool is_bound = bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0;
+  const bool is_bound =
+      probe >= 0 && bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0;
   close(probe);
   if (!is_bound) throw std::runtime_error("no port is free on loopback");
   return fmt::format("127.0.0.1:{}", ntohs(address.sin_port));

@@ -32,7 +32,7 @@ std::vector<std::string> queries_without_data(const Prometheus& prometheus, std:
   EXPECT_GT(queries.size(), 10);
   std::erase_if(queries, [&](std::string query) {
     for (const auto& [name, value] : variables)
-      query = std::regex_replace(query, std::regex("\\$" + name), value);
+      query = std::regex_replace(query, std::regex(fmt::format("[$]{}", name)), value);
     return !prometheus.query(query).empty();
   });
   return queries;

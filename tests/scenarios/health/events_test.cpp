@@ -92,8 +92,8 @@ TEST_F(Events, GoToTheJournalWithAnIdAndFields) {
   EXPECT_EQ(entries[0]["MESSAGE"], "hca1/1: link went down");
   EXPECT_EQ(entries[0]["PMAD_COUNT"], "1");
   EXPECT_EQ(entries[0]["PRIORITY"], "4");
-  EXPECT_THAT(read_text(PMAD_SOURCE_DIR "/docs/health.md"),
-              testing::ContainsRegex("`link_down` [^\n]*`" + entries[0]["MESSAGE_ID"].get<std::string>()));
+  EXPECT_THAT(read_text(PMAD_SOURCE_DIR "/docs/man/pmad-json.5.scd"),
+              testing::ContainsRegex(R"(\*link._down\*[^*]*)" + entries[0]["MESSAGE_ID"].get<std::string>()));
 }
 
 // The subnet manager is stopped, since its sweeps raise port events.

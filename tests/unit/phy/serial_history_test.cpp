@@ -11,7 +11,10 @@ using testing::Not;
 
 class SerialHistory : public testing::Test, public RecordedTree {
  protected:
-  SerialHistory() { interval = 1h; }
+  SerialHistory() {
+    interval = 1h;
+    restart_recorder();
+  }
 
   // Both ends of a host's cable get a reading that covers the last hour.
   void plug(const std::string& host, const std::string& serial, double raw_ber = 1e-8,
