@@ -133,8 +133,9 @@ std::vector<Incident> physical_incidents(const RecordedPort& port, Side side, Pe
   for (size_t index = 0; index < port.modules.size(); ++index) {
     const auto& [when, entry] = port.modules[index];
     const bool lasts = index + 1 == port.modules.size();
+    // A fault of the first round is in a window that begins with the record.
     const Period faulty{when.since,
-                        std::max(when.until, lasts ? record_end : port.modules[index + 1].when.since)};
+                        std::max(when.until + 1ms, lasts ? record_end : port.modules[index + 1].when.since)};
     if (!entry.fault || !overlap(faulty, period)) continue;
     Incident& incident = incidents.emplace_back(Incident{faulty, {*entry.fault}, lasts});
     incident.findings.front().side = side;
