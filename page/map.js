@@ -21,13 +21,14 @@ function dotOf(node) {
 }
 
 /** @param {Box} box */
-function drawBox({ members }) {
+function drawBox({ members, tier }) {
   const all = members.flatMap((node) => node.ports);
   const mark = markOf(all);
   const classes = `box.${mark ? mark.name : ""}.${jobClass(all)}`;
   const words = (/** @type {string} */ name) => (mark ? `${name}: ${mark.words}` : name);
   if (members.length === 1) {
-    const box = button(classes, () => showNode(members[0]), signOf(mark), h("span.name", shortNameOf(members[0])));
+    const box = button(classes, () => showNode(members[0]), signOf(mark),
+                       h("span.name", shortNameOf(members[0])), tier > 0 && h("span.own-hosts", members[0].hosts));
     return labelled(box, words(members[0].name));
   }
   const size = counted(members.length, "switch", "switches");

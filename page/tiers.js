@@ -27,13 +27,13 @@ function componentsOf(switches) {
 }
 
 /**
- * The hops from each switch to the nearest leaf. A spine with a management host or two is no leaf.
+ * The hops from each switch to the nearest leaf. A spine with a few hosts is no leaf.
  * @param {FabricNode[]} switches
  */
 function hopsToLeaves(switches) {
   const hostsOn = (/** @type {FabricNode} */ node) => portsTowards(node, "adapter").length;
   const most = switches.reduce((sofar, node) => Math.max(sofar, hostsOn(node)), 0);
-  const queue = switches.filter((node) => hostsOn(node) * 8 >= most);
+  const queue = switches.filter((node) => hostsOn(node) * 4 >= most);
   const hops = new Map(queue.map((node) => [node, 0]));
   for (const node of queue) {
     for (const next of neighboursOf(node)) {
