@@ -178,8 +178,9 @@ std::vector<Incident> CableHistory::judge_rises(Period period) const {
       }
     }
   }
+  if (rounds.empty()) return {};
   std::vector<Incident> found;
-  for (const Finding& fault : rounds.empty() ? std::vector<Finding>() : faults_among(judge_counts(all))) {
+  for (const Finding& fault : faults_among(judge_counts(all))) {
     const auto repeated_in = [&](Period when) {
       std::vector<Finding> findings = faults_among(judge_counts(when));
       std::erase_if(findings, [&](const Finding& other) { return !is_about_the_same(fault, other); });
@@ -195,10 +196,9 @@ std::vector<Incident> CableHistory::judge_rises(Period period) const {
       found.push_back(std::move(incident));
     }
     // A threshold can be passed by the sum of the period, and by no single round.
-    if (parts.empty() && thresholds_.contains(fault.counter)) {
-      if (auto findings = repeated_in(period); !findings.empty())
-        found.push_back({period, std::move(findings)});
-    }
+    if (!parts.empty() || !thresholds_.contains(fault.counter)) continue;
+    if (auto findings = repeated_in(period); !findings.empty())
+      found.push_back({period, std::move(findings)});
   }
   return found;
 }

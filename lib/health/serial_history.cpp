@@ -1,5 +1,7 @@
 #include "health/serial_history.hpp"
 
+#include <ranges>
+
 #include "health/explanation.hpp"
 
 namespace pmad {
@@ -102,8 +104,7 @@ class SerialFollower {
 // Goes back from the last entry for as long as each rate is lower than the next.
 std::optional<CableNews> rising_rate(PortKey port, const ModuleEntries& entries, WallTime until) {
   std::optional<CableNews> news;
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    const auto& [when, recorded] = *entry;
+  for (const auto& [when, recorded] : std::views::reverse(entries)) {
     if (when.until > until) continue;
     if (news && recorded.serial != news->serial) break;
     if (!recorded.raw_ber) continue;
