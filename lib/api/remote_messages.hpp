@@ -8,7 +8,7 @@ namespace pmad {
 
 enum class RemoteCommand : uint8_t { totals, about, check, events };
 
-// Whom a question is about, unless its inquiry names ports.
+// The port or host that a question is about. Ports named in the inquiry override it.
 struct Subject {
   bool whole_host = false;
   uint8_t port_select = 0;  // of the device that is asked; 0 is the port that is

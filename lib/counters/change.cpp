@@ -9,10 +9,10 @@
 namespace pmad {
 namespace {
 
-// A fall that lasts longer than this, and than one reading, was a reset.
+// A counter was reset if it stays low for this long, and for more than one reading.
 constexpr Duration kLongestGlitch = 1s;
 
-// Traffic counts so fast that a step back can look like a reset. No count is smaller than a word.
+// A traffic counter can step back without a reset. None counts faster than the fastest link's words.
 SourceLimits limits_of(const CounterInfo& counter, Duration elapsed) {
   if (counter.unit == Unit::errors) return {};
   return {.per_second = elapsed > 0s ? most_per_second(Unit::words, kFastestLink) : 0,

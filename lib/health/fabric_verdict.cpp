@@ -23,7 +23,7 @@ std::optional<Change> change_from(const Ports* earlier, const FabricPort& port) 
   return Change::between(old->counters, port.counters);
 }
 
-// The worst is the least.
+// The key by which findings sort, worst first.
 auto rank_of(const Finding& finding) {
   const double shortfall =
       finding.rate && finding.expected ? finding.expected->gbps / finding.rate->gbps() : 0;

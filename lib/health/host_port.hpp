@@ -12,7 +12,7 @@ struct Limits {
   double expect_gbps = 0;
   Thresholds thresholds;
 
-  // With those of `other` where both have one.
+  // Merges the two sets of limits. Where both set one, that of `other` wins.
   Limits overridden_by(const Limits& other) const;
   bool operator==(const Limits&) const = default;
 };

@@ -75,7 +75,7 @@ struct Occurrence {
   bool operator==(const Occurrence&) const = default;
 };
 
-// What is kept, merged and rate-limited together.
+// Events of one topic are stored, merged and rate-limited together.
 struct Topic {
   EventKind kind = EventKind::first_seen;
   std::string counter;  // that has errors, or is saturated
@@ -88,7 +88,7 @@ struct Event {
   Occurrence occurrence;
 };
 
-// By when they began, and then by kind.
+// Orders events by their start, and then by kind.
 bool happened_before(const Event& a, const Event& b);
 // "link went down 3 times in 42 s". It may hold other people's text.
 std::string event_text(const Event& event);

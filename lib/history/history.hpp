@@ -80,7 +80,7 @@ struct History : LatestState {
   // The device has joined or left a bond, so its last link-downs were no faults.
   Events note_bonding(Time now);
   void record(const Event& event);
-  // No sample follows for the time being.
+  // Notes that sampling has stopped, so that the time from now on is unwatched.
   void stop_watching(Time now);
   // Adds a condition if the latest state differs from the last one.
   void update_condition(Time now);

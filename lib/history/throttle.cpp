@@ -22,7 +22,7 @@ std::vector<Event> Throttle::pass(const std::vector<Event>& events, Time now) {
     try_to_tell(topic, queue);
   }
   for (auto& [topic, queue] : queues_) try_to_tell(topic, queue);
-  // By their ends, so that the last line about the link gives its state.
+  // Events are sorted by their end, so that the last line about the link gives its state.
   std::ranges::sort(told, {},
                     [](const Event& event) { return std::tie(event.occurrence.last, event.topic); });
   return told;

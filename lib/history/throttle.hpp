@@ -15,7 +15,7 @@ class Throttle {
   static constexpr int kBurst = 5;
   static constexpr Duration kPeriod = 30s;
 
-  // What to tell now, in order.
+  // Returns the events that may be logged now, in order.
   std::vector<Event> pass(const std::vector<Event>& events, Time now);
 
  private:

@@ -9,7 +9,7 @@
 namespace pmad {
 namespace {
 
-// Both clocks are slewed alike, so less than this is only the time between reading one and the other.
+// A smaller change of offset is no step of the clock. It is the delay between reading the two clocks.
 constexpr Millis kSmallestStep = 500ms;
 constexpr size_t kMaxEarlierBoots = 64;
 

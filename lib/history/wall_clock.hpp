@@ -27,7 +27,7 @@ struct WallClock {
   static constexpr size_t kMaxSettings = 16;
 
   struct Setting {
-    // A step is noticed only afterwards, so neighbours overlap.
+    // A step is noticed only afterwards, so the periods of two consecutive settings overlap.
     Time from;
     Time until;
     Millis offset{};
@@ -36,7 +36,7 @@ struct WallClock {
   };
 
   void note(Instant now);
-  // When the clock last showed `reading`. If it never did, by its present setting.
+  // The last moment when the wall clock showed `reading`. If it never did, its present setting is used.
   Time time_of(WallTime reading, Instant now) const;
   // By the clock as it is set now, or for a time of an earlier boot, as it was last set in that boot.
   WallTime reading_at(Time time, Instant now) const;

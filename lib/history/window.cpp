@@ -10,7 +10,7 @@
 namespace pmad {
 namespace {
 
-// Takes text from the front. After a mismatch it never counts as done.
+// Parses text from the front. After any mismatch, is_done() stays false.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : rest_(text) {}

@@ -18,7 +18,7 @@ using TextSink = std::function<void(std::string_view)>;
 class Metrics {
  public:
   explicit Metrics(std::string prefix) : prefix_(std::move(prefix)) {}
-  // Holds nothing back, so each metric's samples must come together.
+  // Writes each sample to the sink at once, so a metric's samples must be added together.
   Metrics(std::string prefix, TextSink sink) : prefix_(std::move(prefix)), sink_(std::move(sink)) {}
 
   // `name` comes without _total.

@@ -160,7 +160,7 @@ class SweepTable {
  private:
   bool lists_hosts() const { return !ports_.empty() && ports_.front().self.node->is_listed; }
 
-  // Nothing is known of a listed host's cable, so it gives its own name in that place.
+  // A listed host's cable is unknown, so this column shows the host's name and port instead.
   std::string second_cell(const FabricPort& port) const {
     if (port.peer) return name_of_(*port.peer);
     if (lists_hosts() && port.pmad && !port.pmad->port.empty())

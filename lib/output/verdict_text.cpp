@@ -73,7 +73,7 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
   return shortened(head, kMaxVerdictLine - 1 - tail.size()) + tail;
 }
 
-// Nagios gives these a meaning of its own.
+// Replaces the characters that are syntax to Nagios.
 std::string without_nagios_syntax(std::string text, std::string_view special) {
   std::ranges::replace_if(text, [&](char c) { return special.find(c) != std::string::npos; }, '_');
   return text;

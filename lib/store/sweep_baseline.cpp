@@ -106,7 +106,7 @@ Ports parse_baseline(std::string_view json, const std::string& file_name, Time n
   });
   if (!rest.contains("complete") || !rest.at("ports").is_array()) fail("it has no list of ports");
 
-  // Version 0.1 wrote no time. A reading from the future gives counts, and no rates.
+  // The first release wrote no time. Such readings are dated in the future, so they give counts but no rates.
   const double age = unix_now - rest.value("time", unix_now);
   const bool is_dated = age > 0 && age < 1e9;
   const Time read_at = is_dated ? now - std::chrono::duration_cast<Duration>(age * 1s) : now + 24h * 365 * 30;

@@ -14,7 +14,7 @@ using AgentPorts = std::vector<FabricPort*>;
 // The ports that have no error, and that `chosen` accepts if it is given.
 std::vector<AgentPorts> by_agent(Ports& ports, const std::function<bool(const FabricPort&)>& chosen = {});
 
-// Empty from a pmad that gives no verdicts.
+// Asks one pmad for its host's findings. The result is empty if that pmad gives no verdicts.
 using AskForVerdict = std::function<Task<std::optional<std::vector<Finding>>>(RemoteAgent&)>;
 
 struct SweepPlan {
@@ -28,12 +28,12 @@ struct SweepPlan {
 
 // Gives each port its counters, or an error.
 void read_counters(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
-// Of the ports that were read through pmad, if the plan asks for them.
+// Asks for the verdict at each port that was read through pmad, if the plan wants verdicts.
 HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
 // Adds PortRcvData, against which undated errors are held.
 void read_received_data(Router& router, const std::vector<AgentPorts>& agents, const SweepPlan& plan);
 
-// Each port then holds the values after that. Returns what went wrong.
+// Clears each port's errors, and stores the values after the clear. Returns what went wrong.
 std::vector<std::string> clear_errors(Router& router, const std::vector<AgentPorts>& agents,
                                       const SweepPlan& plan);
 

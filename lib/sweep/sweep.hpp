@@ -21,7 +21,7 @@ struct Round {
   bool is_complete() const { return missing() == 0 && unexplored() == 0; }
 };
 
-// Relates what was read to the round before, and the hosts' verdicts to each other.
+// Notes the counters that fell since the round before, and gives each host's findings to their ports.
 void finish_round(Round& round, const Ports& known);
 
 struct Sweeper {

@@ -1,4 +1,4 @@
-// Each pmad gives the verdict on its whole host, and a host has as many as it has ports.
+// A host answers with its whole verdict on each of its ports, so the sweep gets the same findings often.
 #pragma once
 
 #include "health/fabric_verdict.hpp"

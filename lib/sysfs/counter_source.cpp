@@ -26,7 +26,7 @@ Sample CounterSource::read(Time now, const std::atomic<bool>& stopping) {
   if (layout_.folder.empty()) use(find_layout(port_folder_));
   Readings readings = read_layout(now, stopping);
 
-  // Some drivers have counters/ for the sake of a hook that answers nothing.
+  // Some drivers create counters/, but none of its files can be read.
   if (layout_.folder.filename() == "counters" && !stopping &&
       std::ranges::none_of(files_, [](const auto& entry) { return entry.second.was_ever_read(); })) {
     if (SourceLayout instead = find_driver_layout(port_folder_); !instead.folder.empty()) {
@@ -118,7 +118,7 @@ void CounterSource::collect_complaint(CounterFile& file, const fs::path& folder,
     unreported_[{folder, error, file.is_refused()}].push_back(name);
 }
 
-// One for each cause: a device that goes away fails all its files at once.
+// There is one message for each cause, because a device that goes away fails all its files at once.
 std::vector<std::string> CounterSource::take_complaints() {
   std::vector<std::string> complaints;
   for (const auto& [failure, names] : std::exchange(unreported_, {})) {

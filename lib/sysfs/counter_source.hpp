@@ -29,7 +29,7 @@ class CounterSource {
   void try_refused_again();
   // When a sample would settle whether a counter is refused for good; kNever if none is in doubt.
   Time recheck_at() const;
-  // For a sample that had no readings.
+  // Says why a sample had no readings.
   NoCounters why_no_counters() const;
 
   // Messages about files that failed for the first time since the last call.

@@ -27,7 +27,7 @@ std::optional<Link> link_of(const LinkStatus& link) {
   const auto* name = std::ranges::find(kLinkStateNames, link.state);
   if (name == kLinkStateNames.end()) return std::nullopt;
   const auto state = static_cast<LinkState>(name - kLinkStateNames.begin());
-  // A port that is down shows a rate that it has never had.
+  // sysfs shows a default rate for a port that is down, so that rate is ignored.
   return state == LinkState::down ? Link{state}
                                   : Link{state, link.rate, is_unicast(link.lid) ? link.lid : Lid{}};
 }

@@ -102,7 +102,7 @@ SourceLayout find_driver_layout(const fs::path& port_folder) {
 }
 
 bool is_driver_gauge(std::string_view name) {
-  // All are bnxt_re's.
+  // These gauges are all bnxt_re's.
   return name.starts_with("active_") || name.starts_with("watermark_") || name == "db_fifo_register";
 }
 

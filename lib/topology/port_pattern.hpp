@@ -15,7 +15,7 @@ class PortPattern {
   static std::optional<PortPattern> parse(const std::string& text);
 
   bool matches(const std::string& device, uint8_t number, Guid guid) const;
-  // For a PortInfo, which this layer does not know.
+  // Takes a PortInfo. It is a template because this layer cannot include that type.
   bool matches(const auto& port) const { return matches(port.id.device, port.id.number, port.guid); }
 
   std::string text() const;

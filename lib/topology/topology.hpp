@@ -39,7 +39,7 @@ struct CableEnd {
   }
 };
 
-// Of a port that was read through pmad. Version 0.1 says none of it.
+// What pmad says of a port that was read through it. It is empty with extra_attributes = false.
 struct PmadFacts {
   uint64_t totals_id = 0;
   std::string host;
@@ -67,7 +67,7 @@ struct FabricPort {
   std::shared_ptr<const PhyReading> phy;  // null unless its physical layer was asked for
 
   PortKey key() const { return self.key(); }
-  // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
+  // True if both readings are of the same agent and the same totals, so that they can be subtracted.
   bool continues(const FabricPort& earlier) const {
     const bool same_totals =
         pmad && earlier.pmad ? pmad->totals_id == earlier.pmad->totals_id : pmad == earlier.pmad;
