@@ -28,3 +28,19 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # clang 19 blames the caller for what libstdc++ 12's own stable_sort uses.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
+# Fails if `target` uses one of the other arguments, directly or through its libraries.
+function(refuse_layers target)
+  get_target_property(libraries ${target} LINK_LIBRARIES)
+  foreach(library ${libraries})
+    if(library IN_LIST ARGN)
+      message(FATAL_ERROR "${target} is part of the daemon, and must not use ${library}")
+    elseif(library MATCHES "^pmad_")
+      get_property(is_checked GLOBAL PROPERTY checked_${library})
+      set_property(GLOBAL PROPERTY checked_${library} ON)
+      if(NOT is_checked)
+        refuse_layers(${library} ${ARGN})
+      endif()
+    endif()
+  endforeach()
+endfunction()

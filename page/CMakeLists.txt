@@ -11,4 +11,4 @@ set(PAGE_DATA ")page\";\ninline constexpr std::string_view kPageAfterData = R\"p
 file(READ page.html PAGE)
 string(CONFIGURE "${PAGE}" PAGE @ONLY)
 configure_file(page_template.hpp.in page_template.hpp @ONLY)
-target_include_directories(pmad_output SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(pmad_render SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,9 +5,9 @@ function linkTo(port) {
   return button("link", () => showCable(port), nameOfPort(port));
 }
 
-/** @param {Port} port */
-function drawEnds(port) {
-  return [linkTo(port), ...(port.peer ? [h("span.between", "↔"), linkTo(port.peer)] : [])];
+/** @param {Port[]} ends */
+function drawEnds([near, far]) {
+  return [linkTo(near), ...(far ? [h("span.between", "↔"), linkTo(far)] : [])];
 }
 
 /** @param {Finding} finding */
@@ -15,7 +15,7 @@ function drawFinding(finding) {
   const mark = markOfFinding(finding);
   const { cables } = finding;
   const title = finding.subject || cables.length === 0 ? h("b", finding.subject) : drawEnds(cables[0]);
-  const listed = (finding.subject ? cables : cables.slice(1)).map((port) => h("li", drawEnds(port)));
+  const listed = (finding.subject ? cables : cables.slice(1)).map((ends) => h("li", drawEnds(ends)));
   return h(`li.finding.${mark.name}`,
            h("div.kind", signOf(mark), finding.kind),
            h("div.body", h("div.ends", title), h("div.causes", finding.causes.join(" · ")),

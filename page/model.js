@@ -1,4 +1,4 @@
-// The report that pmactl wrote into the page, as linked objects. lib/output/page.cpp writes it.
+// The report that pmactl wrote into the page, as linked objects. lib/render/page.cpp writes it.
 
 /**
  * @typedef {object} Report
@@ -14,7 +14,7 @@
  * @property {[name: string, guid: string, type: string, hosts: string][]} nodes
  * @property {[node: number, number: number, peer: number, state: number, rate: number, lid: number,
  *             counts: number[] | null, more?: {guid?: string, error?: number, optics?: number[]}][]} ports
- * @property {[kind: string, severity: string, subject: string, ports: number[], causes: number[], advice: number,
+ * @property {[kind: string, severity: string, subject: string, cables: number[][], causes: number[], advice: number,
  *             periods: number[][]][]} findings
  * @property {number[]} [job] the ports of the links that a job may use
  * @property {{window: number[], gaps: number[][]}} [timeline]
@@ -23,7 +23,7 @@
  * @property {string} kind
  * @property {string} severity "fault", "unknown", "warning" or "note"
  * @property {string} subject what it is about, if that is not its first cable
- * @property {Port[]} cables the end of each that is worse off
+ * @property {Port[][]} cables the ends that each had at the time, and first the one that is worse off
  * @property {string[]} causes
  * @property {string} advice
  * @property {number[][]} periods
@@ -67,8 +67,8 @@ const ports = report.ports.map(([node, number, , state, rate, lid, counts, more 
 
 /** @type {Finding[]} */
 const findings = report.findings.map(([kind, severity, subject, cables, causes, advice, periods]) => ({
-  kind, severity, subject, cables: cables.map((port) => ports[port]), causes: causes.map((text) => report.texts[text]),
-  advice: report.texts[advice], periods,
+  kind, severity, subject, cables: cables.map((ends) => ends.map((port) => ports[port])),
+  causes: causes.map((text) => report.texts[text]), advice: report.texts[advice], periods,
 }));
 
 /** @param {Port} port */
@@ -83,7 +83,7 @@ ports.forEach((port, index) => {
 const endsOf = (port) => (port.peer ? [port, port.peer] : [port]);
 
 for (const finding of findings) {
-  for (const end of new Set(finding.cables.flatMap(endsOf))) end.findings.push(finding);
+  for (const end of new Set(finding.cables.flat())) end.findings.push(finding);
 }
 for (const index of report.job || []) for (const end of endsOf(ports[index])) end.inJob = true;
 

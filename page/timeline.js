@@ -12,7 +12,7 @@ function drawTimeline() {
   };
   const drawLane = (/** @type {Finding} */ finding) => {
     const mark = markOfFinding(finding);
-    const port = finding.cables[0];
+    const [port] = finding.cables[0] || [];
     const bars = finding.periods.map((period) => place(h(`span.bar.${mark.name}`, mark.sign), period, finding.kind));
     return h("li.lane", h("span.name", port && !finding.subject ? linkTo(port) : finding.subject || finding.kind), h("div.track", bars));
   };

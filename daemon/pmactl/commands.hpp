@@ -1,9 +1,11 @@
-// The subcommands. Each returns the exit status, or throws what went wrong.
+// What the subcommands have in common. Each has its own options, returns the exit status, and throws what
+// went wrong.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
-
 #include "api/messages.hpp"
 #include "client/remote_agent.hpp"
 
@@ -14,82 +16,50 @@ inline constexpr int kExitUsage = 2;
 inline constexpr int kExitPartial = 3;
 inline constexpr int kExitFault = 4;
 
+struct SocketOptions {
+  std::string socket{kDefaultSocket};
+};
+
 enum class TransportChoice : uint8_t { automatic, ud, umad };
 
-struct Options {
-  std::string socket{kDefaultSocket};
-  bool json = false;
-
-  // The local port, and how requests leave it.
+// The local port, and how requests leave it.
+struct SendOptions {
   std::string device;
   std::optional<uint8_t> device_port;
-  uint32_t timeout_ms = 1000;
-  bool timeout_is_given = false;
+  std::optional<uint32_t> timeout_ms;
   TransportChoice transport = TransportChoice::automatic;
   RouteChoices route;
+  std::optional<Qpn> qp;
   std::optional<uint64_t> m_key;
   std::string ibdiag_conf;
   std::string node_name_map;
 
-  std::string target;  // empty for the local port
-  bool target_is_guid = false;
-  std::optional<uint8_t> port;
-  AgentChoice agent = AgentChoice::prefer_pmad;
-  bool both_agents = false;
-  bool follow = false;
-  bool totals = false;
-  bool driver = false;
-  std::vector<PortPattern> target_devices;
-  bool clear_errors = false;
-  bool all_ports = false;
-
-  std::optional<double> interval_s;
-  std::optional<uint64_t> count;
-  bool repeats() const { return interval_s || count; }
-
-  std::string topology_cache;
-  bool skip_sl = false;
-  std::string hosts;
-  std::optional<AgentChoice> sweep_agent;
-  bool sweeps_through_pmad() const {
-    return sweep_agent ? sweep_agent == AgentChoice::pmad : !hosts.empty() || qp;
-  }
-  std::string verdict_window;
-  std::string since;
-  std::string plan;
-  bool csv = false;
-  bool html = false;
-  std::string threshold_file;
-  CounterSet suppressed;
-  bool no_fec = false;
-  bool phy = false;
-  bool no_phy = false;
-  std::string vs_key_file;
-  bool check = false;
-  bool prometheus = false;
-  std::string output;
-  std::string record;
-  std::optional<uint32_t> record_days;
-  std::optional<uint32_t> record_megabytes;
-
-  uint32_t window = 1;
-  std::optional<double> duration_s;
-  std::optional<uint32_t> qp;
-
-  std::optional<Qpn> named_qp() const { return qp ? std::optional(Qpn{*qp}) : std::nullopt; }
+  Duration timeout() const { return timeout_ms.value_or(1000) * 1ms; }
   // From DEVICE[/PORT]. Throws if that contradicts -P.
   void set_local_port(const std::string& text);
 };
 
-int status_command(const Options& options);
-int reload_command(const Options& options);
-int doctor_command(const Options& options);
-int remote_doctor_command(const Options& options);
-int query_command(const Options& options);
-int reset_command(const Options& options);
-int watch_command(const Options& options);
-int cable_command(const Options& options);
-int sweep_command(const Options& options);
-int bench_command(const Options& options);
+struct TargetOptions : SendOptions {
+  std::string target;  // empty for the local port
+  bool target_is_guid = false;
+  std::optional<uint8_t> port;
+
+  // Whether it takes discovery to find the target.
+  bool needs_look_up() const;
+};
+
+inline Duration from_seconds(double seconds) {
+  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
+}
+
+struct RepeatOptions {
+  std::optional<double> interval_s;
+  std::optional<uint64_t> count;
+
+  bool repeats() const { return interval_s || count; }
+  Duration interval() const { return from_seconds(interval_s.value_or(1)); }
+  // Calls `round` when it is first due and then at each interval, `count` times or for ever.
+  void repeat(Time due, const std::function<void()>& round) const;
+};
 
 }  // namespace pmad

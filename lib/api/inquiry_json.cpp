@@ -1,8 +1,8 @@
 #include "api/inquiry_json.hpp"
 
 #include "base/text.hpp"
+#include "json/finding_json.hpp"
 #include "json/link_json.hpp"
-#include "output/finding_json.hpp"
 
 namespace pmad {
 

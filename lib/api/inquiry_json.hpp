@@ -1,8 +1,8 @@
 // An inquiry and its answers as JSON. The readers throw with the reason.
 #pragma once
 
-#include "health/host_verdict.hpp"
-#include "output/port_json.hpp"
+#include "host/host_verdict.hpp"
+#include "host/port_json.hpp"
 
 namespace pmad {
 

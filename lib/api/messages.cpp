@@ -55,8 +55,6 @@ std::string encode_error(std::string_view message) { return to_text({{"error", m
 
 Json decode_reply(std::string_view line) {
   Json message = parse_shallow(line);
-  if (message["error"] == R"("command" must be one of: status, reload)")
-    fail("the running pmad is too old to keep a history");
   if (message["error"].is_string()) fail("{}", message["error"].get<std::string>());
   if (!message["result"].is_object()) fail("the reply has no result");
   return message["result"];

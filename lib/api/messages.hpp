@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "health/host_verdict.hpp"
-#include "output/port_json.hpp"
+#include "host/host_verdict.hpp"
+#include "host/port_json.hpp"
 
 namespace pmad {
 

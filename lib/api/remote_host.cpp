@@ -20,7 +20,7 @@ Task<Answer> ask_remote(RemoteAgent& agent, RemoteQuestion question, Answer (*re
 
 }  // namespace
 
-Task<RemoteTotals> ask_for_totals(RemoteAgent& agent, Subject subject, std::optional<PortPattern> device,
+Task<RemoteTotals> ask_for_totals(RemoteAgent& agent, AskedPorts subject, std::optional<PortPattern> device,
                                   bool with_driver) {
   RemoteQuestion question{.subject = subject, .with_driver = with_driver};
   if (device) question.inquiry.ports.push_back(std::move(*device));
@@ -29,11 +29,11 @@ Task<RemoteTotals> ask_for_totals(RemoteAgent& agent, Subject subject, std::opti
 
 Task<About> ask_about(RemoteAgent& agent) { return ask_remote(agent, {RemoteCommand::about}, read_about); }
 
-Task<Verdict> ask_for_verdict(RemoteAgent& agent, Subject subject, Inquiry inquiry) {
+Task<Verdict> ask_for_verdict(RemoteAgent& agent, AskedPorts subject, Inquiry inquiry) {
   return ask_remote(agent, {RemoteCommand::check, subject, std::move(inquiry)}, read_verdict);
 }
 
-Task<EventList> ask_for_events(RemoteAgent& agent, Subject subject, Inquiry inquiry) {
+Task<EventList> ask_for_events(RemoteAgent& agent, AskedPorts subject, Inquiry inquiry) {
   return ask_remote(agent, {RemoteCommand::events, subject, std::move(inquiry)}, read_event_list);
 }
 

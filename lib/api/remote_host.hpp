@@ -8,10 +8,10 @@
 namespace pmad {
 
 // `device` names one port of the host, in place of the subject.
-Task<RemoteTotals> ask_for_totals(RemoteAgent& agent, Subject subject, std::optional<PortPattern> device,
+Task<RemoteTotals> ask_for_totals(RemoteAgent& agent, AskedPorts subject, std::optional<PortPattern> device,
                                   bool with_driver);
 Task<About> ask_about(RemoteAgent& agent);
-Task<Verdict> ask_for_verdict(RemoteAgent& agent, Subject subject, Inquiry inquiry);
-Task<EventList> ask_for_events(RemoteAgent& agent, Subject subject, Inquiry inquiry);
+Task<Verdict> ask_for_verdict(RemoteAgent& agent, AskedPorts subject, Inquiry inquiry);
+Task<EventList> ask_for_events(RemoteAgent& agent, AskedPorts subject, Inquiry inquiry);
 
 }  // namespace pmad

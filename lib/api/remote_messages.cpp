@@ -2,6 +2,7 @@
 
 #include "api/inquiry_json.hpp"
 #include "base/text.hpp"
+#include "json/counters_json.hpp"
 #include "json/fields.hpp"
 
 namespace pmad {

@@ -2,23 +2,23 @@
 #pragma once
 
 #include "api/messages.hpp"
-#include "topology/about.hpp"
+#include "history/about.hpp"
 
 namespace pmad {
 
 enum class RemoteCommand : uint8_t { totals, about, check, events };
 
 // The port or host that a question is about. Ports named in the inquiry override it.
-struct Subject {
+struct AskedPorts {
   bool whole_host = false;
   uint8_t port_select = 0;  // of the device that is asked; 0 is the port that is
 
-  bool operator==(const Subject&) const = default;
+  bool operator==(const AskedPorts&) const = default;
 };
 
 struct RemoteQuestion {
   RemoteCommand command = RemoteCommand::totals;
-  Subject subject;
+  AskedPorts subject;
   Inquiry inquiry;
   bool with_driver = false;  // for totals
 

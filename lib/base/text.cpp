@@ -71,6 +71,10 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun, count > 1 ? "s" : "");
+}
+
 size_t length_of(std::string_view text) { return std::ranges::count_if(text, begins_character); }
 
 std::string shortened(std::string text, size_t room) {

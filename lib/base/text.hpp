@@ -17,6 +17,9 @@ std::optional<uint64_t> parse_number(std::string_view text);
 // UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
+// "no fault", "1 fault" or "2 faults".
+std::string counted(size_t count, std::string_view noun);
+
 // Of UTF-8, in characters.
 size_t length_of(std::string_view text);
 // Ends it with "..." if it has more bytes than `room`.

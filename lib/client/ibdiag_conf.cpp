@@ -57,19 +57,17 @@ void take_conf_value(IbdiagConf& conf, std::string_view key, std::string_view va
 IbdiagConf parse_ibdiag_conf(std::string_view text, std::string_view file) {
   if (text.find('\0') != std::string_view::npos) fail("{} is not plain text; save it as UTF-8", file);
   IbdiagConf conf;
-  text = without_bom(text);
-  for (size_t line_number = 1; !text.empty(); ++line_number) {
-    std::string_view line = take_line(text);
-    line = line.substr(0, line.find('#'));
+  for_each_line(text, file, [&](std::string_view line, size_t) {
+    line = without_comment(line);
     const size_t equals = line.find('=');
-    if (equals == std::string_view::npos) continue;
+    if (equals == std::string_view::npos) return;
     const std::string_view key = trimmed(line.substr(0, equals));
     try {
       take_conf_value(conf, in_lower_case(key), trimmed(line.substr(equals + 1)));
     } catch (const std::runtime_error& error) {
-      fail("{}:{}: {} {}", file, line_number, key, error.what());
+      fail("{} {}", key, error.what());
     }
-  }
+  });
   return conf;
 }
 

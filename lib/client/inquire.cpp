@@ -102,8 +102,7 @@ Task<std::string> inquire(RemoteAgent& agent, std::string question, size_t expec
       co_await pause;
     }
   } catch (const Refused&) {
-    throw CannotInquire(
-        fmt::format("pmad on {} is too old for that, or has extra_attributes = false", where));
+    throw CannotInquire(fmt::format("pmad on {} takes no questions: it has extra_attributes = false", where));
   }
   co_return answer.take();
 }

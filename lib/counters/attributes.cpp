@@ -36,13 +36,6 @@ void encode_counters(CounterAttribute attribute, const Counts& counts, Mad& mad)
   }
 }
 
-void decode_counters(CounterAttribute attribute, const Mad& mad, CounterSet wanted, Readings& readings) {
-  for (const auto& counter : kCounters) {
-    const Field field = counter.in[attribute].field;
-    if (field.exists() && wanted[counter.id]) readings[counter.id] = get(mad, field);
-  }
-}
-
 CounterSet decode_selection(CounterAttribute attribute, const Mad& mad) {
   const uint64_t bits = get(mad, kCounterSelect) | (get(mad, kCounterSelect2[attribute]) << 16);
   CounterSet selection;

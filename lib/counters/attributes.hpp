@@ -24,8 +24,6 @@ CounterSet announced_in(CounterAttribute attribute, Capabilities capabilities);
 
 // Narrow fields saturate.
 void encode_counters(CounterAttribute attribute, const Counts& counts, Mad& mad);
-// Fills in the `wanted` counters and leaves the others.
-void decode_counters(CounterAttribute attribute, const Mad& mad, CounterSet wanted, Readings& readings);
 
 CounterSet decode_selection(CounterAttribute attribute, const Mad& mad);
 Mad counters_request(Method method, CounterAttribute attribute, uint8_t port, CounterSet selection = {});

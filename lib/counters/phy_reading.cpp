@@ -76,7 +76,7 @@ std::optional<PhyRates> phy_rates(const PhyReading& reading) {
   const auto rate_of = [&](uint64_t errors) {
     return ErrorRate{errors, static_cast<double>(errors) / rates.bits};
   };
-  for (size_t lane = 0; lane < (link ? link->lanes : to.bits.raw_by_lane.size()); ++lane)
+  for (size_t lane = 0; lane < to.bits.raw_by_lane.size() && (!link || lane < link->lanes); ++lane)
     rates.raw_by_lane.push_back(to.bits.raw_by_lane.at(lane) - from.bits.raw_by_lane.at(lane));
   // A chip that does not count by lane still counts the bits that FEC corrected.
   const uint64_t of_lanes = std::accumulate(rates.raw_by_lane.begin(), rates.raw_by_lane.end(), uint64_t{0});

@@ -23,6 +23,8 @@ struct PhyReading {
   std::optional<PhyCounts> counts;        // of one that is
   std::vector<PhyCounts> earlier;         // a few readings of the same counts, oldest first
 
+  bool is_ticket = false;  // it was read to describe a fault, and is not judged
+
   bool is_active() const { return operation && operation->is_active; }
   std::optional<FecMode> fec() const { return operation ? operation->fec : std::nullopt; }
   // Empty if it is not known.

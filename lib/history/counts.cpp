@@ -44,6 +44,14 @@ WindowCount sum_in(const std::vector<Rise>& rises, Period window) {
   return sum;
 }
 
+std::optional<Period> period_of(const std::vector<Rise>& rises, Period window) {
+  std::optional<Period> all;
+  for (const Rise& rise : rises) {
+    if (rise.overlaps(window)) all = hull_of(all.value_or(rise.period()), rise.period());
+  }
+  return all;
+}
+
 WindowCount peak_in(const std::vector<Rise>& rises, Period window, Millis length) {
   WindowCount peak;
   __uint128_t in_stretch = 0;

@@ -1,6 +1,7 @@
 // What one end of a link has counted, and when.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ struct Period {
   bool operator==(const Period&) const = default;
 };
 
+inline bool overlap(Period a, Period b) { return a.since < b.until && b.since < a.until; }
+inline Period hull_of(Period a, Period b) { return {std::min(a.since, b.since), std::max(a.until, b.until)}; }
+
 // A counter rose by `count` from `first` to `last`.
 struct Rise {
   WallTime first;
@@ -25,6 +29,7 @@ struct Rise {
   uint64_t count = 0;
   bool unwatched = false;  // at any time between the two, as between two rounds of a sweep
 
+  Period period() const { return {first - 1ms, last}; }
   bool is_inside(Period period) const { return first > period.since && last <= period.until; }
   bool overlaps(Period period) const { return last > period.since && first <= period.until; }
   bool operator==(const Rise&) const = default;
@@ -59,6 +64,8 @@ struct WindowCount {
 };
 
 WindowCount sum_in(const std::vector<Rise>& rises, Period window);
+// The time of all the rises that overlap the window. Empty if none does.
+std::optional<Period> period_of(const std::vector<Rise>& rises, Period window);
 // A lower bound on the count in the busiest stretch of `length` that ends with a rise in the window.
 WindowCount peak_in(const std::vector<Rise>& rises, Period window, Millis length);
 

@@ -15,13 +15,7 @@ Json phy_counts_json(const PhyCounts& counts) {
       {"plr_codewords", or_null(counts.plr, plr_json)}, {"fec_histogram", std::move(histogram)}};
 }
 
-PhyReading read_earlier_phy(const Json& phy) {
-  PhyReading earlier;
-  if (const Json& cable = phy.at("cable"); cable.is_object() && !cable.at("serial").is_null())
-    earlier.cable = CableModule{.is_plugged = true, .serial = cable.at("serial")};
-  const Json& json = phy.at("counts");
-  if (json.is_null()) return earlier;
-
+PhyCounts read_phy_counts(const Json& json) {
   PhyCounts counts{
       {},
       {.time = std::chrono::milliseconds(read_count(json.at("ms_since_clear"), kLongestClearAgeMs)),
@@ -36,7 +30,13 @@ PhyReading read_earlier_phy(const Json& phy) {
   for (const Json& bin : json.at("fec_histogram"))
     counts.histogram.push_back(
         {static_cast<uint8_t>(read_count(bin.at(0), UINT8_MAX)), read_count(bin.at(1))});
-  earlier.counts = std::move(counts);
+  return counts;
+}
+
+PhyReading read_earlier_phy(const Json& phy) {
+  PhyReading earlier{.counts = unless_null(phy.at("counts"), read_phy_counts)};
+  if (const Json& cable = phy.at("cable"); cable.is_object() && !cable.at("serial").is_null())
+    earlier.cable = CableModule{.is_plugged = true, .serial = cable.at("serial")};
   return earlier;
 }
 

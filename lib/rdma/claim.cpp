@@ -65,11 +65,11 @@ std::optional<Mad> Claim::ask_driver(const Mad& request) const {
   return ioctl(fd(), PMAD_TAKE_OVER_RELAY, &mad) == 0 ? std::optional(mad) : std::nullopt;
 }
 
-bool Claim::send_at_release(std::span<const Mad> sets) const {
+void Claim::send_at_release(std::span<const Mad> sets) const {
   std::array<Mad, PMAD_TAKE_OVER_MAX_SETS> padded{};
   static_assert(sizeof(padded) == sizeof(pmad_take_over_sets));
   for (size_t index = 0; index < sets.size(); ++index) padded.at(index) = sets[index];
-  return ioctl(fd(), PMAD_TAKE_OVER_AT_RELEASE, padded.data()) == 0;
+  ioctl(fd(), PMAD_TAKE_OVER_AT_RELEASE, padded.data());
 }
 
 bool Claim::device_was_removed() const {

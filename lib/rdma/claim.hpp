@@ -20,8 +20,8 @@ class Claim {
   // RoCE leave the header zero, and fill in port counters whatever was asked.
   std::optional<Mad> ask_driver(const Mad& request) const;
   // Has the module give the driver these Sets, two at most, when the claim ends. They replace any earlier
-  // ones. False if the module is too old for that.
-  bool send_at_release(std::span<const Mad> sets) const;
+  // ones.
+  void send_at_release(std::span<const Mad> sets) const;
   bool device_was_removed() const;
   int fd() const { return fd_.get(); }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "history/history.hpp"
+#include "history/port_label.hpp"
 #include "store/sqlite.hpp"
-#include "topology/port_label.hpp"
 
 namespace pmad {
 

@@ -1,152 +1,151 @@
 #include "sweep/sweep.hpp"
 
 #include <algorithm>
-
+#include <set>
+#include <utility>
 #include "base/fail.hpp"
-#include "client/lanes.hpp"
-#include "counters/change.hpp"
-#include "health/rules.hpp"
-#include "sweep/discovery.hpp"
-#include "sweep/port_details.hpp"
-#include "sweep/reachable.hpp"
-#include "sweep/verdicts.hpp"
+#include "sweep/phy_schedule.hpp"
 
 namespace pmad {
 namespace {
 
-bool has_errors(const FabricPort& port) { return error_count(port.counters.readings()) > 0; }
-
-// Only link errors above their limit are held against the bits received.
-bool needs_received_data(const FabricPort& port) {
-  const auto is_above_limit = [&](const CountRule& rule) {
-    if (rule.count_class != CountClass::link_error) return false;
-    const auto counter = find_counter(rule.counter);
-    return (counter ? port.counters[*counter] : uncorrectable_blocks(port.details)) > rule.per_hour;
-  };
-  return !port.counters.present[kRcvData] && (has_errors(port) || !port.details.empty()) &&
-         std::ranges::any_of(kCountRules, is_above_limit);
+// A recorder may miss a round or be restarted. Single rounds come from a timer, whose period is not known.
+Millis longest_gap_for(std::optional<Millis> interval) {
+  return interval ? (2 * *interval) + 2min : Millis(15min + 30s);
 }
 
-void disown(const AgentPorts& ports, const std::string& reason) {
-  for (FabricPort* port : ports) {
-    port->error = reason;
-    port->counters = {};
-    port->pmad.reset();
-  }
-}
-
-// Each port is asked for its LID again, by directed route. False if one has another now. Discovery saw these
-// LIDs a moment ago, so silence is no reason to doubt them.
-bool confirm_by_node(SmpClient& smp, const std::vector<AgentPorts>& agents) {
-  bool all_same = true;
-  smp.run(in_lanes(agents.size(), SmpClient::kLanes, [&](size_t index) -> Task<> {
-    const FabricPort& port = *agents[index].front();
-    const Node& node = *port.self.node;
-    if (!node.route) co_return;
-    const SmpRoute route = *node.route;
-    const uint8_t holder_of_lid = node.is_switch ? 0 : port.self.port;
-    const auto port_info = co_await smp.get(route, SmpAttribute::port_info, holder_of_lid);
-    if (!port_info || decode_base_lid(*port_info) == port.lid) co_return;
-    all_same = false;
-    disown(agents[index],
-           fmt::format("its LID changed from {} to {}", port.lid, decode_base_lid(*port_info)));
-  }));
-  return all_same;
-}
-
-// These LIDs are from a cache or an earlier round, and may be another port's now or have no route.
-void confirm_by_manager(Router& router, const std::vector<AgentPorts>& agents, bool manager_is_reachable) {
-  router.requester().run(in_lanes(agents.size(), Requester::kMaxInFlight, [&](size_t index) -> Task<> {
-    const FabricPort& port = *agents[index].front();
-    try {
-      if (!is_unicast(port.lid)) fail("it has no LID");
-      if (!manager_is_reachable) fail("no active link leads to the subnet manager");
-      const NodeInfo owner = co_await router.node_at(port.lid);
-      if (owner.node_guid != port.self.node->guid ||
-          (!owner.is_switch && owner.arrival_port != port.self.port))
-        fail("its LID {} now belongs to {}", port.lid, owner.port_guid);
-    } catch (const std::runtime_error& error) {
-      disown(agents[index], fmt::format("discovery did not reach it, and {}", error.what()));
-    }
-  }));
-}
-
-// A port that the subnet administrator does not list keeps the SL that it had, which at first is 0.
-void set_service_levels(Ports& ports, const ServiceLevels& levels, const Ports& known) {
-  for (FabricPort& port : ports) {
-    if (const auto listed = levels.find(port.lid); listed != levels.end()) {
-      port.sl = listed->second;
-    } else if (const FabricPort* old = find_port(known, port.key())) {
-      port.sl = old->sl;
-    }
-  }
-}
-
-// False if a LID changed hands meanwhile.
-bool attempt(const Sweeper& sweeper, const Ports& known, Round& round) {
-  round = {};
-  try {
-    round.ports = discover(sweeper.smp(), sweeper.names, known);
-  } catch (const std::runtime_error& error) {
-    if (known.empty()) throw;
-    round.why_not_discovered = error.what();
-  }
-  Router& router = sweeper.router();
-  remember_cables(round.ports, known);
-  add_unreached(round.ports, known);
-  rule_out_unreachable(round.ports);
-
-  const bool manager_is_reachable = may_be_reachable(round.ports, router.local().sm_lid);
-  confirm_by_manager(router, by_agent(round.ports, [](const FabricPort& port) { return !port.discovered; }),
-                     manager_is_reachable);
-  if (sweeper.service_levels)
-    set_service_levels(round.ports, manager_is_reachable ? sweeper.service_levels() : ServiceLevels(), known);
-
-  round.began = router.requester().now();
-  read_counters(router, by_agent(round.ports), sweeper.plan);
-  round.took = router.requester().now() - round.began;
-
-  // Where only errors are shown, it does not matter whose zeros were read.
-  const bool shows_all = (sweeper.plan.wanted & kTrafficGroup).any() || sweeper.plan.ask_for_verdict;
-  const auto shown = by_agent(round.ports, [&](const FabricPort& port) {
-    return port.discovered && (shows_all || has_errors(port));
-  });
-  return shown.empty() || confirm_by_node(sweeper.smp(), shown);
+Port* port_in(Ports& ports, const PortRef& ref) {
+  const auto found = std::ranges::lower_bound(ports, ref, {}, &Port::self);
+  return found != ports.end() && found->self == ref ? &*found : nullptr;
 }
 
 }  // namespace
 
-size_t Round::missing() const {
-  return std::ranges::count_if(ports, [](const FabricPort& port) { return !port.error.empty(); });
+Sweep::Sweep(Source& source, SweepSettings settings) : source_(source), settings_(std::move(settings)) {
+  if (settings_.record) recorder_.emplace(*settings_.record, settings_.warn);
 }
 
-size_t Round::unexplored() const {
-  return std::ranges::count_if(ports, [](const FabricPort& port) { return !port.unexplored.empty(); });
+Report Sweep::next_round() {
+  timeline_.previous.reset();
+  auto snapshot = std::make_shared<FabricSnapshot>(read_snapshot());
+  const ExpectationsPtr plan = expect_plan(*snapshot);
+  read_phy(*snapshot);
+  read_routes(*snapshot);
+  snapshot->taken = source_.now();
+
+  timeline_.longest_gap = longest_gap_for(settings_.interval);
+  timeline_.add(latest_ = std::move(snapshot), plan);
+  if (recorder_) recorder_->store(timeline_, settings_.thresholds, !settings_.interval);
+  Period window{timeline_.first_round() - 1ms, timeline_.last_round()};
+  if (!timeline_.baseline) {
+    window.since = std::max(window.since, window.until - kRecentWindow);
+    timeline_.drop_before(window.since);
+  }
+  Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone});
+  read_tickets(report);
+  settings_.cache.clear();
+  ++rounds_;
+  return report;
 }
 
-size_t Round::without_pmad() const {
-  return std::ranges::count_if(ports, [](const FabricPort& port) {
-    return port.error.empty() && !port.self.node->is_switch && !port.pmad;
-  });
-}
-
-void finish_round(Round& round, const Ports& known) {
-  for (FabricPort& port : round.ports) {
-    const FabricPort* old = find_port(known, port.key());
+// The dead links are those of the round before, of the record and of the baseline.
+FabricSnapshot Sweep::read_snapshot() {
+  FabricSnapshot snapshot = source_.read(known());
+  Ports& ports = snapshot.ports;
+  const std::vector<PortRef> forgotten =
+      recorder_ ? recorder_->prepare(timeline_, ports, source_.now(), kRecentWindow) : std::vector<PortRef>();
+  add_unreached(ports, known(), "discovery did not reach it");
+  timeline_.forget_cables(forgotten, ports);
+  if (settings_.baseline) add_baseline(snapshot);
+  if (timeline_.baseline) remember_cables(ports, timeline_.baseline->ports);
+  name_nodes(ports, settings_.names);
+  for (Port& port : ports) {
+    const Port* old = find_port(known(), port.self);
     if (old != nullptr && port.continues(*old)) note_falls(old->counters, port.counters);
   }
-  share_out_verdicts(round.ports, round.verdicts);
+  return snapshot;
 }
 
-Round Sweeper::sweep(const Ports& known) const {
-  Round round;
-  if (!attempt(*this, known, round)) attempt(*this, known, round);
+void Sweep::add_baseline(const FabricSnapshot& first) {
+  auto baseline =
+      std::make_shared<FabricSnapshot>(std::exchange(settings_.baseline, {}).value_or(FabricSnapshot()));
+  if (baseline->anonymized != first.anonymized)
+    fail("{} and this sweep were not anonymized alike, so their nodes cannot be matched",
+         settings_.baseline_file);
+  check_same_fabric(baseline->ports, first.ports, settings_.baseline_file);
+  name_nodes(baseline->ports, settings_.names);
+  // A baseline without a time is taken to be from just before, so what is new is held to the limits of one
+  // hour.
+  timeline_.add_baseline(baseline, source_.now().wall_of(first.began) - 1ms);
+}
 
-  round.verdicts = read_verdicts(router(), by_agent(round.ports), plan);
-  finish_round(round, known);
-  read_port_details(router(), round.why_not_discovered.empty() ? &smp() : nullptr, round.ports, plan);
-  if (!plan.wanted[kRcvData]) read_received_data(router(), by_agent(round.ports, needs_received_data), plan);
-  return round;
+ExpectationsPtr Sweep::expect_plan(const FabricSnapshot& snapshot) {
+  if (!settings_.plan) return std::make_shared<Expectations>();
+  if (!snapshot.why_not_discovered.empty()) return nullptr;
+  const Ports none;
+  MatchedPlan matched =
+      match_plan(*settings_.plan, snapshot.ports, timeline_.baseline ? timeline_.baseline->ports : none);
+  if (rounds_ == 0) check_same_fabric(matched, snapshot.ports, settings_.plan->file);
+  if (std::exchange(plan_remarks_, matched.remarks) != matched.remarks)
+    std::ranges::for_each(plan_remarks_, settings_.warn);
+  return std::make_shared<Expectations>(std::move(matched.expected));
+}
+
+// Error rates are of the increase since the baseline, or else since earlier readings.
+void Sweep::read_phy(FabricSnapshot& snapshot) {
+  Ports& ports = snapshot.ports;
+  const Ports& earlier = timeline_.baseline ? timeline_.baseline->ports : known();
+  std::vector<Port*> wanted;
+  if (settings_.scope.kind == ScopeKind::cable) {
+    const Port& near = asked_port(snapshot, settings_.scope);
+    for (const Port* end : {&near, far_end_of(ports, near)}) {
+      if (end != nullptr) wanted.push_back(port_in(ports, end->self));
+    }
+  } else if (settings_.phy == PhyReach::all) {
+    wanted = cabled_ports(ports, earlier);
+  } else if (settings_.phy == PhyReach::slowly) {
+    wanted = ports_due(ports, earlier, rounds_, std::max<size_t>(1h / settings_.interval.value_or(1h), 1));
+  }
+  if (!wanted.empty()) source_.read_phy(wanted, PhyDepth::all);
+  for (Port* port : wanted) {
+    const Port* old = timeline_.baseline ? find_port(earlier, port->self) : nullptr;
+    const auto before = old != nullptr ? old->phy : timeline_.counting[port->self].phy;
+    if (!port->phy || !before) continue;
+    auto reading = std::make_shared<PhyReading>(*port->phy);
+    reading->continue_from(*before);
+    port->phy = std::move(reading);
+  }
+  const auto has_answered = [](const Port& port) {
+    return port.phy && !port.phy->is_ticket && port.phy->operation;
+  };
+  snapshot.has_phy |= settings_.phy == PhyReach::all ||
+                      (settings_.phy == PhyReach::slowly && std::ranges::any_of(ports, has_answered));
+}
+
+void Sweep::read_routes(FabricSnapshot& snapshot) {
+  if (settings_.scope.kind == ScopeKind::paths) {
+    auto [targets, others] = asked_ends(snapshot, settings_.scope);
+    targets.insert(targets.end(), others.begin(), others.end());
+    source_.read_routes(snapshot, targets);
+  } else if (settings_.reads_routes || (recorder_ && recorder_->is_open())) {
+    source_.read_routes(snapshot, {});
+  }
+}
+
+// Asks both ends of each faulty cable that has not been read.
+void Sweep::read_tickets(const Report& report) {
+  std::set<Port*> wanted;
+  for (const Subject& subject : report.subjects) {
+    if (!subject.is_cable() || subject.faults.empty()) continue;
+    for (const PortRef& end : {subject.near, subject.far.value_or(subject.near)}) {
+      Port* port = port_in(latest_->ports, end);
+      if (port != nullptr && !port->phy && !end.node->is_listed() && (port->has_cable() || subject.far))
+        wanted.insert(port);
+    }
+  }
+  std::vector ports(wanted.begin(), wanted.end());
+  std::ranges::sort(ports, {}, &Port::self);
+  if (settings_.phy != PhyReach::none && !ports.empty()) source_.read_phy(ports, PhyDepth::ticket);
 }
 
 }  // namespace pmad

@@ -1,38 +1,72 @@
-// One round of a sweep: discover the subnet, read its counters, check whose they were, and ask for details.
+// One round after another: read a snapshot, add it to the timeline and the record, and assess the present.
 #pragma once
 
-#include "client/smp_client.hpp"
-#include "sweep/port_counters.hpp"
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+#include "assess/assess.hpp"
+#include "record/recorder.hpp"
+#include "site/plan_match.hpp"
+#include "sweep/source.hpp"
 
 namespace pmad {
 
-struct Round {
-  Ports ports;
-  std::string why_not_discovered;  // if the ports are only those that were known
-  Time began;                      // to read the counters
-  Duration took{};
-  bool has_phy = false;  // every cable was asked for its physical layer
-  HostVerdicts verdicts;
-
-  size_t missing() const;
-  size_t unexplored() const;
-  // The ports of hosts that were read through another agent than pmad.
-  size_t without_pmad() const;
-  bool is_complete() const { return missing() == 0 && unexplored() == 0; }
+// Which cables are asked for their physical layer.
+enum class PhyReach : uint8_t {
+  none,
+  faulty,  // for their tickets
+  slowly,  // and a few in each round, so that all are read once an hour
+  all,
 };
 
-// Notes the counters that fell since the round before, and gives each host's findings to their ports.
-void finish_round(Round& round, const Ports& known);
+struct SweepSettings {
+  FabricScope scope;
+  Thresholds thresholds;
+  NodeNames names;
+  Ports cache;
+  std::optional<FabricSnapshot> baseline;
+  std::string baseline_file;
+  std::optional<CablingPlan> plan;
+  PhyReach phy = PhyReach::faulty;
+  bool reads_routes = false;       // a recorder always does
+  std::optional<Millis> interval;  // empty for a sweep of one round
+  std::optional<RecordFile> record;
+  Zone zone = nullptr;
+  // For what the operator should know, though the sweep goes on. The text may be other people's.
+  std::function<void(const std::string&)> warn;
+};
 
-struct Sweeper {
-  std::function<Router&()> router;  // not needed until discovery has ended
-  std::function<SmpClient&()> smp;  // throws if QP0 is out of reach
-  const NodeNames& names;
-  SweepPlan plan;
-  std::function<ServiceLevels()> service_levels;  // without it, requests go on SL 0 or on that of the plan
+class Sweep {
+ public:
+  // The source must outlive this.
+  Sweep(Source& source, SweepSettings settings);
 
-  // `known` is a cache or the round before. Without either, this throws if discovery cannot start.
-  Round sweep(const Ports& known) const;
+  // Throws if the fabric cannot be read at all, or if the baseline or the plan is another fabric's.
+  Report next_round();
+  // After a round. Returns what went wrong.
+  std::vector<std::string> clear_errors() { return source_.clear_errors(latest_->ports); }
+
+  bool has_failed_to_record() const { return recorder_ && recorder_->has_failed(); }
+
+ private:
+  const Ports& known() const { return timeline_.latest ? timeline_.latest->ports : settings_.cache; }
+  FabricSnapshot read_snapshot();
+  void add_baseline(const FabricSnapshot& first);
+  ExpectationsPtr expect_plan(const FabricSnapshot& snapshot);
+  void read_phy(FabricSnapshot& snapshot);
+  void read_routes(FabricSnapshot& snapshot);
+  void read_tickets(const Report& report);
+
+  Source& source_;
+  SweepSettings settings_;
+  LiveTimeline timeline_;
+  std::shared_ptr<FabricSnapshot> latest_;  // the timeline's, to which tickets and clears are added
+  std::optional<FabricRecorder> recorder_;
+  std::vector<std::string> plan_remarks_;
+  size_t rounds_ = 0;
 };
 
 }  // namespace pmad

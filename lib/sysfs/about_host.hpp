@@ -1,7 +1,7 @@
 #pragma once
 
+#include "history/about.hpp"
 #include "rdma/inventory.hpp"
-#include "topology/about.hpp"
 
 namespace pmad {
 

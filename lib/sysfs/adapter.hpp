@@ -4,8 +4,8 @@
 #include <span>
 
 #include "history/condition.hpp"
+#include "history/port_label.hpp"
 #include "rdma/inventory.hpp"
-#include "topology/port_label.hpp"
 
 namespace pmad {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "history/link.hpp"
+#include "history/port_label.hpp"
 #include "history/wall_clock.hpp"
 #include "rdma/inventory.hpp"
-#include "topology/port_label.hpp"
 
 namespace pmad {
 

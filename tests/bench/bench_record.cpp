@@ -4,8 +4,9 @@
 
 #include "bench/figures.hpp"
 #include "harness/ibsim.hpp"
-#include "store/fabric_recorder.hpp"
-#include "topology/host_ranges.hpp"
+#include "model/host_ranges.hpp"
+#include "record/record_reader.hpp"
+#include "sweep/sweep.hpp"
 
 namespace pmad {
 namespace {
@@ -36,33 +37,35 @@ void compare_rounds(const std::string& prefix, const std::string& record) {
 }
 
 // Goes on from the rounds that pmactl recorded, on an injected clock.
-class LongRecord {
+class LongRecord : Source {
  public:
   explicit LongRecord(std::string file) : file_(std::move(file)) {
-    const RecordWriter writer(file_, {});
-    now_ = writer.last_round().value_or(now_);
-    memory_ = writer.recall({Time{}, now_}, now_).value_or(memory_);
-    for (FabricPort& port : memory_.ports) port.counters.present = kAllCounters;
+    const Database database = open_record_to_read(file_);
+    const RecordReader reader(database);
+    now_ = reader.last_round();
+    ports_ = reader.snapshot_at(now_).ports;
+    for (Port& port : ports_) port.counters.present = kAllCounters;
+  }
+
+  Instant now() override { return {Time(now_.time_since_epoch()), now_}; }
+
+  FabricSnapshot read(const Ports& /*known*/) override {
+    for (Port& port : ports_) {
+      port.counters.read_at = now().time;
+      for (const Counter traffic : {kXmitData, kRcvData}) port.counters.values[traffic] += 1'000'000'000;
+    }
+    return {.ports = ports_, .began = now().time};
   }
 
   void add_quiet_day() {
     const double before = megabytes_of(file_);
     {
-      FabricRecorder recorder(
-          {file_, {}, 1min, [](const std::string& text) { throw std::logic_error(text); }});
-      Ports previous;
+      Sweep sweep(*this, {.interval = 1min, .record = RecordFile{file_}, .warn = [](const std::string& text) {
+                            throw std::logic_error(text);
+                          }});
       for (int round = 0; round < 24 * 60; ++round) {
         now_ += 1min;
-        const Instant now{Time(round * 1min), now_};
-        for (FabricPort& port : memory_.ports) {
-          port.discovered = true;
-          port.counters.read_at = now.time;
-          port.counters.values[kXmitData] += 1'000'000'000;
-          port.counters.values[kRcvData] += 1'000'000'000;
-        }
-        recorder.recall(memory_.ports, previous, memory_.history, now);
-        recorder.keep(memory_.ports, memory_.history, memory_.history.add_round(memory_.ports, now), {},
-                      memory_.routes, Lid{}, now_);
+        sweep.next_round();
       }
     }
     print_row("A quiet day of one-minute rounds", "adds {:.2f} MB to {:.1f} MB", megabytes_of(file_) - before,
@@ -72,26 +75,25 @@ class LongRecord {
   // The counts of 60 rounds are written together, which gives the same rows in a sixtieth of the time.
   void add_noisy_days(int days) {
     RecordWriter writer(file_, {});
+    LiveTimeline timeline;
+    writer.recall(timeline, now(), 1h);
     for (int hour = 0; hour < 24 * days; ++hour) {
-      FabricNews news;
-      for (int round = 0; round < 60; ++round) add_noise(news, hour % 4 == 0 && round == 0);
-      writer.keep_up(now_, {});
-      writer.write({.time = now_,
-                    .longest_gap = 2h,
-                    .ports = memory_.ports,
-                    .history = memory_.history,
-                    .news = news,
-                    .routes = memory_.routes});
+      for (auto& [port, counted] : timeline.counting) counted.counts = {};
+      for (int round = 0; round < 60; ++round) add_noise(timeline, hour % 4 == 0 && round == 0);
+      timeline.watched.back().until = now_;
+      writer.prune(now_, {});
+      writer.write(timeline, {}, false);
+      timeline.stored_until = now_;
     }
-    print_row(fmt::format("{} days in which 1% of {} ports count in each round", days, memory_.ports.size()),
+    print_row(fmt::format("{} days in which 1% of {} ports count in each round", days, ports_.size()),
               "{:.0f} MB", megabytes_of(file_));
   }
 
   void explain_a_day() const {
     std::set<std::string> hosts;
-    for (const FabricPort& port : memory_.ports) {
+    for (const Port& port : ports_) {
       const std::string_view host = host_of(port.self.node->name);
-      if (!port.self.node->is_switch && !host.empty() && hosts.size() < 1000) hosts.emplace(host);
+      if (!port.self.node->is_switch() && !host.empty() && hosts.size() < 1000) hosts.emplace(host);
     }
     const int64_t end = now_.time_since_epoch() / 1s;
     const lab::Result result = lab::run(
@@ -104,19 +106,22 @@ class LongRecord {
   }
 
  private:
-  void add_noise(FabricNews& news, bool with_fault) {
-    const auto any_port = [&] { return memory_.ports[random_() % memory_.ports.size()].key(); };
-    const auto rise_of = [&](uint64_t count) { return Rise{now_ + 1ms, now_ + 1min, count, true}; };
-    for (size_t count = 0; count < memory_.ports.size() / 100; ++count)
-      news.counts.push_back({any_port(), kCounters[random_() % 2 == 0 ? kSymbolErrors : kXmitDiscards].name,
-                             rise_of(1 + (random_() % 5))});
-    if (with_fault) news.counts.push_back({any_port(), kCounters[kRcvErrors].name, rise_of(400)});
+  void add_noise(LiveTimeline& timeline, bool with_fault) {
+    const auto add = [&](Counter counter, uint64_t count) {
+      EndFacts& counts = timeline.counting[ports_[random_() % ports_.size()].self].counts;
+      counts.find_or_add(kCounters[counter].name).rises.push_back({now_ + 1ms, now_ + 1min, count, true});
+    };
+    for (size_t count = 0; count < ports_.size() / 100; ++count) {
+      const Counter counter = random_() % 2 == 0 ? kSymbolErrors : kXmitDiscards;
+      add(counter, 1 + (random_() % 5));
+    }
+    if (with_fault) add(kRcvErrors, 400);
     now_ += 1min;
   }
 
   std::string file_;
   WallTime now_;
-  SweepMemory memory_;
+  Ports ports_;
   std::minstd_rand random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): each run makes the same record
 };
 

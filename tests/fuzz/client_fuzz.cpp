@@ -6,11 +6,11 @@
 #include "client/remote_details.hpp"
 #include "fuzz/require.hpp"
 #include "mad/discovery.hpp"
-#include "output/sweep_report.hpp"
-#include "store/sweep_baseline.hpp"
-#include "topology/ibnetdiscover_cache.hpp"
+#include "saved/json_baseline.hpp"
+#include "site/ibnetdiscover_cache.hpp"
+#include "subnet/subnet_reader.hpp"
+#include "unit/fabric/test_fabric.hpp"
 #include "unit/fake_fabric.hpp"
-#include "unit/swept_fabric.hpp"
 
 namespace pmad {
 namespace {
@@ -40,6 +40,19 @@ Mad smp_reply_to(const Mad& request, FuzzedDataProvider& input) {
   return reply;
 }
 
+struct FuzzedSubnet : Source {
+  FuzzedSubnet(FakeFabric& answers, SubnetReader its_reader)
+      : fabric(answers), reader(std::move(its_reader)) {}
+
+  Instant now() override {
+    return {fabric.requester.now(), WallTime{1'772'359'200s} + std::chrono::floor<Millis>(fabric.elapsed)};
+  }
+  FabricSnapshot read(const Ports& known) override { return reader.read(known); }
+
+  FakeFabric& fabric;
+  SubnetReader reader;
+};
+
 void sweep_twice(FuzzedDataProvider& input) {
   FakeFabric fabric([&](const Mad& request, const Address& to) {
     require(method_of(request) == Method::get, "a sweep only reads");
@@ -47,32 +60,26 @@ void sweep_twice(FuzzedDataProvider& input) {
     return std::vector{to.qpn == Qpn{0} ? smp_reply_to(request, input) : reply_to(request, input)};
   });
   SmpClient smp(fabric, 1s, 0, 1U << 20);
-  const NodeNames names;
-  const Sweeper sweeper{[&]() -> Router& { return fabric.router; }, [&]() -> SmpClient& { return smp; },
-                        names};
-  Round first;
+  FuzzedSubnet subnet(fabric,
+                      {[&]() -> Router& { return fabric.router; }, [&]() -> SmpClient& { return smp; }});
+  Sweep sweep(subnet, {.zone = TestFabric::utc});
   try {
-    first = sweeper.sweep({});
+    if (sweep.next_round().snapshot->ports.empty()) return;
   } catch (const std::runtime_error&) {
     return;
   }
-  if (first.ports.empty()) return;
-  const Round second = sweeper.sweep(first.ports);
-  if (second.ports.empty()) return;
-  const Criteria criteria{.previous = &first.ports};
-  const SweepReport report{second, criteria, judged(second, criteria)};
-  write_table(report, true, [](std::string_view) {});
-  std::string json;
-  write_json(report, [&](std::string_view text) { json += text; });
-  require(parse_baseline(json, "", {}, 0).size() == second.ports.size(), "its JSON can be read back");
+  const Report report = sweep.next_round();
+  write_sweep_table(report, true, [](std::string_view) {});
+  const std::string json = TestFabric::collect([&](const TextSink& sink) { write_sweep_json(report, sink); });
+  require(parse_json_baseline(json, "", {}).ports.size() == report.snapshot->ports.size(),
+          "its JSON can be read back");
 }
 
 void read_as_table_and_files(const std::string& bytes) {
   decode_service_levels(std::vector<uint8_t>(bytes.begin(), bytes.end()));
   try {
-    const Ports ports = parse_topology_cache(std::string("\x2b\x83\xe7\x8f\1\0\0\0", 8) + bytes, "", {});
-    for (const FabricPort& port : ports)
-      require(find_port(ports, port.key()) != nullptr, "a cache is sorted");
+    const Ports ports = parse_topology_cache(std::string("\x2b\x83\xe7\x8f\1\0\0\0", 8) + bytes, "");
+    for (const Port& port : ports) require(find_port(ports, port.self) != nullptr, "a cache is sorted");
   } catch (const std::runtime_error& error) {
     require(*error.what() != 0, "a failure has a reason");
   }

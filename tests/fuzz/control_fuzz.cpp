@@ -4,7 +4,7 @@
 #include "api/inquiry_json.hpp"
 #include "api/messages.hpp"
 #include "fuzz/require.hpp"
-#include "output/verdict_text.hpp"
+#include "host/verdict_text.hpp"
 
 namespace pmad {
 namespace {

@@ -1,6 +1,6 @@
 // Any bytes as a `.history` file of pmad 0.1, and what the memory makes of it.
 #include "fuzz/require.hpp"
-#include "output/link_metrics.hpp"
+#include "host/link_metrics.hpp"
 #include "store/history_format.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

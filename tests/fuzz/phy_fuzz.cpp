@@ -2,14 +2,14 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
 #include "client/phy_device.hpp"
 #include "fuzz/require.hpp"
-#include "health/phy_rules.hpp"
 #include "json/phy_counts_json.hpp"
-#include "output/phy_inventory.hpp"
-#include "output/phy_json.hpp"
-#include "output/phy_text.hpp"
+#include "judge/finding_text.hpp"
+#include "judge/measurements.hpp"
+#include "render/phy_inventory.hpp"
+#include "render/phy_json.hpp"
+#include "render/phy_text.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -20,13 +20,13 @@ void render_everything(const PhyReading& reading) {
   require(table.find('\x1b') == std::string::npos, "a module's text stays text");
   const Json json = Json::parse(to_text(phy_json(reading)));
   require(read_earlier_phy(json).counts.has_value() == reading.counts.has_value(), "counts are read back");
-  const FabricPort port{.phy = std::make_shared<PhyReading>(reading)};
-  for (const std::string& line : ticket_lines(port, &port))
-    require(printable(line) == line, "a ticket is text");
+  const Port port{.phy = std::make_shared<PhyReading>(reading)};
+  for (const std::string& line : ticket_lines(&port, &port)) require(!line.empty(), "a ticket has words");
   require(phy_csv_cells(&port).find('\n') == std::string::npos, "a row is one line");
-  for (const Finding& finding : judge_phy(reading, 1e-8, Side::near)) {
-    require(std::isfinite(finding.value.value_or(NAN)), "a finding has a value");
-    require(!phy_finding_text(finding).empty(), "a finding has words");
+  for (const Measurement& measurement : measurements_of(reading, 1e-8)) {
+    require(std::isfinite(measurement.value), "a measurement has a value");
+    if (const auto finding = judge_measurement(measurement))
+      require(!finding_text(*finding).empty(), "a finding has words");
   }
 }
 

@@ -1,9 +1,7 @@
 // Any bytes as a cabling plan, which is then held against a small fabric.
+#include "csv/csv.hpp"
 #include "fuzz/require.hpp"
-#include "health/fabric_layout.hpp"
-#include "health/fabric_outages.hpp"
-#include "topology/csv.hpp"
-#include "unit/topology/cabled_fabric.hpp"
+#include "unit/fabric/test_fabric.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace pmad;
@@ -15,22 +13,25 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   });
   require(rows == 1, "any text stays in its row");
 
-  static const Ports fabric = CabledFabric::rails(2, 3).unplug("gpu2 mlx5_1").ports();
-  Ports ports = fabric;
-  MatchedPlan plan;
+  TestFabric fabric;
+  fabric.rails(2, 3).unplug("gpu2 mlx5_1");
+  Report report;
   try {
-    plan = match_plan(parse_plan(text, "plan"), ports, {});
+    fabric.use_plan(text);
+    report = fabric.round();
   } catch (const std::runtime_error& error) {
     const std::string_view message = error.what();
     require(message.starts_with("plan") && message.find('\x1b') == std::string::npos,
             "a message names the file, and is text");
     return 0;
   }
-  require(plan.by_port.size() == 2 * plan.cables.size(), "a port has one cable");
-  expect_planned_cables(ports, plan);
-  for (const LayoutFinding& finding : compare_with_plan(ports, plan))
-    require(finding.port->is_up(), "only a live cable is misplaced");
-  for (const Outage& outage : find_outages(ports, &plan, nullptr))
-    require(!outage.nodes.empty() && !outage.links.empty(), "an outage has a node and a link");
+  for (const Subject& subject : report.subjects) {
+    const Port* near = find_port(report.snapshot->ports, subject.near);
+    require(!subject.belongs || near->is_up(), "only a live cable is misplaced");
+    require(!subject.outage || !subject.outage->links.empty(), "an outage has a link");
+  }
+  write_sweep_table(report, true, [](std::string_view piece) {
+    require(piece.find('\x1b') == std::string::npos, "a plan's names stay text");
+  });
   return 0;
 }

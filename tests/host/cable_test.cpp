@@ -87,6 +87,7 @@ TEST(Cable, ASweepFindsTheOneThatTheStandardCountersMiss) {
           " +PORT +CABLED TO +CAUSE\n"
           "errors +leaf2 port 20 +spine1 port 19\\s+symbol BER 1.0e-10 in the last 2.0 h \\(limit 1e-13\\),"
           "\\s+serial {} \\(MFS1S00-H020V\\)\n"
+          "advice for errors: These counts may be old[^\n]*\n [^\n]*\n"
           "physical layer: read at 287 of 288 cable ends\n"
           "  not available at 1: the firmware does not serve its registers in band\n"
           "[0-9]+ of [0-9]+ ports read: 1 fault.*",

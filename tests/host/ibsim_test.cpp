@@ -54,19 +54,19 @@ TEST(Ibsim, OneCommandNamesSixPlantedFaultsAndNothingElse) {
 
   const Result result = fabric.run("pmactl sweep --since good.json --check");
   EXPECT_EQ(result.status, 4);
-  EXPECT_THAT(
-      result.out,
-      testing::MatchesRegex(
-          " +PORT +CABLED TO +CAUSE\n"
-          "down +leaf3 port 4 +host57 port 1 +the link is down\n"
-          "degraded +leaf7 port 2 +host127 port 1 +1X SDR, was 4X SDR\n"
-          "errors +host900 port 1 +leaf50 port 1 +SymbolErrorCounter \\+412,\n +far end: "
-          "PortRcvErrors \\+37\n"
-          "\\(silent\\) +spine3 +-\\s+no answer to discovery, with 36 links\n"
-          "\\(saturated\\) +leaf80 port 5 +host1444 port 1\\s+PortXmitDiscards \\+65535 \\(saturated\\)\n"
-          "\\(congested\\) +leaf20 port 19 +spine48 port 7\\s+PortXmitWait [0-9]+% of the "
-          "time,\\s+load [0-9.]+%\n"
-          "7451 of 7451 ports read: 3 new faults; nothing is known beyond 36 ports\n"));
+  EXPECT_THAT(result.out,
+              testing::MatchesRegex(
+                  " +PORT +CABLED TO +CAUSE\n"
+                  "down +leaf3 port 4 +host57 port 1 +link is down\n"
+                  "degraded +leaf7 port 2 +host127 port 1 +runs at 2.5 Gb/s \\(1X SDR\\), was 10\n"
+                  "errors +host900 port 1 +leaf50 port 1 +SymbolErrorCounter \\+412,\n +far end: "
+                  "PortRcvErrors \\+37\n"
+                  "\\(silent\\) +spine3 +-\\s+no answer to discovery, with 36 links\n"
+                  "\\(saturated\\) +leaf80 port 5 +host1444 port 1\\s+PortXmitDiscards is saturated\n"
+                  "\\(congested\\) +leaf20 port 19 +spine48 port 7\\s+PortXmitWait [0-9]+% of the "
+                  "time,\\s+load [0-9.]+%\n"
+                  "advice for down: [^\n]*\n [^\n]*\nadvice for degraded and errors: [^\n]*\n [^\n]*\n"
+                  "7451 of 7451 ports read: 3 new faults; nothing is known beyond 36 ports\n"));
   EXPECT_EQ(occurrences(result.err, "unexplored: leaf"), 36);
   std::istringstream lines(result.out);
   for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80) << line;

@@ -149,7 +149,7 @@ TEST(Names, AHostsRailsAreTriedInTurnButNeverResetByGuess) {
   fabric.console(R"(Error "gpu mlx5_0" 100 1)");
   EXPECT_THAT(fabric.must("pmactl query gpu"), HasSubstr("(gpu mlx5_1)"));
   EXPECT_THAT(fabric.run("pmactl reset gpu").err,
-              ContainsRegex("2 nodes are named \"gpu\"; [^\n\\]*gpu mlx5_1"));
+              ContainsRegex("2 nodes are named \"gpu\"; .*\n.*LID [0-9]+  gpu mlx5_1\n"));
 }
 
 TEST(Discovery, NamesALoopAndADuplicateGuid) {

@@ -130,7 +130,7 @@ TEST(CablingPlan, EachFormFindsWhatIsMiswiredDownSlowOrUnplanned) {
   EXPECT_THAT(kinds_of(fabric, "--plan fast.csv"),
               testing::Contains(testing::StartsWith("!degraded")).Times(1));
   EXPECT_THAT(flowing(fabric.must("pmactl sweep --plan fast.csv")),
-              ContainsRegex("4X SDR, .*plan.* 100 Gb/s"));
+              ContainsRegex("\\(4X SDR\\), planned 100"));
 
   const Result moved = fabric.run("pmactl sweep --since good.json");
   EXPECT_THAT(flowing(moved.out),
@@ -193,7 +193,7 @@ TEST(CablingPlan, ReplacedNodesAreNoFaultAndAnotherFabricIsRefused) {
   EXPECT_EQ(baseline.out + plan.out, "");
 
   must("truncate -s 65M {}", rebuilt.file("huge.csv"));
-  EXPECT_THAT(rebuilt.run("pmactl sweep --plan huge.csv").err, HasSubstr("limit 67108864 bytes"));
+  EXPECT_THAT(rebuilt.run("pmactl sweep --plan huge.csv").err, HasSubstr("more than 67108864 bytes"));
 }
 
 TEST(CablingPlan, WithoutOneTheFabricsOwnPatternGivesNotes) {

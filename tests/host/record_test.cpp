@@ -163,7 +163,7 @@ TEST(Recorded, RouteAgreesWithIbtracertLiveAndFromTheRecord) {
   fabric.run("pmactl sweep --record fabric.db");
   EXPECT_EQ(first_path(fabric, "--record fabric.db host19 host55").at("end"), "arrives");
   EXPECT_THAT(fabric.run("pmactl explain --record fabric.db -w host19,host55").out,
-              ContainsRegex("the link is down +routed.*routes changed to"));
+              ContainsRegex("link is down +routed.*routes changed to"));
 }
 
 }  // namespace

@@ -8,11 +8,15 @@ namespace {
 
 TEST(RecordedCable, ExplainTellsItsFaultAndItsReplacement) {
   SimulatedCables cables(2);
-  cables.set_port("leaf0", 2, {{"serial", "OLD"}, {"symbol_ber", 1e-10}});
-  cables.must("pmactl sweep --phy --record fabric.db");
-  cables.set_port("leaf0", 2, {{"serial", "NEW"}, {"symbol_ber", 0}});
-  cables.must("pmactl sweep --phy --record fabric.db");
-  const Result result = cables.run("pmactl explain --record fabric.db leaf0 2");
+  const auto explained_after = [&](const nlohmann::json& keys) {
+    cables.set_port("leaf0", 2, keys);
+    cables.must("pmactl sweep --phy --record fabric.db");
+    return cables.run("pmactl explain --record fabric.db leaf0 2");
+  };
+  EXPECT_THAT(explained_after({{"serial", "OLD"}, {"symbol_ber", 1e-10}}).out, testing::HasSubstr("no fault"))
+      << "those errors have no date";
+  explained_after({{"serial", "OLD"}, {"symbol_ber", 1e-10}, {"seconds", 7260}});
+  const Result result = explained_after({{"serial", "NEW"}, {"symbol_ber", 0}});
   EXPECT_EQ(result.status, 4) << result.err;
   EXPECT_THAT(result.out, testing::AllOf(testing::HasSubstr("symbol BER 1.0e-10"),
                                          testing::HasSubstr("leaf0 port 2: cable OLD was replaced by NEW")));

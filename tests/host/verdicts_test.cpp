@@ -79,7 +79,7 @@ TEST(Verdicts, AFirstSweepOfAUsedFabricPassesAndStillFindsTheBadUplink) {
   fabric.must("pmactl sweep --json --output stuck.json");
   const Result stuck = fabric.run("pmactl sweep --since stuck.json --check");
   EXPECT_EQ(stuck.status, 3);
-  EXPECT_THAT(stuck.out, testing::ContainsRegex("leaf1 port 22 [^(]*SymbolErrorCounter \\(saturated\\)"));
+  EXPECT_THAT(stuck.out, testing::ContainsRegex("leaf1 port 22 [^(]*SymbolErrorCounter is saturated"));
 }
 
 }  // namespace

@@ -60,8 +60,11 @@ class ResponderRig : public CounterFeed {
   Readings read(CounterAttribute attribute, uint8_t port = 0, Method method = Method::get,
                 CounterSet selection = {}) {
     Readings readings;
-    decode_counters(attribute, ask(counters_request(method, attribute, port, selection)), kAllCounters,
-                    readings);
+    const Mad answer = ask(counters_request(method, attribute, port, selection));
+    for (const auto& counter : kCounters) {
+      if (const Field field = counter.in[attribute].field; field.exists())
+        readings[counter.id] = get(answer, field);
+    }
     return readings;
   }
 

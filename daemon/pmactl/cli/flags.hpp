@@ -5,21 +5,51 @@
 
 #include "base/text.hpp"
 #include "commands.hpp"
+#include "model/directory.hpp"
 
 namespace pmad {
 
-// The subcommand that was chosen. It returns the exit status.
-using Run = std::function<int()>;
+struct CommandLine {
+  // Adds a subcommand, and gives the options that its flags are to fill.
+  template <typename Options>
+  std::pair<CLI::App&, Options&> add(const std::string& name, const std::string& help,
+                                     int (*run)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    const auto choose = [this, options, run] {
+      if constexpr (std::is_base_of_v<SocketOptions, Options>) static_cast<SocketOptions&>(*options) = daemon;
+      if constexpr (std::is_base_of_v<SendOptions, Options>) static_cast<SendOptions&>(*options) = send;
+      chosen = [options, run] {
+        // A bad target is reported as such even where there is no port to send from.
+        if constexpr (std::is_base_of_v<TargetOptions, Options>) {
+          if (!options->target.empty() && !options->needs_look_up())
+            parse_target(options->target, options->target_is_guid);
+        }
+        return run(*options);
+      };
+    };
+    // The fall-through lets --socket stand on either side of the subcommand.
+    return {*app.add_subcommand(name, help)->fallthrough()->callback(choose), *options};
+  }
 
-inline CLI::App& add_command(CLI::App& app, Run& chosen, const std::string& name, const std::string& help,
-                             const Run& run) {
-  // The fall-through lets --socket stand on either side of the subcommand.
-  return *app.add_subcommand(name, help)->fallthrough()->callback([&chosen, run] { chosen = run; });
+  CLI::App& app;
+  // Some of these flags may also stand before the subcommand.
+  SocketOptions daemon;
+  SendOptions send;
+  std::function<int()> chosen;
+};
+
+void add_local_commands(CommandLine& line);
+void add_port_commands(CommandLine& line);
+void add_fabric_commands(CommandLine& line);
+
+// Each example is what follows the subcommand's name.
+inline void add_examples(CLI::App& command, const std::vector<std::string_view>& examples,
+                         std::string_view remark = "") {
+  std::string footer = remark.empty() ? "Examples:" : fmt::format("{}\n\nExamples:", remark);
+  for (const std::string_view example : examples)
+    footer += fmt::format("\n  pmactl {}{}{}", command.get_name(), example.empty() ? "" : " ", example);
+  command.footer(footer);
 }
-
-// Those that are about this host.
-void add_local_commands(CLI::App& app, Options& options, Run& chosen);
-void add_sweep_flags(CLI::App& sweep, Options& options);
 
 // Decimal or hexadecimal. CLI11's own numbers would read 010 as eight, and a uint8_t as a character.
 inline uint64_t number_within(const std::string& flag, const std::string& text, uint64_t least,
@@ -61,25 +91,29 @@ inline void add_seconds(CLI::App& app, const std::string& name, std::optional<do
   app.add_option_function<double>(name, read, help)->type_name("SECONDS");
 }
 
-inline void add_socket(CLI::App& app, Options& options) {
-  app.add_option("--socket", options.socket, "The daemon's control socket")
-      ->type_name("PATH")
-      ->capture_default_str();
+inline void add_json(CLI::App& app, bool& into) { app.add_flag("--json", into, "Print JSON"); }
+
+inline CLI::Option* add_text(CLI::App& app, const std::string& name, std::optional<std::string>& into,
+                             const std::string& type, const std::string& help) {
+  return app.add_option_function<std::string>(
+                name, [&into](const std::string& text) { into = text; }, help)
+      ->type_name(type);
 }
 
-inline CLI::Option* add_json(CLI::App& app, Options& options) {
-  return app.add_flag("--json", options.json, "Print JSON");
-}
-
-inline void add_file(CLI::App& app, const std::string& name, std::string& into, const std::string& help) {
+inline CLI::Option* add_file(CLI::App& app, const std::string& name, std::string& into,
+                             const std::string& help) {
   const auto read = [name, &into](const std::string& path) {
     if (path.empty()) throw CLI::ValidationError(name, "the file name is empty");
     into = path;
   };
-  app.add_option_function<std::string>(name, read, help)->type_name("FILE");
+  return app.add_option_function<std::string>(name, read, help)->type_name("FILE");
 }
 
-inline void add_local_port(CLI::App& app, Options& options) {
+inline void add_vs_keys(CLI::App& app, std::string& into) {
+  add_file(app, "--vs-keys", into, "The VS keys (default: the subnet manager's guid2vskey)");
+}
+
+inline void add_local_port(CLI::App& app, SendOptions& options) {
   const auto set_port = [&options](const std::string& flag, const std::string& text) {
     const auto number = static_cast<uint8_t>(number_within(flag, text, 0, 254));
     if (options.device_port.value_or(number) != number)
@@ -99,19 +133,17 @@ inline void add_local_port(CLI::App& app, Options& options) {
       ->type_name("N");
 }
 
-inline void add_timeout(CLI::App& app, Options& options) {
+inline void add_timeout(CLI::App& app, SendOptions& options) {
   add_number<uint32_t>(app, "-t,--timeout", options.timeout_ms, 1, 3'600'000,
-                       "Milliseconds to wait for a reply (default 1000)")
-      ->each([&options](const std::string&) { options.timeout_is_given = true; });
+                       "Milliseconds to wait for a reply (default 1000)");
 }
 
 // How requests leave the local port.
-inline void add_route(CLI::App& app, Options& options) {
+inline void add_route(CLI::App& app, SendOptions& options) {
   add_timeout(app, options);
   add_number<uint8_t>(app, "--sl", options.route.sl, 0, 15, "The service level");
   add_number<PKey>(app, "--pkey", options.route.pkey, 1, 0xffff, "The partition, by its P_Key");
-  add_number<uint32_t>(app, "--qp", options.qp, 1, 0xfffffe,
-                       "Send to this QP, without discovery or a redirect");
+  add_number<Qpn>(app, "--qp", options.qp, 1, 0xfffffe, "Send to this QP, without discovery or a redirect");
   add_number<uint64_t>(app, "-y,--m_key", options.m_key, 0, UINT64_MAX, "The M_Key for discovery");
   add_choice(app, "--transport", options.transport,
              {{"ud", TransportChoice::ud}, {"umad", TransportChoice::umad}},
@@ -120,19 +152,19 @@ inline void add_route(CLI::App& app, Options& options) {
   add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
 }
 
-inline void add_sending(CLI::App& app, Options& options) {
+inline void add_sending(CLI::App& app, SendOptions& options) {
   add_local_port(app, options);
   add_route(app, options);
 }
 
-inline void add_repeating(CLI::App& app, Options& options) {
+inline void add_repeating(CLI::App& app, RepeatOptions& options) {
   add_seconds(app, "-i,--interval", options.interval_s, "Time from one round to the next");
   add_number<uint64_t>(app, "-c,--count", options.count, 1, UINT32_MAX, "Stop after this many rounds");
 }
 
-inline void add_suppress(CLI::App& app, Options& options) {
-  const auto suppress = [&options](const std::vector<std::string>& names) {
-    for (const std::string& name : names) options.suppressed.set(counter_named(name));
+inline void add_suppress(CLI::App& app, CounterSet& into) {
+  const auto suppress = [&into](const std::vector<std::string>& names) {
+    for (const std::string& name : names) into.set(counter_named(name));
   };
   const std::vector<std::string_view> names = names_of(kErrorsAndWait);
   app.add_option_function<std::vector<std::string>>("-s,--suppress", suppress, "Do not judge these counters")
@@ -141,25 +173,36 @@ inline void add_suppress(CLI::App& app, Options& options) {
       ->type_name("NAME,...");
 }
 
-inline CLI::Option* add_target_name(CLI::App& app, Options& options) {
-  const auto set_target = [&options](const std::string& text) {
-    if (text.empty()) throw CLI::ValidationError("TARGET", "it is empty");
-    options.target = text;
+// A port as it is printed, such as "leaf3 port 21", gives both.
+inline CLI::Option* add_target_text(CLI::App& app, std::string& target, std::optional<uint8_t>& port,
+                                    const std::string& help) {
+  const auto set_target = [&target, &port](const std::string& text) {
+    std::string_view name = text;
+    port = take_port_number(name);
+    if (name.empty()) throw CLI::ValidationError("TARGET", "it is empty");
+    target = name;
   };
-  CLI::Option* target = app.add_option_function<std::string>(
-      "TARGET", set_target, "A LID, a node's name, a port GUID with -G, a GID, or on RoCE an IP address");
-  app.add_flag("-G,--Guid", options.target_is_guid, "TARGET is a port GUID")->needs(target);
+  return app.add_option_function<std::string>("TARGET", set_target, help);
+}
+
+inline CLI::Option* add_target(CLI::App& app, TargetOptions& options) {
+  CLI::Option* target = add_target_text(app, options.target, options.port,
+                                        "A LID, a GUID, a GID, a node's name, or on RoCE an IP address");
+  app.add_flag("-G,--Guid", options.target_is_guid,
+               "TARGET is a port GUID, for the subnet manager to look up")
+      ->needs(target);
   return target;
 }
 
-inline CLI::Option* add_target_devices(CLI::App& app, Options& options, const std::string& help) {
-  const auto read = [&options](const std::vector<std::string>& texts) {
+inline CLI::Option* add_target_devices(CLI::App& app, std::vector<PortPattern>& into,
+                                       const std::string& help) {
+  const auto read = [&into](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const auto pattern = PortPattern::parse(text);
       if (!pattern)
         throw CLI::ValidationError("--device",
                                    fmt::format("\"{}\" is not {}", printable(text), PortPattern::kForms));
-      options.target_devices.push_back(*pattern);
+      into.push_back(*pattern);
     }
   };
   return app.add_option_function<std::vector<std::string>>("--device", read, help)

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include "api/remote_host.hpp"
 
-#include "fabric/fabrics.hpp"
+#include "fabric/sources.hpp"
 #include "sysfs/host_links.hpp"
 
 namespace pmad {
@@ -9,7 +9,7 @@ namespace {
 
 Task<std::optional<std::vector<Finding>>> ask_host(RemoteAgent& agent, const Inquiry& inquiry) {
   try {
-    const Subject whole_host{.whole_host = true};
+    const AskedPorts whole_host{.whole_host = true};
     auto question = ask_for_verdict(agent, whole_host, inquiry);
     Verdict verdict = co_await question;
     std::ranges::move(verdict.notes, std::back_inserter(verdict.findings));
@@ -21,8 +21,8 @@ Task<std::optional<std::vector<Finding>>> ask_host(RemoteAgent& agent, const Inq
 
 }  // namespace
 
-AskForVerdict verdict_question(const Options& options, const Thresholds& thresholds) {
-  if (!options.check || !options.sweeps_through_pmad()) return {};
+AskForVerdict verdict_question(const SweepOptions& options, const Thresholds& thresholds) {
+  if (!options.check || !options.goes_through_pmad()) return {};
   Inquiry inquiry;
   if (!options.verdict_window.empty()) inquiry.since = parse_since(options.verdict_window, local_zone);
   // A host has its own thresholds, which the default file is not to override.

@@ -29,11 +29,11 @@ void write_to(int fd, const std::string& what, const std::function<void(const Te
 
 }  // namespace
 
-void check_output_file(const std::string& file) {
+void check_output_file(std::string_view flag, const std::string& file) {
   std::error_code ignored;
   if (const auto status = fs::symlink_status(file, ignored);
       fs::exists(status) && !fs::is_regular_file(status)) {
-    fail("--output replaces {} by rename, and that is not a regular file", file);
+    fail("{} replaces {} by rename, and that is not a regular file", flag, file);
   }
   checked(eaccess(fs::absolute(file).parent_path().c_str(), W_OK), "cannot write " + file);
 }

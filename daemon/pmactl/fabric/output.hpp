@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "base/time.hpp"
-#include "output/prometheus.hpp"
+#include "format/prometheus.hpp"
 
 namespace pmad {
 
 // Throws unless a file of that name can be made or replaced.
-void check_output_file(const std::string& file);
+void check_output_file(std::string_view flag, const std::string& file);
 // To stdout, or to a draft that then replaces the file, so that a reader sees one whole report.
 void write_output(const std::string& file, const std::function<void(const TextSink&)>& write);
 

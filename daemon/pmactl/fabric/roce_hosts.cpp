@@ -6,10 +6,12 @@
 #include <thread>
 
 #include "base/fail.hpp"
-#include "fabric/fabrics.hpp"
+#include "fabric/sources.hpp"
 #include "os/owned.hpp"
 #include "port/site_files.hpp"
-#include "topology/host_list.hpp"
+#include "site/host_list.hpp"
+#include "subnet/verdicts.hpp"
+#include "sysfs/host_links.hpp"
 #include "transport/ip_route.hpp"
 #include "transport/transports.hpp"
 
@@ -18,7 +20,7 @@ namespace {
 
 constexpr size_t kNameLookupsAtOnce = 32;
 
-FabricPort look_up(const std::string& entry) {
+Port look_up(const std::string& entry) {
   if (const auto literal = Gid::parse(entry)) return {.self = listed_port(entry, literal)};
   const addrinfo wanted{.ai_flags = AI_ADDRCONFIG, .ai_socktype = SOCK_DGRAM};
   addrinfo* first = nullptr;
@@ -49,28 +51,32 @@ Ports look_up_all(const std::vector<std::string>& entries) {
   return ports;
 }
 
-class RoceHosts : public Fabric {
+class RoceHosts : public Source {
  public:
-  explicit RoceHosts(const Options& options)
+  RoceHosts(const SendOptions& options, const std::string& file, ReadingOptions reading)
       : options_(options),
-        timeout_(with_defaults(options, load_ibdiag_conf(options.ibdiag_conf)).timeout_ms * 1ms),
-        entries_(parse_host_list(read_file(options.hosts, kMaxHostFileSize), options.hosts)) {}
+        reading_(std::move(reading)),
+        timeout_(with_defaults({options}, load_ibdiag_conf(options.ibdiag_conf)).timeout()),
+        entries_(parse_host_list(read_file(file, kMaxHostFileSize), file)) {}
 
-  Round sweep(const Ports& known, const SweepPlan& plan) override {
-    Round round{.ports = look_up_all(entries_), .began = Clock::now()};
+  Instant now() override { return read_clocks(); }
+
+  FabricSnapshot read(const Ports& /*known*/) override {
+    FabricSnapshot round{
+        .ports = look_up_all(entries_), .began = Clock::now(), .through_pmad = reading_.goes_through_pmad()};
     through_each_local_port(round.ports, [&](Router& router, const std::vector<AgentPorts>& agents) {
-      read_counters(router, agents, plan);
+      read_counters(router, agents, reading_);
       round.took = Clock::now() - round.began;
-      round.verdicts.merge(read_verdicts(router, agents, plan));
+      round.verdicts.merge(read_verdicts(router, agents, reading_));
     });
-    finish_round(round, known);
+    share_out_verdicts(round.ports, round.verdicts);
     return round;
   }
 
-  std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) override {
+  std::vector<std::string> clear_errors(Ports& ports) override {
     std::vector<std::string> failures;
     through_each_local_port(ports, [&](Router& router, const std::vector<AgentPorts>& agents) {
-      std::ranges::move(pmad::clear_errors(router, agents, plan), std::back_inserter(failures));
+      std::ranges::move(pmad::clear_errors(router, agents, reading_), std::back_inserter(failures));
     });
     return failures;
   }
@@ -107,15 +113,17 @@ class RoceHosts : public Fabric {
     }
   }
 
-  const Options& options_;
+  const SendOptions options_;
+  const ReadingOptions reading_;
   const Duration timeout_;
   const std::vector<std::string> entries_;
 };
 
 }  // namespace
 
-std::unique_ptr<Fabric> open_host_list(const Options& options) {
-  return std::make_unique<RoceHosts>(options);
+std::unique_ptr<Source> open_host_list(const SendOptions& options, const std::string& file,
+                                       ReadingOptions reading) {
+  return std::make_unique<RoceHosts>(options, file, std::move(reading));
 }
 
 }  // namespace pmad

@@ -1,56 +1,81 @@
+#include <fmt/format.h>
 #include <algorithm>
 #include <future>
-
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 #include "base/fail.hpp"
-#include "fabric/fabrics.hpp"
+#include "base/text.hpp"
+#include "fabric/sources.hpp"
+#include "os/files.hpp"
 #include "port/origin.hpp"
-#include "topology/ibnetdiscover_cache.hpp"
+#include "port/site_files.hpp"
+#include "saved/saved_sweep.hpp"
+#include "subnet/phy_reader.hpp"
+#include "subnet/route_reader.hpp"
+#include "subnet/subnet_reader.hpp"
+#include "sweep/saved_source.hpp"
+#include "sysfs/host_links.hpp"
 
 namespace pmad {
 namespace {
 
-class Subnet : public Fabric {
+class Subnet : public Source {
  public:
-  explicit Subnet(const Options& options) : origin_(options) {
+  Subnet(const RoundOptions& options, SubnetOptions subnet)
+      : origin_(TargetOptions{options}), subnet_(std::move(subnet)), vs_key_file_(options.vs_key_file) {
     const LocalPort& local = origin_.local;
     if (local.is_roce)
-      fail("{} is a RoCE port, and has no subnet to sweep; list the hosts with --hosts", local.name);
+      fail("{} is a RoCE port, and has no subnet to sweep; list the hosts with `sweep --hosts`", local.name);
     if (options.route.pkey) local.pkey_index(*options.route.pkey);  // fails once, not for each port
     // Listing the devices and making a QP take about as long as discovering a small subnet.
     if (options.transport != TransportChoice::umad)
       ud_ = std::async(std::launch::async, open_ud_transport, origin_.port, Requester::kMaxInFlight);
   }
 
-  Ports expected_ports() override {
-    const std::string& cache = origin_.options.topology_cache;
-    if (cache.empty()) return {};
-    return parse_topology_cache(read_file(cache, kMaxTopologyCacheSize), cache, origin_.node_names);
-  }
+  Instant now() override { return read_clocks(); }
 
-  Round sweep(const Ports& known, const SweepPlan& plan) override {
+  FabricSnapshot read(const Ports& known) override {
     // The subnet manager may have moved, or have given this port another LID.
     if (std::exchange(has_swept_, true))
       origin_.local = read_local_port(origin_.port, origin_.local.requires_grh);
-    Sweeper sweeper{[&]() -> Router& { return sender().router; },
-                    [&]() -> SmpClient& { return origin_.smp(); }, origin_.node_names, plan};
-    if (!origin_.options.skip_sl && !plan.route.sl)
-      sweeper.service_levels = [&] { return sender().service_levels(); };
-    Round round = sweeper.sweep(known);
-    const auto was_heard = [&](const FabricPort& port) {
+    SubnetReader reader{[&]() -> Router& { return sender().router; },
+                        [&]() -> SmpClient& { return origin_.smp(); }, subnet_.reading};
+    if (!subnet_.skip_sl && !subnet_.reading.route.sl)
+      reader.service_levels = [&] { return sender().service_levels(); };
+    FabricSnapshot round = reader.read(known);
+    const auto was_heard = [&](const Port& port) {
       return port.error.empty() && port.lid != origin_.local.lid;
     };
-    if (round.missing() > 0 && std::ranges::none_of(round.ports, was_heard) && sender().fall_back_to_umad()) {
-      round = sweeper.sweep(known);
-    }
+    if (round.missing() > 0 && std::ranges::none_of(round.ports, was_heard) && sender().fall_back_to_umad())
+      round = reader.read(known);
     return round;
   }
 
-  SmpClient* smp() override { return &origin_.smp(); }
+  void read_routes(FabricSnapshot& snapshot, const PortList& targets) override {
+    const auto settings =
+        snapshot.why_not_discovered.empty() ? read_subnet_settings(origin_.smp()) : std::nullopt;
+    if (settings) {
+      snapshot.manager = settings->manager;
+      snapshot.routes.lmc = settings->lmc;
+    }
+    if (!targets.empty()) {
+      read_route_blocks(origin_.smp(), snapshot.ports, snapshot.routes.blocks_for(targets), snapshot.routes);
+    } else if (settings) {
+      routes_.update(origin_.smp(), snapshot.ports, settings->lmc);
+      snapshot.routes = routes_.routes();
+    }
+  }
 
-  Router* router() override { return &sender().router; }
+  // The subnet manager gives new devices their keys while a sweep repeats.
+  void read_phy(const std::vector<Port*>& ports, PhyDepth depth) override {
+    PhyReader{sender().router, subnet_.reading.route, load_vs_keys(vs_key_file_)}.read(ports, depth);
+  }
 
-  std::vector<std::string> clear_errors(Ports& ports, const SweepPlan& plan) override {
-    return pmad::clear_errors(sender().router, by_agent(ports), plan);
+  std::vector<std::string> clear_errors(Ports& ports) override {
+    return pmad::clear_errors(sender().router, by_agent(ports), subnet_.reading);
   }
 
  private:
@@ -59,13 +84,31 @@ class Subnet : public Fabric {
   }
 
   Origin origin_;
+  const SubnetOptions subnet_;
+  const std::string vs_key_file_;
   std::future<std::unique_ptr<Transport>> ud_;
   std::optional<Sender> sender_;
+  RouteWatch routes_;
   bool has_swept_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Fabric> open_subnet(const Options& options) { return std::make_unique<Subnet>(options); }
+std::unique_ptr<Source> open_source(const RoundOptions& options, SubnetOptions subnet, Instant now) {
+  if (!options.from.empty())
+    return std::make_unique<SavedSource>(
+        parse_saved_sweep(read_file(options.from, kMaxSavedSweepSize), options.from, now));
+  if (!options.vs_key_file.empty())
+    load_vs_keys(options.vs_key_file);  // fails before the sweep, not after it
+  subnet.reading.route = options.route;
+  return std::make_unique<Subnet>(options, std::move(subnet));
+}
+
+SweepSettings settings_from(const RoundOptions& options) {
+  return {.thresholds = load_error_thresholds(options.threshold_file),
+          .names = load_node_names(options.node_name_map),
+          .zone = local_zone,
+          .warn = [](const std::string& text) { fmt::print(stderr, "pmactl: {}\n", printable(text)); }};
+}
 
 }  // namespace pmad

@@ -5,9 +5,9 @@
 #include "base/text.hpp"
 #include "health/health_commands.hpp"
 #include "health/remote_target.hpp"
+#include "host/verdict_text.hpp"
 #include "local/control_client.hpp"
 #include "os/fd.hpp"
-#include "output/verdict_text.hpp"
 #include "sysfs/host_links.hpp"
 
 namespace pmad {
@@ -16,7 +16,7 @@ namespace {
 constexpr Duration kBetweenPolls = 1s;
 
 // Prints what the inquiry finds, and moves its start to where that ends.
-void print_new_events(Inquiry& inquiry, const EventList& list, const Options& options) {
+void print_new_events(Inquiry& inquiry, const EventList& list, const InquiryOptions& options) {
   for (const ListedEvent& event : list.events) {
     fmt::print("{}", options.json ? to_text(event_json(event)) + '\n' : event_line(event, local_zone));
   }
@@ -27,7 +27,7 @@ void print_new_events(Inquiry& inquiry, const EventList& list, const Options& op
 using EventSource = std::function<EventList(const Inquiry&)>;
 
 // The cursor holds for the boot, so a restart of the daemon loses nothing.
-[[noreturn]] void follow_events(const EventSource& source, Inquiry& inquiry, const Options& options) {
+[[noreturn]] void follow_events(const EventSource& source, Inquiry& inquiry, const InquiryOptions& options) {
   for (bool was_failing = false;;) {
     std::this_thread::sleep_for(kBetweenPolls);
     std::optional<EventList> list;
@@ -43,23 +43,23 @@ using EventSource = std::function<EventList(const Inquiry&)>;
 
 }  // namespace
 
-int events_command(const Options& options, const HealthFlags& flags) {
+int events_command(const EventsOptions& options) {
   Inquiry inquiry;
   try {
-    inquiry = inquiry_from(options, flags);
+    inquiry = inquiry_from(options);
     if (!inquiry.since) inquiry.since = kLongestWindow;
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "pmactl: {}\n", printable(error.what()));
     return kExitUsage;
   }
   std::optional<RemoteTarget> target;
-  if (!options.target.empty()) target.emplace(options, flags);
+  if (!options.target.empty()) target.emplace(options);
   const EventSource source = [&](const Inquiry& asked) {
     return target ? target->events(asked)
                   : read_event_list(ask_daemon(options.socket, {Command::events, asked}));
   };
   print_new_events(inquiry, source(inquiry), options);
-  if (flags.follow) follow_events(source, inquiry, options);
+  if (options.follow) follow_events(source, inquiry, options);
   return 0;
 }
 

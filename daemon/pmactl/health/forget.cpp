@@ -6,8 +6,8 @@
 
 namespace pmad {
 
-int forget_command(const Options& options, const HealthFlags& flags) {
-  const Json result = ask_daemon(options.socket, {Command::forget, inquiry_from(options, flags)});
+int forget_command(const InquiryOptions& options) {
+  const Json result = ask_daemon(options.socket, {Command::forget, inquiry_from(options)});
   const auto ports = result.at("ports").get<std::vector<std::string>>();
   if (ports.empty()) fmt::print("pmad remembers no port\n");
   for (const std::string& port : ports)

@@ -24,8 +24,8 @@ Thresholds read_threshold_file(const std::string& path) {
 }
 
 // -C and -P may also stand before the subcommand, as they may for any other.
-std::vector<std::string> port_names(const Options& options, const HealthFlags& flags) {
-  std::vector<std::string> names = flags.ports;
+std::vector<std::string> port_names(const InquiryOptions& options) {
+  std::vector<std::string> names = options.ports;
   if (!options.device.empty()) names.push_back(options.device);
   if (!options.device_port) return names;
   if (names.empty()) names.emplace_back("*");
@@ -37,21 +37,25 @@ std::vector<std::string> port_names(const Options& options, const HealthFlags& f
 
 }  // namespace
 
-Inquiry inquiry_from(const Options& options, const HealthFlags& flags) {
+Inquiry inquiry_from(const InquiryOptions& options) {
   Inquiry inquiry;
-  if (flags.since) inquiry.since = parse_since(*flags.since, local_zone);
-  if (flags.until) inquiry.until = parse_since(*flags.until, local_zone, "--until");
+  if (options.since) inquiry.since = parse_since(*options.since, local_zone);
+  if (options.until) inquiry.until = parse_since(*options.until, local_zone, "--until");
   inquiry.ports = options.target_devices;
-  for (const std::string& name :
-       options.target.empty() ? port_names(options, flags) : std::vector<std::string>()) {
+  for (const std::string& name : options.target.empty() ? port_names(options) : std::vector<std::string>()) {
     const auto pattern = PortPattern::parse(name);
     if (!pattern) fail("-C takes {}, not \"{}\"", PortPattern::kForms, name);
     inquiry.ports.push_back(*pattern);
   }
-  if (flags.expect_rate) inquiry.limits.expect_gbps = parse_gbps(*flags.expect_rate);
-  if (flags.threshold_file) inquiry.limits.thresholds = read_threshold_file(*flags.threshold_file);
-  suppress(options.suppressed, inquiry.limits.thresholds);
   return inquiry;
+}
+
+Limits limits_from(const CheckOptions& options) {
+  Limits limits;
+  if (options.expect_rate) limits.expect_gbps = parse_gbps(*options.expect_rate);
+  if (options.threshold_file) limits.thresholds = read_threshold_file(*options.threshold_file);
+  suppress(options.suppressed, limits.thresholds);
+  return limits;
 }
 
 }  // namespace pmad

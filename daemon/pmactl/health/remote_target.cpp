@@ -7,21 +7,21 @@ namespace pmad {
 namespace {
 
 // With a target, -C names the port to send from.
-Options with_local_port(Options options, const HealthFlags& flags) {
-  if (flags.ports.size() > 1)
+InquiryOptions with_local_port(InquiryOptions options) {
+  if (options.ports.size() > 1)
     fail("with a TARGET, -C names the one local port; name the target's with --device");
-  if (!flags.ports.empty()) options.set_local_port(flags.ports.front());
+  if (!options.ports.empty()) options.set_local_port(options.ports.front());
   return options;
 }
 
 }  // namespace
 
-RemoteTarget::RemoteTarget(const Options& options, const HealthFlags& flags)
-    : options_(with_local_port(options, flags)), whole_host_(flags.whole_host), connection_(options_) {}
+RemoteTarget::RemoteTarget(const InquiryOptions& options)
+    : options_(with_local_port(options)), connection_(options_) {}
 
 // A host's name means all its ports, so that a live rail does not speak for a dead one.
-Subject RemoteTarget::subject() {
-  return {whole_host_ || (!options_.port && connection_.target_is_host()), options_.port.value_or(0)};
+AskedPorts RemoteTarget::subject() {
+  return {options_.whole_host || (!options_.port && connection_.target_is_host()), options_.port.value_or(0)};
 }
 
 Verdict RemoteTarget::verdict(const Inquiry& inquiry) {

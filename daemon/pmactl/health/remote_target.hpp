@@ -9,7 +9,7 @@ namespace pmad {
 
 class RemoteTarget {
  public:
-  RemoteTarget(const Options& options, const HealthFlags& flags);
+  explicit RemoteTarget(const InquiryOptions& options);
   RemoteTarget(const RemoteTarget&) = delete;
   RemoteTarget& operator=(const RemoteTarget&) = delete;
 
@@ -18,10 +18,9 @@ class RemoteTarget {
   EventList events(const Inquiry& inquiry);
 
  private:
-  Subject subject();
+  AskedPorts subject();
 
-  const Options options_;
-  const bool whole_host_;
+  const InquiryOptions options_;
   Connection connection_;
 };
 

@@ -2,8 +2,8 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "commands.hpp"
 #include "local/control_client.hpp"
+#include "local/local_commands.hpp"
 #include "local/take_over_advice.hpp"
 #include "rdma/obstacles.hpp"
 #include "transport/transports.hpp"
@@ -172,7 +172,7 @@ class DoctorReport {
 
 }  // namespace
 
-int doctor_command(const Options& options) {
+int doctor_command(const DoctorOptions& options) {
   DoctorReport report(options.socket);
   const std::vector<DeviceInfo> devices = describe_devices();
   for (const DeviceInfo& device : devices) {

@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "local/control_client.hpp"
+#include "local/local_commands.hpp"
 
 namespace pmad {
 
-int reload_command(const Options& options) {
+int reload_command(const SocketOptions& options) {
   ask_daemon(options.socket, {Command::reload});
   fmt::print("configuration reloaded\n");
   return 0;

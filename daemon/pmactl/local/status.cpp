@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "commands.hpp"
+#include "format/table.hpp"
 #include "local/control_client.hpp"
-#include "output/table.hpp"
+#include "local/local_commands.hpp"
 
 namespace pmad {
 namespace {
@@ -85,7 +85,7 @@ void print_port(const Json& port) {
 
 }  // namespace
 
-int status_command(const Options& options) {
+int status_command(const StatusOptions& options) {
   const Json status = ask_daemon(options.socket, {Command::status});
   if (options.json) {
     fmt::print("{}\n", to_text(status, 2));

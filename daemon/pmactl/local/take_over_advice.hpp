@@ -1,7 +1,7 @@
 // What `doctor` says about the kernel module.
 #pragma once
 
-#include "output/port_json.hpp"
+#include "host/port_json.hpp"
 #include "rdma/inventory.hpp"
 
 namespace pmad {

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "port/connection.hpp"
+#include "port/port_commands.hpp"
 
 namespace pmad {
 namespace {
@@ -14,7 +15,7 @@ double microseconds(Duration span) { return std::chrono::duration<double, std::m
 
 }  // namespace
 
-int bench_command(const Options& options) {
+int bench_command(const BenchOptions& options) {
   Connection connection(options, kMaxBenchWindow);
   BenchPlan plan{
       .window = options.window,
@@ -25,7 +26,7 @@ int bench_command(const Options& options) {
   std::string subject;
   if (options.qp) {
     plan.to = connection.target_address();
-    plan.to.qpn = Qpn{*options.qp};
+    plan.to.qpn = *options.qp;
     plan.request = counters_request(Method::get, kExtended, options.port.value_or(0));
     subject = "sent to " + to_string(plan.to);
   } else {

@@ -7,20 +7,14 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "client/remote_details.hpp"
+#include "counters/change.hpp"
+#include "model/directory.hpp"
 #include "os/fd.hpp"
-#include "sweep/discovery.hpp"
-#include "topology/named_ports.hpp"
+#include "subnet/discovery.hpp"
 
 namespace pmad {
-namespace {
 
-bool targets_a_name(const Options& options) {
-  return !options.target.empty() && !options.target_is_guid && is_node_name(options.target);
-}
-
-}  // namespace
-
-Connection::Connection(const Options& chosen, uint32_t window)
+Connection::Connection(const TargetOptions& chosen, uint32_t window)
     : Origin(chosen), Sender(*this, [&] { return open_ud_transport(port, window); }) {}
 
 Address Connection::target_address() { return rails().front().qp1; }
@@ -28,11 +22,11 @@ Address Connection::target_address() { return rails().front().qp1; }
 bool Connection::target_is_host() { return !rails().empty() && is_host_; }
 
 void Connection::require_one_port() {
-  if (targets_a_name(options)) find_named_rails(true);
+  if (options.needs_look_up()) find_named_rails(true);
 }
 
 std::vector<Connection::Rail>& Connection::rails() {
-  if (rails_.empty() && targets_a_name(options)) find_named_rails(false);
+  if (rails_.empty() && options.needs_look_up()) find_named_rails(false);
   if (!rails_.empty()) return rails_;
 
   Target target = local.lid;
@@ -52,27 +46,24 @@ std::vector<Connection::Rail>& Connection::rails() {
 void Connection::find_named_rails(bool only_one) {
   const std::string& name = options.target;
   if (local.is_roce) fail("{} is a RoCE port, so the target must be an IP address or a GID", local.name);
-  const Ports ports = discover(smp(), {});
-  NamedPorts named = find_named(ports, node_names, name, options.port);
-  if (named.ports.empty())
-    fail("\"{}\" is not a LID, a GID, an IP address or the name of a node on this subnet", name);
-  if (only_one) require_one_node(named, name);
+  Ports ports = discover(smp());
+  name_nodes(ports, node_names);
+  NamedPorts named = Directory(ports, local.lmc).find(name, options.port);
+  if (only_one) require_one_node(named.ports, name);
   is_host_ = named.is_host;
   if (only_one || !is_host_) named.ports.resize(1);
 
-  for (const FabricPort* rail : named.ports) {
+  for (const Port* rail : named.ports) {
     if (!is_unicast(rail->lid)) continue;
     const Node& node = *rail->self.node;
-    const auto mapped = node_names.find(node.guid);
-    rails_.push_back({router.address_of(rail->lid, rail->self.guid, options.route),
-                      mapped != node_names.end() ? mapped->second : node.name});
+    rails_.push_back({router.address_of(rail->lid, rail->self.guid, options.route), node.name});
     if (node.route) smp_routes_[rail->lid] = *node.route;
   }
   if (rails_.empty()) fail("\"{}\" has no LID", name);
 }
 
 RemoteAgent Connection::find_agent(AgentChoice choice, bool may_leave_port, bool waits_for_pmad) {
-  const AgentOptions wanted{choice, may_leave_port, options.named_qp(), waits_for_pmad};
+  const AgentOptions wanted{choice, may_leave_port, options.qp, waits_for_pmad};
   const bool takes_any = !waits_for_pmad || choice == AgentChoice::standard;
   std::optional<RemoteAgent> best;
   std::exception_ptr first_failure;
@@ -146,7 +137,7 @@ std::optional<SmpRoute> Connection::smp_route_to(Lid lid) {
   std::optional<SmpRoute>& route = entry->second;
   if (!is_new) return route;
   if (smp().run(smp().node_info(lid))) return route = lid;
-  for (const FabricPort& found : discover(smp(), {})) {
+  for (const Port& found : discover(smp())) {
     const auto& directed = found.self.node->route;
     if (found.lid == lid && directed) route = *directed;
   }
@@ -208,15 +199,6 @@ Json Connection::identify(const RemoteAgent& agent) {
             {"transport", transport->name()}};
   if (const std::string& name = node_name_of(agent); !name.empty()) json["node"] = name;
   return json;
-}
-
-void repeat(const Options& options, Time due, const std::function<void()>& round) {
-  for (uint64_t done = 0; done < options.count.value_or(UINT64_MAX); ++done) {
-    std::this_thread::sleep_until(due);
-    round();
-    checked(std::fflush(stdout), "cannot write the output");
-    due = std::max(due + interval_of(options), Clock::now());
-  }
 }
 
 }  // namespace pmad

@@ -9,7 +9,7 @@
 namespace pmad {
 
 struct Connection : Origin, Sender {
-  explicit Connection(const Options& chosen, uint32_t window = kWindowForOneAgent);
+  explicit Connection(const TargetOptions& chosen, uint32_t window = kWindowForOneAgent);
 
   // Of a host with several rails, the one that last answered, or else the first.
   Address target_address();
@@ -49,13 +49,5 @@ struct Connection : Origin, Sender {
 
 // Who answered, and where.
 std::string describe(const RemoteAgent& agent);
-
-inline Duration from_seconds(double seconds) {
-  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
-}
-inline Duration interval_of(const Options& options) { return from_seconds(options.interval_s.value_or(1)); }
-
-// Calls `round` when it is first due and then every --interval, --count times or for ever.
-void repeat(const Options& options, Time due, const std::function<void()>& round);
 
 }  // namespace pmad

@@ -10,7 +10,7 @@
 namespace pmad {
 namespace {
 
-PortId port_for(const Options& options, bool device_is_given) {
+PortId port_for(const TargetOptions& options, bool device_is_given) {
   // ibdiag.conf is for programs that cannot address RoCE, so the route to an IP address beats its CA.
   const auto gid = Gid::parse(options.target);
   const auto roce = !device_is_given && gid ? roce_port_towards(*gid) : std::nullopt;
@@ -31,7 +31,7 @@ std::unique_ptr<Transport> open_chosen(TransportChoice choice, const PortId& por
 
 }  // namespace
 
-Origin::Origin(const Options& chosen)
+Origin::Origin(const TargetOptions& chosen)
     : conf(load_ibdiag_conf(chosen.ibdiag_conf)),
       options(with_defaults(chosen, conf)),
       node_names(load_node_names(options.node_name_map)),
@@ -51,15 +51,15 @@ SmpClient& Origin::smp() {
   } catch (const std::runtime_error& error) {
     fail("cannot discover the subnet from {}: {}", port.name(), error.what());
   }
-  SmpClient& client = smp_.emplace(*smp_transport_, options.timeout_ms * 1ms,
-                                   options.m_key.value_or(conf.m_key), std::random_device()());
+  SmpClient& client = smp_.emplace(*smp_transport_, options.timeout(), options.m_key.value_or(conf.m_key),
+                                   std::random_device()());
   client.may_ask_for_fdr10 = conf.may_ask_for_fdr10;
   return client;
 }
 
 Sender::Sender(Origin& origin, const OpenUd& open_ud)
     : transport(open_chosen(origin.options.transport, origin.port, open_ud)),
-      requester(*transport, origin.options.timeout_ms * 1ms, std::random_device()()),
+      requester(*transport, origin.options.timeout(), std::random_device()()),
       router(requester, origin.local, origin.conf.sa_key),
       origin_(origin) {
   const std::optional<bool> known = transport->requires_grh();

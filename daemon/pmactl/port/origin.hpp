@@ -4,7 +4,7 @@
 #include "client/ibdiag_conf.hpp"
 #include "client/smp_client.hpp"
 #include "commands.hpp"
-#include "topology/node_names.hpp"
+#include "site/node_names.hpp"
 #include "transport/transports.hpp"
 
 namespace pmad {
@@ -12,13 +12,13 @@ namespace pmad {
 // Enough for discovery.
 struct Origin {
   // Throws unless the port is active.
-  explicit Origin(const Options& chosen);
+  explicit Origin(const TargetOptions& chosen);
 
   // Opened when it is first needed. Throws if it cannot be.
   SmpClient& smp();
 
   const IbdiagConf conf;
-  const Options options;  // with the defaults of `conf`
+  const TargetOptions options;  // with the defaults of `conf`
   const NodeNames node_names;
   const PortId port;
   LocalPort local;  // a Sender finds out whether it requires a GRH

@@ -5,6 +5,7 @@
 #include "api/remote_host.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "json/counters_json.hpp"
 #include "port/connection.hpp"
 #include "port/site_files.hpp"
 #include "sysfs/counter_source.hpp"
@@ -12,12 +13,13 @@
 namespace pmad {
 namespace {
 
-bool wants_totals(const Options& options) { return options.totals || !options.target_devices.empty(); }
+bool wants_totals(const QueryOptions& options) { return options.totals || !options.target_devices.empty(); }
 
 class AgentReader : public PortReader {
  public:
-  explicit AgentReader(const Options& options)
-      : connection_(options),
+  explicit AgentReader(const QueryOptions& options)
+      : options_(options),
+        connection_(options),
         agent_(connection_.find_agent(options.agent, true, wants_totals(options) || options.driver)) {}
 
   PortAnswer read() override {
@@ -25,7 +27,7 @@ class AgentReader : public PortReader {
     if (std::exchange(must_locate_, true) || (has_seen_pmad_ && !agent_.is_pmad())) {
       connection_.requester.run(agent_.locate());
     }
-    last_ = connection_.requester.run(wants_totals(connection_.options) ? read_totals() : read_since_reset());
+    last_ = connection_.requester.run(wants_totals(options_) ? read_totals() : read_since_reset());
     must_locate_ = false;
     has_seen_pmad_ |= agent_.is_pmad();
     return last_;
@@ -36,7 +38,7 @@ class AgentReader : public PortReader {
   }
   std::string heading() override {
     std::string text = fmt::format("{}, {}", connection_.title_of(agent_), describe(agent_));
-    if (const auto& status = last_.status; status && wants_totals(connection_.options))
+    if (const auto& status = last_.status; status && wants_totals(options_))
       text +=
           printable(fmt::format(": the totals of {}/{} of {}", status->device, status->port, status->host));
     return text;
@@ -45,16 +47,15 @@ class AgentReader : public PortReader {
 
  private:
   Task<RemoteTotals> ask_pmad() {
-    const Options& options = connection_.options;
-    const auto device =
-        options.target_devices.empty() ? std::nullopt : std::optional(options.target_devices.front());
-    return ask_for_totals(agent_, {.port_select = options.port.value_or(0)}, device, options.driver);
+    const std::vector<PortPattern>& devices = options_.target_devices;
+    const auto device = devices.empty() ? std::nullopt : std::optional(devices.front());
+    return ask_for_totals(agent_, {.port_select = options_.port.value_or(0)}, device, options_.driver);
   }
 
   Task<PortAnswer> read_since_reset() {
-    auto reading = agent_.read(connection_.options.port);
+    auto reading = agent_.read(options_.port);
     PortAnswer seen{.from_pmad = agent_.is_pmad()};
-    if (connection_.options.driver) {
+    if (options_.driver) {
       auto question = ask_pmad();
       RemoteTotals answer = co_await question;
       seen.driver_counters = std::move(answer.driver_counters);
@@ -79,6 +80,7 @@ class AgentReader : public PortReader {
     co_return PortAnswer{reading, status, true, driver_counters, driver_values};
   }
 
+  const QueryOptions options_;
   Connection connection_;
   RemoteAgent agent_;
   PortAnswer last_;
@@ -88,8 +90,8 @@ class AgentReader : public PortReader {
 
 class SysfsReader : public PortReader {
  public:
-  explicit SysfsReader(const Options& options)
-      : with_driver_(options.driver),
+  SysfsReader(const SendOptions& options, bool with_driver)
+      : with_driver_(with_driver),
         port_(choose_port(options.device, options.device_port)),
         source_(port_.folder()) {}
 
@@ -131,12 +133,14 @@ class SysfsReader : public PortReader {
   Ledger ledger_;  // for the wraps and misreadings of driver counters
 };
 
-std::pair<std::unique_ptr<PortReader>, PortAnswer> start_from(const Options& options, LocalSource source) {
+std::pair<std::unique_ptr<PortReader>, PortAnswer> start_from(const QueryOptions& options,
+                                                              LocalSource source) {
   std::unique_ptr<PortReader> reader;
   if (source == LocalSource::agent) {
     reader = std::make_unique<AgentReader>(options);
   } else {
-    reader = std::make_unique<SysfsReader>(with_defaults(options, load_ibdiag_conf(options.ibdiag_conf)));
+    reader = std::make_unique<SysfsReader>(with_defaults(options, load_ibdiag_conf(options.ibdiag_conf)),
+                                           options.driver);
   }
   const PortAnswer first = reader->read();
   return {std::move(reader), first};
@@ -144,7 +148,7 @@ std::pair<std::unique_ptr<PortReader>, PortAnswer> start_from(const Options& opt
 
 }  // namespace
 
-std::pair<std::unique_ptr<PortReader>, PortAnswer> start_reading(const Options& options,
+std::pair<std::unique_ptr<PortReader>, PortAnswer> start_reading(const QueryOptions& options,
                                                                  LocalSource preferred) {
   const bool asks_for_agent = wants_totals(options) || options.qp ||
                               options.agent != AgentChoice::prefer_pmad ||
@@ -172,7 +176,7 @@ void add_reading(Json& json, const PortReading& reading, const std::optional<Por
   json["counters"] = counters_json(reading.readings());
 }
 
-void add_observation(Json& json, const PortAnswer& seen, const Options& options) {
+void add_observation(Json& json, const PortAnswer& seen, const QueryOptions& options) {
   add_reading(json, seen.reading, seen.status);
   if (seen.status && wants_totals(options)) json.update({{"port", seen.status->port}, {"totals", true}});
   if (options.driver)

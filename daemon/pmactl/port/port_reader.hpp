@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "commands.hpp"
 #include "mad/details.hpp"
+#include "port/port_commands.hpp"
 
 namespace pmad {
 
@@ -38,12 +38,12 @@ class PortReader {
 enum class LocalSource : uint8_t { agent, sysfs };
 
 // A reader, and its first observation.
-std::pair<std::unique_ptr<PortReader>, PortAnswer> start_reading(const Options& options,
+std::pair<std::unique_ptr<PortReader>, PortAnswer> start_reading(const QueryOptions& options,
                                                                  LocalSource preferred);
 
 // Adds `counters`, and what is known of them.
 void add_reading(Json& json, const PortReading& reading, const std::optional<PortStatus>& status);
 // The same, with what --totals and --driver have asked for.
-void add_observation(Json& json, const PortAnswer& seen, const Options& options);
+void add_observation(Json& json, const PortAnswer& seen, const QueryOptions& options);
 
 }  // namespace pmad

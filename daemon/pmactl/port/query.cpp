@@ -1,5 +1,5 @@
-#include "output/details_json.hpp"
-#include "output/table.hpp"
+#include "format/table.hpp"
+#include "json/counters_json.hpp"
 #include "port/port_reader.hpp"
 
 namespace pmad {
@@ -14,7 +14,7 @@ std::string remark_on(const CounterInfo& counter, const PortAnswer& seen) {
 
 }  // namespace
 
-int query_command(const Options& options) {
+int query_command(const QueryOptions& options) {
   const auto [reader, seen] = start_reading(options, LocalSource::agent);
   const Details details = reader->read_details();
   if (options.json) {

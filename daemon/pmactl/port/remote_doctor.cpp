@@ -3,9 +3,10 @@
 
 #include "api/remote_host.hpp"
 #include "base/text.hpp"
-#include "cable/phy_support.hpp"
 #include "client/remote_probe.hpp"
+#include "local/local_commands.hpp"
 #include "port/connection.hpp"
+#include "port/phy_support.hpp"
 #include "sysfs/about_host.hpp"
 
 namespace pmad {
@@ -17,14 +18,14 @@ struct ProbedPartition {
 };
 
 std::vector<ProbedPartition> probe_partitions(Connection& connection, Address qp1) {
-  const Options& options = connection.options;
+  const TargetOptions& options = connection.options;
   std::vector<std::pair<PKey, Task<RemoteFinding>>> probes;
   for (const uint16_t index : choose_partitions(connection.local.pkeys, std::nullopt, {})) {
     if (options.route.pkey && index != qp1.pkey_index) continue;
     Address in_partition = qp1;
     in_partition.pkey_index = index;
     probes.emplace_back(connection.local.pkeys[index],
-                        probe_remote(connection.router, in_partition, options.named_qp()));
+                        probe_remote(connection.router, in_partition, options.qp));
   }
   std::vector<ProbedPartition> probed;
   probed.reserve(probes.size());
@@ -88,7 +89,7 @@ std::vector<std::string> faults_in(std::span<const ProbedPartition> partitions) 
 
 }  // namespace
 
-int remote_doctor_command(const Options& options) {
+int remote_doctor_command(const DoctorOptions& options) {
   Connection connection(options);
   Address qp1 = connection.target_address();
   std::optional<About> far_end;
@@ -104,7 +105,8 @@ int remote_doctor_command(const Options& options) {
   const std::vector<std::string> faults = faults_in(partitions);
   const bool is_reachable =
       std::ranges::any_of(partitions, &RemoteFinding::is_reachable, &ProbedPartition::finding);
-  const std::string no_phy = is_reachable ? why_no_phy(connection, qp1) : "nothing answers there";
+  const std::string no_phy =
+      is_reachable ? why_no_phy(connection, qp1, options.vs_key_file) : "nothing answers there";
   const About near_end = about_host(connection.port);
 
   if (options.json) {

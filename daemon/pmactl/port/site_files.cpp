@@ -56,11 +56,10 @@ IbdiagConf load_ibdiag_conf(const std::string& named_file) {
   return parse_ibdiag_conf(read_file(file, kMaxIbdiagConfSize), file);
 }
 
-Options with_defaults(Options options, const IbdiagConf& conf) {
+TargetOptions with_defaults(TargetOptions options, const IbdiagConf& conf) {
   if (options.device.empty()) options.device = conf.device;
   if (!options.device_port) options.device_port = conf.port;
-  if (!options.timeout_is_given && conf.timeout_ms)
-    options.timeout_ms = *conf.timeout_ms * Requester::kAttempts;
+  if (!options.timeout_ms && conf.timeout_ms) options.timeout_ms = *conf.timeout_ms * Requester::kAttempts;
   return options;
 }
 

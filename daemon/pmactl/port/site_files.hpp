@@ -4,9 +4,9 @@
 
 #include "client/ibdiag_conf.hpp"
 #include "commands.hpp"
-#include "health/thresholds.hpp"
-#include "topology/node_names.hpp"
-#include "topology/vs_keys.hpp"
+#include "judge/thresholds.hpp"
+#include "site/node_names.hpp"
+#include "site/vs_keys.hpp"
 
 namespace pmad {
 
@@ -18,6 +18,6 @@ Thresholds load_error_thresholds(const std::string& named_file);
 // fabric.
 IbdiagConf load_ibdiag_conf(const std::string& named_file);
 // Fills in the local port and the timeout, where no flag has given them.
-Options with_defaults(Options options, const IbdiagConf& conf);
+TargetOptions with_defaults(TargetOptions options, const IbdiagConf& conf);
 
 }  // namespace pmad

@@ -34,7 +34,8 @@ std::string driver_changes(const PortAnswer& before, const PortAnswer& now) {
   return text;
 }
 
-void print_change(const Options& options, PortReader& reader, const PortAnswer& before, PortAnswer& now) {
+void print_change(const WatchOptions& options, PortReader& reader, const PortAnswer& before,
+                  PortAnswer& now) {
   const bool continues = now.continues(before);
   if (continues) note_falls(before.reading, now.reading);
   Change change = continues ? Change::between(before.reading, now.reading) : Change{};
@@ -58,7 +59,7 @@ void print_change(const Options& options, PortReader& reader, const PortAnswer& 
 }  // namespace
 
 // The first reading must succeed; after that, failures are ridden through.
-int watch_command(const Options& options) {
+int watch_command(const WatchOptions& options) {
   // sysfs goes on counting while the local link is down, when no agent can be asked.
   auto started = start_reading(options, LocalSource::sysfs);
   PortReader& reader = *started.first;
@@ -68,7 +69,7 @@ int watch_command(const Options& options) {
     fmt::print(kColumns, "TIME", "SENT", "", "RECEIVED", "", "WAIT", "NEW ERRORS");
     std::ignore = std::fflush(stdout);
   }
-  repeat(options, Clock::now() + interval_of(options), [&] {
+  options.repeat(Clock::now() + options.interval(), [&] {
     try {
       PortAnswer now = reader.read();
       print_change(options, reader, last, now);

@@ -1,24 +1,24 @@
 #include "record/record_access.hpp"
 
+#include <variant>
 #include "base/fail.hpp"
-#include "base/text.hpp"
 #include "history/window.hpp"
-#include "port/site_files.hpp"
+#include "record/record_reader.hpp"
 #include "sysfs/host_links.hpp"
-#include "topology/named_ports.hpp"
 
 namespace pmad {
 
-std::string record_file(const RecordFlags& flags) {
-  return flags.file.empty() ? std::string(kDefaultRecord) : flags.file;
+std::string record_file(const std::string& named) {
+  return named.empty() ? std::string(kDefaultRecord) : named;
 }
 
-int with_record(const RecordFlags& flags, const std::function<int(RecordedFabric&)>& read) {
-  const std::string file = record_file(flags);
+int with_record(const std::string& named, const NodeNames& names, const std::function<int(Timeline&)>& read) {
+  const std::string file = record_file(named);
   try {
     const Database database = open_record_to_read(file);
     RecordReader reader(database);
     if (reader.watched.empty()) fail("{} holds no round yet", file);
+    reader.name_nodes(names);
     return read(reader);
   } catch (const SqliteError& error) {
     fail("{}", record_problem(file, error));
@@ -36,26 +36,6 @@ WallTime moment_from(std::string_view flag, const std::string& text, WallTime no
         "\"{}\"",
         flag, text.substr(0, 40));
   }
-}
-
-Thresholds record_thresholds(const Options& options) { return load_error_thresholds(options.threshold_file); }
-
-std::vector<const FabricPort*> ports_called(const Ports& ports, const NodeNames& names,
-                                            const std::string& name, std::optional<uint8_t> number) {
-  std::vector<const FabricPort*> found;
-  if (const auto value = parse_number(name)) {
-    for (const FabricPort& port : ports) {
-      const bool fits =
-          raw(port.self.node->guid) == *value || (is_unicast(port.lid) && raw(port.lid) == *value);
-      const bool is_repeat = !number && port.self.node->is_switch && !found.empty();
-      if (fits && !is_repeat) found.push_back(&port);
-    }
-  }
-  if (found.empty()) found = find_named(ports, names, name, number).ports;
-  if (found.empty()) fail("\"{}\" is not the name, the LID or the GUID of a node on this subnet", name);
-  if (number) std::erase_if(found, [&](const FabricPort* port) { return port->self.port != number; });
-  if (found.empty()) fail("\"{}\" has no port {}", name, number.value_or(0));
-  return found;
 }
 
 }  // namespace pmad

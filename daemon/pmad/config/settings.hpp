@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "health/thresholds.hpp"
+#include "history/port_pattern.hpp"
+#include "judge/thresholds.hpp"
 #include "rdma/inventory.hpp"
-#include "topology/port_pattern.hpp"
 
 namespace pmad {
 

@@ -31,11 +31,7 @@ void ClaimedHardware::prepare_hand_back(const Ledger& ledger) {
   if (!claim || !held.driver_offers) return;
   const CounterSet counters = ledger.contents().has_manager ? to_reset_at_hand_back(ledger) : CounterSet{};
   if (held.prepared == counters) return;
-  if (!claim->send_at_release(reset_requests(counters, port_, *held.driver_offers)) && counters.any()) {
-    log_->warn(
-        "OpenSM will count the hardware's values again if pmad stops: the module is of an older release; "
-        "stop pmad and run `modprobe -r pmad_take_over`, or boot");
-  }
+  claim->send_at_release(reset_requests(counters, port_, *held.driver_offers));
   held_.with([&](Held& current) {
     if (current.claim.lock() == claim) current.prepared = counters;
   });

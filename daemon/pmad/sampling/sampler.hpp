@@ -3,9 +3,9 @@
 
 #include <random>
 
+#include "host/port_report.hpp"
 #include "os/guarded.hpp"
 #include "os/worker.hpp"
-#include "output/port_report.hpp"
 #include "sampling/claimed_hardware.hpp"
 #include "sampling/ledger_store.hpp"
 #include "sampling/sampler_settings.hpp"

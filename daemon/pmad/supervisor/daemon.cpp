@@ -5,8 +5,8 @@
 #include <csignal>
 #include <sstream>
 
-#include "output/daemon_metrics.hpp"
-#include "output/link_metrics.hpp"
+#include "host/daemon_metrics.hpp"
+#include "host/link_metrics.hpp"
 #include "supervisor/config_fallback.hpp"
 
 namespace pmad {

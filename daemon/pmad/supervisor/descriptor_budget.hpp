@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "counters/table.hpp"
-#include "health/thresholds.hpp"
+#include "judge/thresholds.hpp"
 #include "rdma/inventory.hpp"
 
 namespace pmad {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "output/port_report.hpp"
+#include "host/port_report.hpp"
 #include "sampling/sampler_settings.hpp"
 #include "supervisor/device_plan.hpp"
 

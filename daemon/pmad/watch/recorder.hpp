@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "counters/pacing.hpp"
-#include "health/host_verdict.hpp"
 #include "history/throttle.hpp"
+#include "host/host_verdict.hpp"
 #include "os/wakeup.hpp"
 #include "watch/memory.hpp"
 #include "watch/set_inbox.hpp"

@@ -50,11 +50,12 @@ TEST_F(Links, LostLanesAreAFaultAndSoIsARateBelowThatOfLikeLinks) {
   const Result degraded = run("pmactl sweep -C hca0 --check");
   EXPECT_EQ(degraded.status, 4);
   EXPECT_THAT(degraded.out,
-              testing::ContainsRegex("degraded +sw0 port 4 +hca2 port 1 +1X QDR, could be 4X QDR\n"));
+              testing::ContainsRegex(
+                  "degraded +sw0 port 4 +hca2 port 1\\s+runs at 10 Gb/s \\(1X QDR\\),\\s+could be 40\n"));
   EXPECT_THAT(must("iblinkinfo -C hca0"), HasSubstr("Could be 4X"));
   wire("hca2/1", "width_enabled", 1);
   EXPECT_THAT(run("pmactl sweep -C hca0").out,
-              testing::ContainsRegex("degraded .* 1X QDR, like links are 4X QDR\n"));
+              testing::ContainsRegex("degraded .*\\(1X QDR\\),\\s+like links are 40\n"));
 }
 
 TEST_F(Links, DetailsAgreeWithPerfqueryInBothLayouts) {

@@ -23,7 +23,7 @@ TEST_F(Check, JudgesEachKindOfCountForAnyUserAndSendsNothing) {
   EXPECT_THAT(check(daemon), says(0, "^WARNING: hca2/1 local_ack_timeout_err \\+4"));
   EXPECT_THAT(check(daemon, "--nagios"), says(1, "^WARNING: "));
   count("hca2/1", "symbol_error", 60'121);
-  EXPECT_THAT(check(daemon, "--nagios"), says(2, "^CRITICAL: hca2/1 121 symbol errors within an hour"));
+  EXPECT_THAT(check(daemon, "--nagios"), says(2, "^CRITICAL: hca2/1 SymbolErrorCounter \\+121"));
   EXPECT_THAT(check(daemon, "-v"),
               says(1, "\nwindow .*15 min.*count 121, threshold 120.*\nwarning +hca2/1 local_ack"));
   EXPECT_THAT(check(daemon, "-C 'hca[01]' -C hca1/2"), says(0, "^OK: 3 ports"));

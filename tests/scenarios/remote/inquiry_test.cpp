@@ -104,7 +104,7 @@ TEST_F(InBand, AKeyTurnsTheExtraAttributesOff) {
     const Packet asked = request(kGet, attribute);
     EXPECT_EQ(Endpoint().ask(asked, daemon.way("hca1/2")), reply_to(asked, 0x000c));
   }
-  EXPECT_THAT(from_hca0("query --totals", "hca1/2"), FailsWith(1, "too old"));
+  EXPECT_THAT(from_hca0("query --totals", "hca1/2"), FailsWith(1, "extra_attributes = false"));
   EXPECT_EQ(json_from_hca0("query", "hca1/2")["host"], Json());
   EXPECT_THAT(from_hca0("query --device hca1/2", "hca1/1"), FailsWith(1, "no such port"));
   EXPECT_THAT(from_hca0("events --device hca1/2", "hca1/1"), FailsWith(1, "no such port"));

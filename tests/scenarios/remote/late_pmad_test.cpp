@@ -64,7 +64,7 @@ TEST_F(InBand, AHostsNameMeansTheHost) {
   for (const char* device : {"hca1", "hca2"}) describe(device, device);
 
   EXPECT_EQ(events.status, 0) << events.err;
-  EXPECT_THAT(reset, FailsWith(1, "2 nodes are named \"node02\"; give the LID of one, such as LID"));
+  EXPECT_THAT(reset, FailsWith(1, "2 nodes are named \"node02\"; give the GUID, the LID or"));
   EXPECT_THAT(host.out, HasSubstr("UNHEALTHY: hca1/2"));
   EXPECT_EQ(adapter.status, 0) << "its first port is well";
 }

@@ -7,7 +7,7 @@
 #include "client/remote_agent.hpp"
 #include "mad/discovery.hpp"
 #include "mad/inquiry.hpp"
-#include "sweep/sweep.hpp"
+#include "subnet/subnet_reader.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -236,7 +236,7 @@ Ports subnet_of(uint16_t nodes, uint8_t ports_each) {
 
 size_t ports_read(FakeFabric& fabric, Ports ports) {
   read_counters(fabric.router, by_agent(ports), {});
-  return std::ranges::count(ports, "", &FabricPort::error);
+  return std::ranges::count(ports, "", &Port::error);
 }
 
 TEST(Sweep, IsBoundedOverallAndPerNode) {
@@ -255,10 +255,10 @@ TEST(Sweep, ThousandsOfHostsWaitForPmadTogether) {
     return raw(to.path.lid) % 2 == 0 ? pmad_beside_driver(request, to) : firmware(request);
   });
   fabric.delay = late_discovery;
-  Round round{subnet_of(2000, 1)};
+  FabricSnapshot round{subnet_of(2000, 1)};
   read_counters(fabric.router, by_agent(round.ports), {.on_hosts = {.choice = AgentChoice::prefer_pmad}});
   EXPECT_EQ(round.missing(), 0);
-  EXPECT_EQ(round.without_pmad(), 1000);
+  EXPECT_EQ(std::ranges::count(round.ports, nullptr, &Port::pmad), 1000);
   EXPECT_EQ(fabric.elapsed, 1s);
 }
 

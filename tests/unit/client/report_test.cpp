@@ -3,8 +3,8 @@
 #include "base/rate_limiter.hpp"
 #include "base/text.hpp"
 #include "counters/change.hpp"
-#include "output/prometheus.hpp"
-#include "topology/node_names.hpp"
+#include "format/prometheus.hpp"
+#include "site/node_names.hpp"
 
 namespace pmad {
 namespace {

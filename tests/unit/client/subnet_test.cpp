@@ -4,7 +4,7 @@
 #include <set>
 
 #include "client/remote_details.hpp"
-#include "sweep/sweep.hpp"
+#include "subnet/subnet_reader.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -18,12 +18,12 @@ class XdrLeaf : public testing::Test {
  protected:
   static constexpr size_t kHosts = 4;
 
-  Round sweep(const Ports& known = {}) {
+  FabricSnapshot sweep(const Ports& known = {}) {
     asked.clear();
-    return sweeper.sweep(known);
+    return sweeper.read(known);
   }
 
-  static const FabricPort& host(const Round& round, size_t number) {
+  static const Port& host(const FabricSnapshot& round, size_t number) {
     return round.ports.at(kHosts + number - 1);
   }
 
@@ -33,11 +33,9 @@ class XdrLeaf : public testing::Test {
   std::map<Lid, std::set<int>> levels_used;
   FakeFabric fabric{[this](const Mad& request, const Address& to) { return answer(request, to); }};
   SmpClient smp{fabric, 1s, 0};
-  NodeNames names;
-  Sweeper sweeper{[this]() -> Router& { return fabric.router; },
-                  [this]() -> SmpClient& { return smp; },
-                  names,
-                  {.fec_everywhere = true}};
+  SubnetReader sweeper{[this]() -> Router& { return fabric.router; },
+                       [this]() -> SmpClient& { return smp; },
+                       {.fec_everywhere = true}};
 
  private:
   std::vector<Mad> answer(const Mad& request, const Address& to) {
@@ -77,15 +75,15 @@ class XdrLeaf : public testing::Test {
 
 TEST_F(XdrLeaf, FecCostsOneRequestForAPortWithoutErrors) {
   first_hosts_details = {{"FECCorrectableSymbolCtrLane0", 900}, {"PortFECCorrectableBlockCtr", 800}};
-  sweeper.plan.fec_everywhere = false;
+  sweeper.options.fec_everywhere = false;
   EXPECT_EQ(uncorrectable_blocks(host(sweep(), 1).details), std::nullopt);
   auto expected = asked;
   expected[{MadClass::perf_mgt, kFecCounters}] = 2 * kHosts;
 
-  sweeper.plan.fec_everywhere = true;
-  const Round round = sweep();
+  sweeper.options.fec_everywhere = true;
+  const FabricSnapshot round = sweep();
   EXPECT_EQ(asked, expected);
-  for (const FabricPort& port : round.ports) EXPECT_EQ(uncorrectable_blocks(port.details), 0);
+  for (const Port& port : round.ports) EXPECT_EQ(uncorrectable_blocks(port.details), 0);
   EXPECT_THAT(host(round, 1).details,
               testing::Contains(testing::FieldsAre(find_detail("PortFECCorrectableBlockCtr"), 800)));
 }
@@ -110,8 +108,8 @@ TEST_F(XdrLeaf, ALateReplyDoesNotHideUncorrectableBlocks) {
 TEST_F(XdrLeaf, EachRequestGoesOnTheLastKnownSlOfItsPath) {
   ServiceLevels levels{{Lid{2}, 3}, {Lid{3}, 7}};
   sweeper.service_levels = [&] { return std::exchange(levels, {}); };
-  Round second = sweep(sweep().ports);
-  EXPECT_THAT(clear_errors(fabric.router, by_agent(second.ports), sweeper.plan), testing::IsEmpty());
+  FabricSnapshot second = sweep(sweep().ports);
+  EXPECT_THAT(clear_errors(fabric.router, by_agent(second.ports), sweeper.options), testing::IsEmpty());
   const std::map<Lid, std::set<int>> expected{
       {Lid{1}, {0}}, {Lid{2}, {3}}, {Lid{3}, {7}}, {Lid{4}, {0}}, {Lid{5}, {0}}};
   EXPECT_EQ(levels_used, expected);

@@ -1,5 +1,5 @@
 // The verdict on a host, across its boots.
-#include "output/link_metrics.hpp"
+#include "host/link_metrics.hpp"
 #include "unit/health/watched_port.hpp"
 
 namespace pmad {

@@ -1,4 +1,4 @@
-#include "health/thresholds.hpp"
+#include "judge/thresholds.hpp"
 
 #include <gmock/gmock.h>
 

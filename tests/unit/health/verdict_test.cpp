@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/inquiry_json.hpp"
-#include "output/link_metrics.hpp"
+#include "host/link_metrics.hpp"
 #include "unit/health/watched_port.hpp"
 
 namespace pmad {
@@ -39,7 +39,7 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
   EXPECT_THAT(port.check(183min), StartsWith("OK"));
   port.idle(30min);
   port.count("SymbolErrorCounter", 1);
-  EXPECT_EQ(port.check(24h), "UNHEALTHY: hca1/1 121 symbol errors within an hour, last 13:33:25");
+  EXPECT_EQ(port.check(24h), "UNHEALTHY: hca1/1 SymbolErrorCounter +121 within an hour, last 13:33:25");
   EXPECT_EQ(port.check(), port.check(24h)) << "the hour ends with an error in the window";
   port.idle(15min);
   EXPECT_THAT(port.check(), StartsWith("OK"));
@@ -49,7 +49,7 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
   EXPECT_THAT(port.check(10h + 1s), StartsWith("OK")) << "they may have been 100 in each hour";
   port.restart_daemon();
   port.count("SymbolErrorCounter", 1300, 10h);
-  EXPECT_THAT(port.check(10h + 1s), StartsWith("UNHEALTHY: hca1/1 130 symbol errors"));
+  EXPECT_THAT(port.check(10h + 1s), StartsWith("UNHEALTHY: hca1/1 SymbolErrorCounter +130"));
 }
 
 TEST(Verdict, AFewErrorsPassUntilAThresholdDecides) {

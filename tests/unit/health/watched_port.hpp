@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "output/verdict_text.hpp"
+#include "host/verdict_text.hpp"
 #include "store/memory_database.hpp"
 
 namespace pmad {

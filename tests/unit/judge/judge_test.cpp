@@ -1,9 +1,9 @@
-#include "health/judge.hpp"
+#include "judge/judge.hpp"
 
 #include <gmock/gmock.h>
 
-#include "health/rules.hpp"
-#include "output/finding_text.hpp"
+#include "judge/finding_text.hpp"
+#include "judge/measures.hpp"
 
 namespace pmad {
 namespace {
@@ -25,7 +25,7 @@ EndFacts counting(const std::map<std::string, uint64_t>& counts) {
 std::vector<std::string> said_of(const LinkFacts& link, const Thresholds& thresholds = {}) {
   std::vector<std::string> lines;
   for (const Finding& finding : judge_link(link, thresholds))
-    lines.push_back(fmt::format("{}: {}", kSeverityNames[raw(finding.severity)], cause_text(finding)));
+    lines.push_back(fmt::format("{}: {}", kSeverityNames[raw(finding.severity)], finding_text(finding)));
   return lines;
 }
 
@@ -35,7 +35,7 @@ Severity worst_of(const EndFacts& end, const Thresholds& thresholds = {}) {
 
 TEST(Judge, EveryErrorCounterHasARule) {
   for (const std::string_view name : names_of(kErrorsAndWait))
-    EXPECT_NE(rule_for(name).count_class, CountClass::retransmission) << name;
+    EXPECT_NE(measure_named(name).measure_class, MeasureClass::retransmission) << name;
 }
 
 TEST(Judge, ALinkErrorIsAFaultAboveItsLimitAndNothingElseEverIs) {
@@ -79,16 +79,16 @@ TEST(Judge, BothEndsCountAFlapAndOneEndARestart) {
                                    "note: the far end restarted: LinkDownedCounter +1");
   EXPECT_THAT(said_of(link), restart);
   link.far = counting({{"LinkDownedCounter", 1}});
-  EXPECT_EQ(said_of(link).at(0), "fault: LinkDownedCounter +1 at both ends");
+  EXPECT_EQ(said_of(link).at(0), "fault: link went down at both ends");
   link.far->restarts = {kLastQuarter};
   EXPECT_THAT(said_of(link), restart) << "a node counts a link-down as it starts";
   link.near.restarts = {kLastQuarter};
-  EXPECT_EQ(said_of(link).at(0), "fault: LinkDownedCounter +1 at both ends") << "both were cleared";
+  EXPECT_EQ(said_of(link).at(0), "fault: link went down at both ends") << "both were cleared";
 
   link = {.window = kLastQuarter,
           .near = counting({{"LinkDownedCounter", 1}}),
           .far = {{.counts_link_downs = false}}};
-  EXPECT_THAT(said_of(link), ElementsAre("unknown: LinkDownedCounter +1"));
+  EXPECT_THAT(said_of(link), ElementsAre("unknown: link went down"));
   link.far = EndFacts();
   link.near.counters.push_back({"PortRcvErrors", {at(1min, 9035)}});
   EXPECT_EQ(said_of(link).at(0), "fault: PortRcvErrors +8035") << "no restart loses so many packets";
@@ -127,8 +127,8 @@ TEST(Judge, TwoLanesOfHdrAreNoLostLanes) {
   };
   EXPECT_THAT(running({2, Speed::hdr}), IsEmpty());
   EXPECT_THAT(running({4, Speed::edr}), IsEmpty());
-  EXPECT_THAT(running({1, Speed::hdr}), ElementsAre("fault: 1X HDR, could be 4X HDR"));
-  EXPECT_THAT(running({2, Speed::edr}), ElementsAre("fault: 2X EDR, could be 4X EDR"));
+  EXPECT_THAT(running({1, Speed::hdr}), ElementsAre("fault: runs at 50 Gb/s (1X HDR), could be 200"));
+  EXPECT_THAT(running({2, Speed::edr}), ElementsAre("fault: runs at 50 Gb/s (2X EDR), could be 100"));
 }
 
 }  // namespace

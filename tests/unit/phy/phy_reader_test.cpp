@@ -3,7 +3,8 @@
 #include "harness/process.hpp"
 #include "json/fields.hpp"
 #include "json/phy_counts_json.hpp"
-#include "output/phy_json.hpp"
+#include "render/phy_json.hpp"
+#include "sweep/phy_schedule.hpp"
 #include "unit/phy/phy_rig.hpp"
 
 namespace pmad {
@@ -39,7 +40,7 @@ TEST(PhyReader, FindsEachPortOfASwitchOneRequestAtATime) {
   rig.add(2, 40);
   for (int number = 1; number <= 40; ++number) rig.port(2, number)["serial"] = std::to_string(number);
   rig.read();
-  for (const FabricPort& port : rig.ports) {
+  for (const Port& port : rig.ports) {
     EXPECT_EQ(port.phy->serial(), std::to_string(port.self.port));
     EXPECT_EQ(port.phy->unavailable, "");
   }
@@ -126,19 +127,18 @@ TEST(PhyReader, WhatIsNotMeasuredIsAbsent) {
 TEST(PhyReader, SlowlyReadsEachNodeOnceInACycleAndAChangedLinkAtOnce) {
   PhyRig rig;
   for (uint16_t lid = 1; lid <= 120; ++lid) rig.add(lid, 2);
-  for (FabricPort& port : rig.ports) port.link = LinkInfo{PortState::active};
-  SlowPhyReading slow(60);
+  for (Port& port : rig.ports) port.link = LinkInfo{PortState::active};
+  size_t rounds = 0;
   Ports previous;
   const auto round = [&] {
-    for (FabricPort& port : rig.ports) port.phy.reset();
-    const std::vector<FabricPort*> due = slow.next_round(rig.ports, previous);
-    PhySweeper{rig.fabric.router, {}, rig.vs_keys}.read(due, PhyDepth::all, previous);
+    for (Port& port : rig.ports) port.phy.reset();
+    const std::vector<Port*> due = ports_due(rig.ports, previous, rounds++, 60);
+    PhyReader{rig.fabric.router, {}, rig.vs_keys}.read(due, PhyDepth::all);
     previous = rig.ports;
     return due.size();
   };
   for (int count = 0; count < 60; ++count) EXPECT_EQ(round(), 4);
-  EXPECT_TRUE(
-      std::ranges::all_of(rig.ports, [](const FabricPort& port) { return port.phy && port.phy->counts; }));
+  EXPECT_TRUE(std::ranges::all_of(rig.ports, [](const Port& port) { return port.phy && port.phy->counts; }));
   rig.ports[20].link = LinkInfo{};
   rig.ports[22].counters.set(kLinkDowns, 1);
   EXPECT_EQ(round(), 6);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/phy_firmware.hpp"
-#include "sweep/phy_sweep.hpp"
+#include "subnet/phy_reader.hpp"
 #include "unit/fake_fabric.hpp"
 
 namespace pmad {
@@ -15,9 +15,10 @@ class PhyRig {
     const bool is_switch = port_count > 1;
     device(lid) = keys;
     device(lid)["switch"] = is_switch;
-    const auto node = std::make_shared<Node>(Node{Guid{lid}, "node", is_switch, 0xd2f0, vendor});
+    const auto node =
+        std::make_shared<Node>(Node{Guid{lid}, "node", role_of(is_switch, "", 0), 0xd2f0, vendor});
     for (uint8_t number = 1; number <= port_count; ++number)
-      ports.push_back({.self = {node, Guid{lid}, number}, .lid = Lid{lid}, .discovered = true});
+      ports.push_back({.self = {node, number, Guid{lid}}, .lid = Lid{lid}, .discovered = true});
   }
   nlohmann::json& device(uint16_t lid) { return firmware.devices[std::to_string(lid)]; }
   nlohmann::json& port(uint16_t lid, int number = 1) { return device(lid)["ports"][std::to_string(number)]; }
@@ -25,9 +26,14 @@ class PhyRig {
   // Reads every port, and gives the first.
   const PhyReading& read(PhyDepth depth = PhyDepth::all) {
     const Ports earlier = ports;
-    std::vector<FabricPort*> wanted;
-    for (FabricPort& each : ports) wanted.push_back(&each);
-    PhySweeper{fabric.router, {}, vs_keys}.read(wanted, depth, earlier);
+    std::vector<Port*> wanted;
+    for (Port& each : ports) wanted.push_back(&each);
+    PhyReader{fabric.router, {}, vs_keys}.read(wanted, depth);
+    for (size_t index = 0; index < ports.size(); ++index) {
+      auto reading = std::make_shared<PhyReading>(*ports[index].phy);
+      if (earlier[index].phy) reading->continue_from(*earlier[index].phy);
+      ports[index].phy = reading;
+    }
     return *ports.front().phy;
   }
 

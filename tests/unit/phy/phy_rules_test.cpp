@@ -1,10 +1,11 @@
-#include "health/phy_rules.hpp"
+#include "judge/measurements.hpp"
 
 #include <gmock/gmock.h>
 
 #include "harness/process.hpp"
-#include "output/phy_inventory.hpp"
-#include "output/phy_text.hpp"
+#include "judge/finding_text.hpp"
+#include "model/module_changes.hpp"
+#include "render/phy_inventory.hpp"
 #include "unit/phy/phy_rig.hpp"
 
 namespace pmad {
@@ -17,9 +18,11 @@ std::string verdict_on(const char* port_keys, bool before_hdr = false) {
   rig.port(2) = nlohmann::json::parse(port_keys);
   const PhyReading& reading = rig.read();
   std::vector<std::string> lines;
-  for (const Finding& finding : judge_phy(reading, UsualRawRates(rig.ports).of(reading), Side::near))
-    lines.push_back(
-        fmt::format("{}: {}", kSeverityNames.at(raw(finding.severity)), phy_finding_text(finding)));
+  for (const Measurement& measurement : measurements_of(reading, UsualRawRates(rig.ports).of(reading))) {
+    if (const auto finding = judge_measurement(measurement))
+      lines.push_back(
+          fmt::format("{}: {}", kSeverityNames.at(raw(finding->severity)), finding_text(*finding)));
+  }
   return fmt::format("{}", fmt::join(lines, "; "));
 }
 
@@ -86,8 +89,7 @@ TEST(PhyInventory, GivesTenSeriesAtMostAndNoZeroForWhatWasNotRead) {
   rig.port(2) = {{"fec", 14}, {"serial", "\"\n\x1b"}};
   rig.read();
   Metrics metrics("");
-  add_phy_metrics(metrics, rig.ports,
-                  [](const FabricPort& port) { return Labels{{"lid", to_string(port.lid)}}; });
+  add_phy_metrics(metrics, rig.ports, [](const Port& port) { return Labels{{"lid", to_string(port.lid)}}; });
   EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"2\""), 10);
   EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"3\""), 1);
   EXPECT_EQ(metrics.text().find('\x1b'), std::string::npos);

@@ -13,38 +13,52 @@ class SerialHistory : public testing::Test, public RecordedTree {
  protected:
   SerialHistory() {
     interval = 1h;
-    restart_recorder();
+    settings.phy = PhyReach::slowly;
+    start_recording();
   }
 
-  // Both ends of a host's cable get a reading that covers the last hour.
-  void plug(const std::string& host, const std::string& serial, double raw_ber = 1e-8,
-            double symbol_ber = 0) {
-    constexpr double kBits = 7.65e14;
-    FabricPort& near = port(host + " mlx5_0");
-    for (FabricPort* end :
-         {&near, &port(near.peer.value_or(CableEnd{}).node->name, near.peer.value_or(CableEnd{}).port)}) {
-      const bool is_near = end == &near;
-      const BitCounts bits{.time = 1h,
-                           .bits = static_cast<uint64_t>(kBits),
-                           .symbol = static_cast<uint64_t>(is_near ? symbol_ber * kBits : 0),
-                           .corrected = static_cast<uint64_t>((is_near ? raw_ber : 1e-8) * kBits)};
-      end->phy =
-          std::make_shared<PhyReading>(PhyReading{.operation = PhyOperation{.is_active = true},
-                                                  .cable = CableModule{.is_plugged = true, .serial = serial},
-                                                  .counts = PhyCounts{{}, bits},
-                                                  .earlier = {PhyCounts{}}});
+  // Both ends of a host's cable get this serial number, and the host's end these error rates.
+  void plug(int host, const std::string& serial, double raw_ber = 1e-8, double symbol_ber = 0) {
+    const End near{fmt::format("gpu{} mlx5_0", host), 1};
+    for (const End& end : {near, End{fmt::format("leaf{}", (host + 1) / 2), 2 - (host % 2)}}) {
+      modules.try_emplace(end, PhyReading{.operation = PhyOperation{.is_active = true},
+                                          .counts = PhyCounts{{}, {.symbol = 0}}});
+      modules[end].cable = CableModule{.is_plugged = true, .serial = serial};
+      rates_[end] = end == near ? std::pair(raw_ber, symbol_ber) : std::pair(1e-8, 0.0);
     }
   }
-  std::string story(const std::string& host) const { return text({host}, 1h, now - kMidnight); }
+
+  // The firmware counts at those rates from round to round.
+  std::vector<std::string> run_for(Millis span) {
+    std::vector<std::string> faults;
+    for (const WallTime until = time + span; time < until; faults = RecordedTree::run_for(interval)) {
+      const double bits = 2.125e11 * to_seconds(interval);
+      for (auto& [end, module] : modules) {
+        PhyCounts counts = module.counts.value_or(PhyCounts{});
+        counts.bits.time += interval;
+        counts.bits.bits += static_cast<uint64_t>(bits);
+        counts.bits.corrected += static_cast<uint64_t>(rates_[end].first * bits);
+        counts.bits.symbol =
+            counts.bits.symbol.value_or(0) + static_cast<uint64_t>(rates_[end].second * bits);
+        module.counts = counts;
+      }
+    }
+    return faults;
+  }
+
+  std::string story(const std::string& host) const { return text({host}, 1h, elapsed()); }
+
+ private:
+  std::map<End, std::pair<double, double>> rates_;
 };
 
 TEST_F(SerialHistory, ABadCableIsAFaultUntilItIsReplaced) {
-  plug("gpu1", "OLD");
+  plug(1, "OLD");
   run_for(5h);
-  plug("gpu1", "OLD", 1e-8, 1e-10);
+  plug(1, "OLD", 1e-8, 1e-10);
   run_for(3h);
-  restart_recorder();
-  plug("gpu1", "NEW\x1b");
+  restart();
+  plug(1, "NEW\x1b");
   run_for(5h);
   const std::string told = story("gpu1");
   EXPECT_THAT(told,
@@ -53,14 +67,41 @@ TEST_F(SerialHistory, ABadCableIsAFaultUntilItIsReplaced) {
   EXPECT_THAT(text({"gpu1"}, 9h, 12h), testing::StartsWith("no fault"));
 }
 
+TEST_F(SerialHistory, OldBitErrorsAreInNoWindow) {
+  plug(1, "OLD", 1e-8, 1e-10);
+  EXPECT_THAT(run_for(1h), testing::ElementsAre(
+                               "gpu1 mlx5_0 port 1: symbol BER 1.0e-10 in the last 60 min (limit 1e-13)"));
+  plug(1, "OLD");
+  for (int hour = 0; hour < 3; ++hour) {
+    restart();
+    EXPECT_THAT(run_for(1h), testing::IsEmpty()) << "a restart goes on from the counts in the record";
+  }
+  EXPECT_THAT(text({"gpu1"}, -2min, elapsed()), Not(HasSubstr("BER")));
+}
+
+TEST_F(SerialHistory, ABurstOfBitErrorsIsDatedBetweenTwoReadings) {
+  interval = 10min;
+  settings.phy = PhyReach::all;
+  plug(1, "OLD");
+  run_for(2h);
+  plug(1, "OLD", 1e-8, 1e-10);
+  run_for(10min);
+  plug(1, "OLD");
+  run_for(2h);
+  EXPECT_THAT(text({"gpu1"}, 1h, 4h),
+              testing::StartsWith("01:59-02:09  gpu1 mlx5_0 port 1 - leaf1 port 1  symbol BER"));
+  EXPECT_THAT(text({"gpu1"}, 2h + 9min, 3h), testing::StartsWith("no fault"))
+      << "though the rate of the last hour was still high";
+}
+
 TEST_F(SerialHistory, FollowsABadCableToAnotherPort) {
-  plug("gpu1", "BAD");
-  plug("gpu3", "GOOD");
+  plug(1, "BAD");
+  plug(3, "GOOD");
   run_for(3h);
   counter("leaf1", 1, kRcvErrors) += 400;
   run_for(3h);
-  plug("gpu1", "GOOD");
-  plug("gpu3", "BAD");
+  plug(1, "GOOD");
+  plug(3, "BAD");
   run_for(2h);
   EXPECT_THAT(story("gpu3"),
               HasSubstr("cable BAD was moved here from gpu1 mlx5_0 port 1, where it had 1 fault\n"));
@@ -68,13 +109,13 @@ TEST_F(SerialHistory, FollowsABadCableToAnotherPort) {
 }
 
 TEST_F(SerialHistory, ASplitCableOrAReseatedOneIsNoNews) {
-  plug("gpu1", "SPLIT");
+  plug(1, "SPLIT");
   run_for(3h);
-  plug("gpu2", "SPLIT");
+  plug(2, "SPLIT");
   run_for(1h);
-  plug("gpu1", "");
+  plug(1, "");
   run_for(3h);
-  plug("gpu1", "SPLIT");
+  plug(1, "SPLIT");
   run_for(1h);
   EXPECT_THAT(story("gpu1"), Not(HasSubstr("cable SPLIT")));
 }
@@ -82,8 +123,8 @@ TEST_F(SerialHistory, ASplitCableOrAReseatedOneIsNoNews) {
 TEST_F(SerialHistory, TellsARateThatHasRisenForAWeekAndStoresOnlyItsSteps) {
   double rate = 1e-9;
   for (int day = 0; day < 8; ++day, rate *= 2) {
-    plug("gpu1", "AGING", rate);
-    plug("gpu2", "STEADY", day % 2 == 0 ? 1e-8 : 2e-8);
+    plug(1, "AGING", rate);
+    plug(2, "STEADY", day % 2 == 0 ? 1e-8 : 2e-8);
     run_for(24h);
   }
   EXPECT_THAT(story("gpu1"), HasSubstr("the raw BER of cable AGING has risen from 1.0e-09 to 6.4e-08"));

@@ -3,7 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "topology/slurm_job.hpp"
+#include "json/fields.hpp"
+#include "site/slurm_job.hpp"
 #include "unit/record/recorded_tree.hpp"
 
 namespace pmad {
@@ -17,6 +18,7 @@ using testing::StartsWith;
 
 class Explain : public testing::Test, public RecordedTree {
  protected:
+  Explain() { start_recording(); }
   void burst(const std::string& node, uint8_t number) {
     counter(node, number, kRcvErrors) += 400;
     run_for(interval);
@@ -47,7 +49,7 @@ TEST_F(Explain, SaysHowSureEachLinkIsByTheTablesOfThatTime) {
   manager = port("leaf2").lid;
   run_for(10min);
   burst("spine2", 1);
-  const std::string all = text({"gpu1", "gpu3", "gpu5"}, 0h, now - kMidnight);
+  const std::string all = text({"gpu1", "gpu3", "gpu5"}, 0h, elapsed());
   EXPECT_THAT(
       all,
       ContainsRegex("00:09-00:10 +spine2 port 1 - leaf1 port 4 +PortRcvErrors \\+400 +on a shortest path\n"));
@@ -56,34 +58,36 @@ TEST_F(Explain, SaysHowSureEachLinkIsByTheTablesOfThatTime) {
               ContainsRegex("gpu3 mlx5_0 port 1 - leaf2 port 1 +PortRcvErrors \\+400 +a host's own cable\n"));
   EXPECT_THAT(all, HasSubstr("note  02:11-02:12  routes changed to 1 of 3 hosts\n"));
   EXPECT_THAT(all, HasSubstr("note  02:11-02:12  the subnet manager moved to leaf2\n"));
-  EXPECT_THAT(text({"gpu1", "gpu5"}, 0h, now - kMidnight), Not(HasSubstr("routes changed")));
+  EXPECT_THAT(text({"gpu1", "gpu5"}, 0h, elapsed()), Not(HasSubstr("routes changed")));
 }
 
 TEST_F(Explain, AHostIsAllItsAdaptersAndOneHostUsesNoUplink) {
-  cable("gpu1 mlx5_1", 1, "leaf3", 5);
-  cable("gpu10 mlx5_0", 1, "leaf3", 6);
+  cable({"gpu1 mlx5_1", 1}, {"leaf3", 5});
+  cable({"gpu10 mlx5_0", 1}, {"leaf3", 6});
   run_for(10min);
   EXPECT_THAT(text({"gpu1"}, 0h, 9min), StartsWith("no fault on the 2 links"));
-  const NodeNames names{{port("gpu2 mlx5_0").self.node->guid, "login1 ib0"}};
-  EXPECT_EQ(
-      explained({.window = {kMidnight, now}, .hosts = {"login1"}, .mapped_names = names}).link_ends.size(),
-      1);
+  const NodeNames names{{node("gpu2 mlx5_0").guid, "login1 ib0"}};
+  for (const char* name : {"login1", "gpu2", "GPU2.example.org", "0xb8599f0300a1b203", "4"})
+    EXPECT_EQ(explained(hosts({name}), 0h, 9min, names).links.size(), 1) << name;
+  rename("gpu3 mlx5_0", "gpu33 mlx5_0").replace("gpu4 mlx5_0").run_for(10min);
+  EXPECT_EQ(explained(hosts({"gpu3"}), 0h, 19min).hosts, 1) << "it had that name for a part of the time";
+  EXPECT_THAT(text({"gpu4"}, 0h, 19min), HasSubstr(" on the 2 links")) << "the old adapter and the new";
 }
 
 TEST_F(Explain, WhatWasNotRecordedIsNamed) {
   run_for(11min);
-  now += 30min;
-  restart_recorder();
+  time += 30min;
+  restart();
   run_for(10min);
   port("spine1", 1).error = "no answer";
   run_for(10min);
-  EXPECT_TRUE(explained({{kMidnight, kMidnight + 10min}, {"gpu1", "gpu3"}}).is_complete());
-  EXPECT_TRUE(explained({{kMidnight + 51min, now}, {"gpu1", "gpu2"}}).is_complete());
-  EXPECT_FALSE(explained({{kMidnight + 51min, now}, {"gpu1", "gpu3"}}).is_complete());
-  EXPECT_FALSE(explained({{kMidnight, kMidnight + 10min}, {"gpu1", "gpu8"}}).is_complete());
+  EXPECT_TRUE(explained(hosts({"gpu1", "gpu3"}), 0h, 10min).is_complete());
+  EXPECT_TRUE(explained(hosts({"gpu1", "gpu2"}), 51min, 1h).is_complete());
+  EXPECT_FALSE(explained(hosts({"gpu1", "gpu3"}), 51min, 1h).is_complete());
+  EXPECT_FALSE(explained(hosts({"gpu1", "gpu8"}), 0h, 10min).is_complete());
   EXPECT_EQ(text({"gpu1", "gpu3", "gpu8", "gpu9"}, 0h, 1h),
             "unknown  00:10-00:41  not recorded\n"
-            "unknown               leaf1 port 3 - spine1 port 1: not read for part of the time\n"
+            "unknown  spine1 port 1 - leaf1 port 3: not read for part of the time\n"
             "no fault on the 6 links that these hosts may use; 31 min of 60 min was not recorded; "
             "1 link cannot be judged in full\n"
             "not in the record at that time: gpu[8-9]\n");
@@ -94,7 +98,7 @@ TEST_F(Explain, ALinkThatDiedIsAFaultOnlyForThoseWhoCouldUseIt) {
   unplug("leaf1", 3);
   run_for(50min);
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 30min),
-              ContainsRegex("^since 00:09 +leaf1 port 3 - spine1 port 1 +the link is down +routed"));
+              ContainsRegex("^since 00:09 +leaf1 port 3 - spine1 port 1 +link is down +routed"));
   EXPECT_THAT(text({"gpu1", "gpu3"}, 20min, 40min), StartsWith("no fault on the 5 links"));
 }
 
@@ -102,10 +106,8 @@ TEST_F(Explain, AHostThatRestartedAndCongestionAreNotesAndAFlapIsAFault) {
   run_for(10min);
   unplug("leaf1", 1);
   counter("leaf1", 1, kLinkDowns) += 1;
-  const FabricPort switch_end = port("leaf1", 1);
   run_for(5min);
-  cable("gpu1 mlx5_0", 1, "leaf1", 1);
-  port("leaf1", 1).counters = switch_end.counters;
+  cable({"gpu1 mlx5_0", 1}, {"leaf1", 1});
   counter("gpu1 mlx5_0", 1, kXmitData) = 5;
   for (int round = 0; round < 3; ++round) {
     counter("leaf1", 3, kXmitWait) += 18'750'000'000;
@@ -126,54 +128,54 @@ TEST_F(Explain, AHostThatRestartedAndCongestionAreNotesAndAFlapIsAFault) {
   counter("gpu3 mlx5_0", 1, kLinkDowns) += 1;
   run_for(5min);
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 30min),
-              HasSubstr("LinkDownedCounter +1 at both ends  a host's own cable\n"));
+              HasSubstr("link went down at both ends  a host's own cable\n"));
 }
 
 TEST_F(Explain, RanksTheFabricsCablesAndTellsTheStoryOfOne) {
   run_for(10min);
   burst("leaf3", 3);
-  for (int time = 0; time < 3; ++time) {
+  for (int fault = 0; fault < 3; ++fault) {
     burst("leaf2", 4);
     run_for(2h);
   }
-  port("leaf1", 4).link = port("spine2", 1).link = LinkInfo{PortState::active, LinkRate{2, Speed::hdr}};
+  run_at({"leaf1", 4}, {2, Speed::hdr});
   run_for(10min);
   EXPECT_THAT(
-      text({}, 0h, now - kMidnight),
-      ContainsRegex("^1 fault +leaf1 port 4 - spine2 port 1 +2X HDR, was 4X HDR +since 06:13\n"
-                    "3 faults +leaf2 port 4 - spine2 port 2 +PortRcvErrors \\+400 +last at 04:12-04:13\n"
-                    "1 fault +leaf3 port 3 [^\n]*\n"
-                    "5 faults on the fabric's 12 links"));
+      text({}, 0h, elapsed()),
+      ContainsRegex(
+          "^1 fault +leaf1 port 4 - spine2 port 1 +runs at 100 Gb/s \\(2X HDR\\), was 200 +since 06:13\n"
+          "3 faults +leaf2 port 4 - spine2 port 2 +PortRcvErrors \\+400 +last at 04:12-04:13\n"
+          "1 fault +leaf3 port 3 [^\n]*\n"
+          "5 faults on the fabric's 12 links"));
 
-  const Explanation story = explained({.window = {kMidnight, now}, .port = port("spine2", 1).key()});
-  EXPECT_THAT(
-      explanation_text(story, utc, false),
-      HasSubstr("  00:00        spine2 port 1 - leaf1 port 4: active, 4X HDR, LID 5\nnote  06:13-06:14  "
-                "spine2 port 1 - leaf1 port 4: active, 2X HDR, LID 5\n1 fault on this port's cable"));
-  std::string line;
-  write_explanation_json(story, "", [&](std::string_view piece) { line += piece; });
-  const Json json = Json::parse(line);
+  const Report story = explained({ScopeKind::cable, {"spine2"}, 1}, 0h, elapsed());
+  EXPECT_THAT(text_of(story),
+              HasSubstr("  00:00  spine2 port 1 - leaf1 port 4: active, 4X HDR, LID 5\nnote  06:13-06:14  "
+                        "spine2 port 1 - leaf1 port 4: active, 2X HDR, LID 5\n1 fault on this port's cable"));
+  const Json json = Json::parse(collect([&](const TextSink& sink) { write_explain_json(story, "", sink); }));
   EXPECT_EQ(json["cables"][0]["faults"][0]["findings"][0]["expected_rate"], "4X HDR");
   EXPECT_EQ(json["events"].back()["link"]["rate"], "2X HDR");
 }
 
 TEST_F(Explain, ANameStaysText) {
-  cable("gpu7 \x1b[2J", 1, "leaf3", 5);
+  cable({"gpu7 \x1b[2J", 1}, {"leaf3", 5});
   run_for(10min);
   burst("leaf3", 5);
   EXPECT_THAT(text({"gpu7"}, 0h, 10min), HasSubstr("gpu7 \\x1b[2J port 1"));
 }
 
 TEST_F(Explain, ARouteEndsAtALoopOrAHole) {
+  settings.scope = {ScopeKind::paths, {"gpu1", "gpu3"}};
   const auto last_line = [&] {
-    const std::string all = route_text(
-        {{trace_path(ports, routes, port("gpu1 mlx5_0"), port("gpu3 mlx5_0"), port("gpu3 mlx5_0").lid)}});
-    return all.substr(all.rfind('\n', all.size() - 2) + 3);
+    const std::string all = brief(collect([&](const TextSink& sink) { write_route_text(round(), sink); }));
+    const size_t way_back = all.find("\ngpu3 mlx5_0 port 1 to ");
+    const size_t start = all.rfind('\n', way_back - 1) + 3;
+    return all.substr(start, way_back + 1 - start);
   };
   EXPECT_THAT(last_line(), ContainsRegex("^leaf2 port 1 +-> +gpu3 mlx5_0 port 1 +4X HDR"));
   route("spine1", "gpu3 mlx5_0", 1);
   EXPECT_EQ(last_line(), "a loop in the tables: the route comes back to leaf1\n");
-  EXPECT_EQ(links_used(ports, routes, {{&port("gpu1 mlx5_0")}, {&port("gpu3 mlx5_0")}}).size(), 12);
+  EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 1min), HasSubstr("no fault on the 6 links"));
   route("spine1", "gpu3 mlx5_0", kNoRoute);
   EXPECT_EQ(last_line(), "a hole in the tables: spine1 has no route to LID 6\n");
   route("leaf1", "gpu3 mlx5_0", 2);

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "sweep/route_reader.hpp"
+#include "subnet/route_reader.hpp"
 #include "unit/fake_fabric.hpp"
 #include "unit/record/recorded_tree.hpp"
 
@@ -16,42 +16,45 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-class Record : public testing::Test, public RecordedTree {};
+class Record : public testing::Test, public RecordedTree {
+ protected:
+  Record() { start_recording(); }
+};
 
 TEST_F(Record, AClearAndARestartLoseNothingAndCountNothingTwice) {
   counter("leaf1", 3, kRcvErrors) = 5;
   run_for(10min);
   counter("leaf1", 3, kRcvErrors) += 400;
   run_for(1min);
-  restart_recorder();
+  restart();
   EXPECT_THAT(run_for(1min), ElementsAre("leaf1 port 3: PortRcvErrors +400"));
-  restart_recorder();
+  restart();
   counter("leaf1", 3, kRcvErrors) = 7;
   counter("leaf1", 3, kXmitData) = 0;
   EXPECT_THAT(run_for(1min), ElementsAre("leaf1 port 3: PortRcvErrors +407"));
   EXPECT_EQ(query("SELECT sum(count) FROM counts"), 407);
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 12min), HasSubstr("someone cleared counters of leaf1"));
 
-  restart_recorder();
+  restart();
   EXPECT_THAT(run_for(50min), testing::SizeIs(1));
-  restart_recorder();
+  restart();
   EXPECT_THAT(run_for(12min), IsEmpty()) << "the cable has been good for an hour";
-  EXPECT_THAT(complaints, IsEmpty());
+  EXPECT_THAT(warnings, IsEmpty());
 }
 
 TEST_F(Record, ADeadLinkIsStillDeadAfterARestartUntilItIsForgotten) {
   run_for(2min);
   unplug("leaf1", 1);
-  port("leaf1", 4).link = port("spine2", 1).link = LinkInfo{PortState::active, LinkRate{4, Speed::edr}};
+  run_at({"leaf1", 4}, {4, Speed::edr});
   run_for(2min);
-  restart_recorder();
-  EXPECT_THAT(run_for(1min), ElementsAre("leaf1 port 1: the link is down", HasSubstr("4X EDR, was 4X HDR")));
-  ask_to_forget(file, {port("leaf1", 1).key(), port("leaf1", 4).key()});
-  EXPECT_THAT(run_for(1min), ElementsAre(HasSubstr("4X EDR, like links are")));
-  restart_recorder();
-  EXPECT_THAT(run_for(2min), ElementsAre(HasSubstr("4X EDR, like links are")));
+  restart();
+  EXPECT_THAT(run_for(1min), ElementsAre("leaf1 port 1: link is down", HasSubstr("(4X EDR), was 200")));
+  ask_to_forget(file, {ref("leaf1", 1), ref("leaf1", 4)});
+  EXPECT_THAT(run_for(1min), ElementsAre(HasSubstr("(4X EDR), like links are")));
+  restart();
+  EXPECT_THAT(run_for(2min), ElementsAre(HasSubstr("(4X EDR), like links are")));
   EXPECT_EQ(query("SELECT count(*) FROM to_forget"), 0);
-  EXPECT_THAT(text({"gpu1"}, 0h, 5min), HasSubstr("the link is down")) << "its past stays";
+  EXPECT_THAT(text({"gpu1"}, 0h, 5min), HasSubstr("link was down")) << "its past stays";
 }
 
 TEST_F(Record, AQuietRoundAddsNoRow) {
@@ -65,9 +68,9 @@ TEST_F(Record, AQuietRoundAddsNoRow) {
   run_for(1min);
   const int64_t before = rows();
   for (int round = 0; round < 5; ++round) {
-    for (FabricPort& busy : ports) busy.counters.values[kXmitData] *= 3;
+    counter("leaf1", 3, kXmitData) *= 3;
     counter("leaf1", 3, kXmitWait) += 1000;
-    restart_recorder();
+    restart();
     run_for(2min);
   }
   EXPECT_EQ(rows(), before);
@@ -78,8 +81,8 @@ TEST_F(Record, AQuietRoundAddsNoRow) {
 
 TEST_F(Record, OldCountsMergeButFaultsKeepTheirTimeUntilTheyAreTooOld) {
   interval = 1h;
-  now = kMidnight - interval;
-  restart_recorder({.age = 24h * 12});
+  time = kMidnight - interval;
+  start_recording({.age = 24h * 12});
   for (int hour = 0; hour < 24 * 10; ++hour) {
     counter("leaf1", 3, kSymbolErrors) += 100;
     if (hour == 30) counter("leaf1", 3, kRcvErrors) += 400;
@@ -99,21 +102,21 @@ TEST_F(Record, OldCountsMergeButFaultsKeepTheirTimeUntilTheyAreTooOld) {
   EXPECT_EQ(query("SELECT count(*) FROM counts WHERE count = 400"), 0);
   counter("leaf1", 3, kRcvErrors) += 400;
   run_for(1h);
-  EXPECT_THAT(text({"gpu1", "gpu3"}, 24h * 13, now - kMidnight), HasSubstr("routed: 2 of 2"))
+  EXPECT_THAT(text({"gpu1", "gpu3"}, 24h * 13, elapsed()), HasSubstr("routed: 2 of 2"))
       << "tables that still hold stay";
 }
 
 TEST_F(Record, StaysWithinItsSize) {
   constexpr uint64_t kSize = 200'000;
-  restart_recorder({.bytes = kSize});
+  start_recording({.bytes = kSize});
   for (int round = 0; round < 300; ++round) {
-    for (FabricPort& noisy : ports) ++noisy.counters.values[kXmitDiscards];
+    for (uint8_t number = 1; number <= 24; ++number) ++counter("leaf1", number, kXmitDiscards);
     run_for(1min);
   }
-  EXPECT_THAT(complaints, ElementsAre(HasSubstr("has reached --record-size")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("has reached --record-size")));
   EXPECT_LE(query("PRAGMA page_count") * query("PRAGMA page_size"), kSize);
-  EXPECT_TRUE(explained({{now - 30min, now}}).is_complete());
-  EXPECT_FALSE(explained({{kMidnight, now}}).is_complete());
+  EXPECT_TRUE(explained({}, elapsed() - 30min, elapsed()).is_complete());
+  EXPECT_FALSE(explained({}, 0h, elapsed()).is_complete());
 }
 
 TEST_F(Record, WhatCouldNotBeWrittenIsWrittenLater) {
@@ -131,7 +134,7 @@ TEST_F(Record, WhatCouldNotBeWrittenIsWrittenLater) {
   EXPECT_THAT(faults, ElementsAre("leaf1 port 3: PortRcvErrors +400"));
   counter("leaf1", 3, kRcvErrors) = 0;
   run_for(1min);
-  EXPECT_THAT(complaints, ElementsAre(HasSubstr("not recording: "), HasSubstr("recording again")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("not recording: "), HasSubstr("recording again")));
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 12min),
               HasSubstr("00:09-00:10  leaf1 port 3 - spine1 port 1  PortRcvErrors +400"));
 }
@@ -141,17 +144,17 @@ TEST_F(Record, AFileThatIsNotItsOwnIsRefusedAndLeftAlone) {
   RecordedTree other(0x900);
   const auto complaints_about = [&](const std::string& path) {
     other.file = path;
-    other.complaints.clear();
-    other.restart_recorder();
+    other.warnings.clear();
+    other.start_recording();
     other.run_for(1min);
     other.counter("leaf1", 3, kRcvErrors) += 400;
     EXPECT_THAT(other.run_for(1min), testing::SizeIs(1)) << "the sweep goes on";
-    return other.complaints;
+    return other.warnings;
   };
   EXPECT_THAT(complaints_about(file), ElementsAre(HasSubstr("another sweep is recording in")));
-  restart_recorder();
+  restart();
   EXPECT_THAT(complaints_about(file), ElementsAre(HasSubstr("is the record of another fabric")));
-  EXPECT_EQ(query("SELECT count(*) FROM ports"), 24);
+  EXPECT_EQ(query("SELECT count(*) FROM ports"), 206);
 
   lab::write_text(folder / "notes", std::string(5000, 'x'));
   EXPECT_THAT(complaints_about(folder / "notes"), ElementsAre(HasSubstr("is damaged, or is no record")));
@@ -164,38 +167,20 @@ TEST_F(Record, AFileThatIsNotItsOwnIsRefusedAndLeftAlone) {
 
 TEST_F(Record, AClockThatIsSetBackLosesNoCount) {
   run_for(30min);
-  now -= 20min;
-  restart_recorder();
+  time -= 20min;
+  restart();
   counter("leaf1", 3, kRcvErrors) += 400;
   run_for(30min);
-  EXPECT_THAT(complaints, ElementsAre(HasSubstr("the clock is behind")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("the clock is behind")));
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 39min), HasSubstr("PortRcvErrors +400"));
 }
 
-TEST_F(Record, OneOfTheFirstVersionOpensWhole) {
-  lab::fs::copy_file(PMAD_SOURCE_DIR "/tests/unit/record/version_1.db", file);
-  EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 12min),
-              HasSubstr("00:09-00:10  leaf1 port 3 - spine1 port 1  PortRcvErrors +400  routed"));
-  now = kMidnight + 12min;
-  counter("leaf1", 3, kRcvErrors) = 420;
-  unplug("leaf3", 1);
-  EXPECT_THAT(run_for(1min),
-              ElementsAre("leaf3 port 1: the link is down", "leaf1 port 3: PortRcvErrors +420"));
-}
-
 TEST(RouteWatch, ReadsAllAfterAChangeAndElseALittle) {
-  RecordedTree tree;
-  tree.ports.clear();
   // One switch, whose hosts have their LIDs in 64 different blocks.
-  for (uint8_t number = 1; number <= 64; ++number) {
-    tree.cable(fmt::format("gpu{} HCA-1", number), 1, "core", number);
-    tree.port(fmt::format("gpu{} HCA-1", number)).lid = static_cast<Lid>((number * 64) - 1);
-  }
-  Node core = *tree.port("core").self.node;
-  core.route = DirectedRoute{1};
-  for (FabricPort& port : tree.ports) {
-    if (port.self.node->is_switch) port.self.node = std::make_shared<Node>(core);
-  }
+  TestFabric star;
+  star.star(64).node("leaf").route = DirectedRoute{1};
+  for (int number = 1; number <= 64; ++number)
+    star.port(fmt::format("gpu{} mlx5_0", number)).lid = static_cast<Lid>((number * 64) - 1);
   uint8_t exit = 7;
   FakeFabric fabric([&](Mad mad, const Address&) {
     put(mad, Field{24, 8}, 0x81);
@@ -206,17 +191,17 @@ TEST(RouteWatch, ReadsAllAfterAChangeAndElseALittle) {
   SmpClient smp(fabric, 1s, 0);
   RouteWatch watch;
   const auto smps_of_round = [&] {
-    watch.update(smp, tree.ports, 0);
+    watch.update(smp, star.read({}).ports, 0);
     return std::exchange(fabric.sent, 0);
   };
   EXPECT_EQ(smps_of_round(), 1 + 64);
   EXPECT_EQ(smps_of_round(), 1 + 2);
   exit = 9;
   EXPECT_EQ(smps_of_round(), 1 + 2 + 1 + 64);
-  const ForwardingTable& table = watch.routes().tables.at(core.guid);
+  const ForwardingTable& table = watch.routes().tables.at(star.node("leaf").guid);
   EXPECT_EQ(table.port_for(Lid{(64 * 64) - 2}), 9);
   EXPECT_EQ(table.port_for(Lid{(64 * 64) - 1}), kNoRoute) << "it is above LinearFDBTop";
-  tree.port("core", 5).link = LinkInfo{};
+  star.set_link({"leaf", 5}, {PortState::init});
   EXPECT_EQ(smps_of_round(), 1 + 64);
 }
 

@@ -1,0 +1,189 @@
+// The flags of sweep, route, cable, explain and forget-cable.
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+#include "cli/flags.hpp"
+#include "record/record_commands.hpp"
+
+namespace pmad {
+namespace {
+
+// The formats exclude each other.
+void add_formats(CLI::App& app, OutputFormat& into, const std::map<OutputFormat, std::string>& formats) {
+  constexpr auto kFlags = std::to_array<const char*>({"", "--json", "--csv", "--prometheus", "--html"});
+  std::vector<CLI::Option*> earlier;
+  for (const auto& [format, help] : formats) {
+    CLI::Option* flag =
+        app.add_flag_callback(kFlags.at(raw(format)), [&into, chosen = format] { into = chosen; }, help);
+    for (CLI::Option* other : earlier) flag->excludes(other);
+    earlier.push_back(flag);
+  }
+}
+
+void add_thresholds(CLI::App& app, std::string& into) {
+  add_file(app, "--threshold-file", into, "Counts that are no fault, as for ibqueryerrors");
+}
+
+// `live_only` are the flags that make no sense without a fabric.
+void add_round(CLI::App& app, SendOptions& send, RoundOptions& options,
+               const std::vector<const char*>& live_only) {
+  add_sending(app, send);
+  add_thresholds(app, options.threshold_file);
+  CLI::Option* from = add_file(app, "--from", options.from, "Read this saved sweep, in place of the fabric");
+  for (const char* flag : live_only) from->excludes(flag);
+}
+
+void add_sweep_reading(CLI::App& sweep, SweepOptions& options) {
+  add_repeating(sweep, options);
+  sweep.add_flag("--skip-sl", options.skip_sl, "Send on SL 0, without asking the subnet manager for the SLs");
+  add_file(sweep, "--load-cache", options.topology_cache,
+           "Expect the cables in this `ibnetdiscover --cache`");
+  add_file(sweep, "--since", options.since,
+           "Show only what is new since this saved sweep, or output of --json");
+  add_file(sweep, "--plan", options.plan,
+           "Hold the cables against this table, saved sweep or output of ibnetdiscover");
+  add_suppress(sweep, options.suppressed);
+  sweep.add_flag("--no-fec,!--fec", options.no_fec, "Do not read FEC's counters");
+  CLI::Option* check = sweep.add_flag(
+      "--check", options.check, "Exit with 4 if there is a fault; through pmad, ask for each host's verdict");
+  sweep
+      .add_option("--window", options.verdict_window,
+                  "The window of those verdicts, as `check --since` (default 15m)")
+      ->type_name("WHEN")
+      ->needs(check);
+  add_choice<std::optional<AgentChoice>>(
+      sweep, "--agent", options.agent, {{"pmad", AgentChoice::pmad}, {"standard", AgentChoice::standard}},
+      "Read hosts through pmad where there is one (default: only with --hosts)");
+  add_file(sweep, "--hosts", options.hosts, "Sweep the RoCE addresses, names and ranges in this file")
+      ->excludes("--load-cache")
+      ->excludes("--plan");
+  sweep.add_flag("--phy", options.phy, "Also judge every cable's bit error rates and optics")
+      ->excludes("--hosts");
+  sweep.add_flag("--no-phy", options.no_phy, "Ask no device for its physical layer, even for a faulty cable")
+      ->excludes("--phy");
+  add_vs_keys(sweep, options.vs_key_file);
+  sweep.add_flag("--clear-errors", options.clear_errors,
+                 "After the report, clear every port's error counters");
+}
+
+void add_sweep_outputs(CLI::App& sweep, SweepOptions& options) {
+  sweep.add_flag("-a,--all", options.all, "List every cable and every note");
+  add_formats(sweep, options.format,
+              {{OutputFormat::json, "Print JSON"},
+               {OutputFormat::csv, "Print CSV; with --all, a plan of the fabric as it is"},
+               {OutputFormat::prometheus, "Print Prometheus text"},
+               {OutputFormat::html, "Print one page, with the findings and a map"}});
+  add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
+  CLI::Option* save =
+      add_file(sweep, "--save", options.save, "Also write all that was read to this file, for --from");
+  sweep.add_flag("--anonymize", options.anonymize, "Replace names, GUIDs and serial numbers in that file")
+      ->needs(save);
+  CLI::Option* record =
+      add_file(sweep, "--record", options.record, "Keep the fabric's history in this file, and judge by it")
+          ->excludes("--since")
+          ->excludes("--hosts")
+          ->excludes("--clear-errors");
+  add_number<uint32_t>(sweep, "--record-days", options.record_days, 1, 3650,
+                       "How long history is kept (default 90)")
+      ->needs(record);
+  add_number<uint32_t>(sweep, "--record-size", options.record_megabytes, 1, 1'000'000,
+                       "The record's greatest size in MB (default 2000)")
+      ->needs(record);
+}
+
+void add_sweep(CommandLine& line) {
+  auto [sweep, options] = line.add("sweep", "Find the subnet's bad cables", sweep_command);
+  add_sweep_reading(sweep, options);
+  add_sweep_outputs(sweep, options);
+  add_round(sweep, line.send, options,
+            {"--interval", "--count", "--load-cache", "--agent", "--window", "--hosts", "--clear-errors",
+             "--record"});
+  add_examples(sweep, {"", "--save good.sweep", "--since good.sweep --check", "-i 10 -c 2",
+                       "--agent pmad --check --window 2h", "--hosts roce-hosts", "--plan cables.csv --check",
+                       "--html --output fabric.html", "--from good.sweep --all",
+                       "-s PortRcvSwitchRelayErrors --clear-errors"});
+}
+
+void add_record_file(CLI::App& app, std::string& into) {
+  add_file(app, "--record", into, "The record to read (default: that of pmad-sweep.service)");
+}
+
+CLI::Option* add_node_and_port(CLI::App& app, RecordOptions& options, const std::string& help) {
+  CLI::Option* node = add_text(app, "NODE", options.node, "", help);
+  add_number<uint8_t>(app, "PORT", options.port, 0, 254, "Its port number");
+  add_record_file(app, options.record);
+  add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
+  return node;
+}
+
+void add_explain(CommandLine& line) {
+  auto [explain, options] =
+      line.add("explain", "Say from the fabric's record whether it was the network", explain_command);
+  CLI::Option* node =
+      add_node_and_port(explain, options, "Tell the story of one cable, at this name, LID or GUID");
+  CLI::Option* hosts =
+      add_text(explain, "-w,--nodelist", options.hosts, "HOSTS", "The links that these hosts may use")
+          ->excludes(node);
+  add_text(explain, "-j,--job", options.job, "ID", "The hosts and times of this Slurm job, from sacct")
+      ->excludes(node)
+      ->excludes(hosts);
+  add_text(explain, "--since", options.since, "WHEN",
+           "A span such as 2h or 7d, @EPOCH, or ISO 8601 (default: 1h with -w, and else 7d, or all for one "
+           "cable)");
+  add_text(explain, "--until", options.until, "WHEN", "The same for the end (default: now)");
+  add_thresholds(explain, options.threshold_file);
+  explain.add_flag("-a,--all", options.all, "List every note");
+  add_formats(explain, options.format,
+              {{OutputFormat::json, "Print JSON"},
+               {OutputFormat::html, "Print one page, with a time line and a map"}});
+  add_examples(
+      explain,
+      {"--job 4711", "-w 'gpu[001-064]' --since '2026-03-01 02:00' --until '2026-03-01 03:15'", "--since 30d",
+       "leaf3 21"},
+      "Exits 0 for no fault, 4 for a fault, and 3 if part of the time or of the hosts was not recorded.");
+}
+
+void add_route_command(CommandLine& line) {
+  auto [route, options] = line.add("route", "Show the path each way between two nodes", route_command);
+  route.add_option("A", options.a, "A host, or a node's name, LID or GUID")->type_name("")->required();
+  route.add_option("B", options.b, "The other end")->type_name("")->required();
+  add_text(route, "--at", options.at, "WHEN", "From the record, as it was then (default: the live fabric)");
+  add_record_file(route, options.record);
+  add_round(route, line.send, options, {"--at", "--record"});
+  add_formats(route, options.format, {{OutputFormat::json, "Print JSON"}});
+  add_examples(route, {"gpu001 gpu064", "--at '2026-03-01 03:09' 'gpu001 mlx5_2' 412"});
+}
+
+void add_cable(CommandLine& line) {
+  auto [cable, options] =
+      line.add("cable", "Show a cable's serial number, optics and bit error rates", cable_command);
+  CLI::Option* target =
+      add_target_text(cable, options.target, options.port, "A LID, a GUID, a GID or a node's name");
+  cable.add_flag("-G,--Guid")->description("TARGET is a port GUID")->needs(target);
+  add_number<uint8_t>(cable, "PORT", options.port, 1, 254, "Its port number, which a switch needs");
+  add_seconds(cable, "-i,--interval", options.interval_s,
+              "Read twice, and give the rates of the time between");
+  add_vs_keys(cable, options.vs_key_file);
+  add_round(cable, line.send, options, {"--interval"});
+  cable.remove_option(cable.get_option("--qp"));
+  add_formats(cable, options.format, {{OutputFormat::json, "Print JSON"}});
+  add_examples(cable, {"", "leaf-7 12", "-i 600 --json node042"});
+}
+
+}  // namespace
+
+void add_fabric_commands(CommandLine& line) {
+  add_sweep(line);
+  add_explain(line);
+  add_route_command(line);
+  auto [forget, options] = line.add(
+      "forget-cable", "Make the recorder forget a cable that was removed on purpose", forget_cable_command);
+  add_node_and_port(forget, options, "A name, LID or GUID; without PORT, all its dead cables")->required();
+  add_examples(forget, {"leaf3 21", "gpu017"});
+  add_cable(line);
+}
+
+}  // namespace pmad

@@ -1,0 +1,28 @@
+// What can be swept: an InfiniBand subnet, a list of RoCE hosts, or a saved sweep.
+#pragma once
+
+#include <memory>
+#include <string>
+#include "fabric/fabric_commands.hpp"
+#include "subnet/port_counters.hpp"
+#include "sweep/sweep.hpp"
+
+namespace pmad {
+
+struct SubnetOptions {
+  ReadingOptions reading;
+  bool skip_sl = false;
+};
+
+// The subnet, unless the options name a saved sweep.
+std::unique_ptr<Source> open_source(const RoundOptions& options, SubnetOptions subnet, Instant now);
+std::unique_ptr<Source> open_host_list(const SendOptions& options, const std::string& file,
+                                       ReadingOptions reading);
+
+// With the site's name map and thresholds.
+SweepSettings settings_from(const RoundOptions& options);
+
+// How to ask a pmad for its host's verdict on --window. Empty unless --check goes through pmad.
+AskForVerdict verdict_question(const SweepOptions& options, const Thresholds& thresholds);
+
+}  // namespace pmad

@@ -1,0 +1,273 @@
+#include "assess/assess.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <tuple>
+#include "assess/events.hpp"
+#include "assess/latest_round.hpp"
+#include "assess/layout_history.hpp"
+#include "assess/patterns.hpp"
+#include "assess/wiring.hpp"
+
+namespace pmad {
+namespace {
+
+// A fault that lasts outranks any number that have ended. Then come the most, and then the latest.
+auto replacement_rank(const Subject& subject) {
+  const bool has_faults = !subject.faults.empty();
+  return std::tuple(has_faults && subject.faults.back().lasts, subject.faults.size(),
+                    has_faults ? subject.faults.back().when.until : WallTime());
+}
+
+WallTime first_fault(const Subject& subject) {
+  return subject.faults.empty() ? WallTime::max() : subject.faults.front().when.since;
+}
+
+class Assessment {
+ public:
+  Assessment(Timeline& timeline, const Question& question)
+      : timeline_(timeline),
+        question_(question),
+        window_(question.window),
+        past_(question.is_present ? nullptr
+                                  : std::make_shared<FabricSnapshot>(timeline.snapshot_at(
+                                        std::max(window_.until, timeline.first_round())))),
+        plan_(timeline.plan_at(window_.until)),
+        report_(empty_report()),
+        links_(timeline, question, report_) {}
+
+  Report run() {
+    std::vector<Cable> cables = cables_in(timeline_, window_);
+    std::erase_if(cables, [&](const Cable& cable) {
+      return !links_.depends_on_routes(cable.near, cable.far) && !includes(cable.near, cable.far);
+    });
+    const bool are_few = report_.scope == ScopeKind::cable || report_.scope == ScopeKind::paths;
+    const PortCounts counts =
+        timeline_.counts(around(window_), are_few ? ends_of_all(cables) : std::vector<PortRef>());
+
+    std::vector<Found> found = judge_cables(cables, counts, question_);
+    layout_ = layout_history(
+        timeline_, window_, question_.is_present ? std::set<PortRef>() : faulty_ends(found), report_.name_of);
+    add_layout_faults(found, layout_, window_);
+    std::erase_if(found, [&](const Found& one) { return !belongs_in_report(one); });
+    add_cabling_notes(found);
+    report_.subjects =
+        gather(std::move(found), question_.is_present ? Millis::max() : kLookBack, window_.until);
+
+    keep_to_scope();
+    if (!question_.is_present) add_history(cables, counts);
+    for (Subject& subject : report_.subjects) add_names(subject);
+    order_subjects();
+    return std::move(report_);
+  }
+
+ private:
+  Report empty_report() const {
+    const auto& planned = plan_->cables();
+    Report report{
+        .scope = question_.scope.kind,
+        .window = window_,
+        .is_present = question_.is_present,
+        .has_plan = std::ranges::count(planned, ExpectedCable::Origin::plan, &ExpectedCable::origin) > 0,
+        .first_round = timeline_.first_round(),
+        .zone = question_.zone,
+        .snapshot = past_ ? past_ : timeline_.latest,
+        .previous = past_ ? nullptr : timeline_.previous,
+        .baseline = timeline_.baseline};
+    report.name_of = PortNames(report.snapshot->ports);
+    return report;
+  }
+
+  // One cable's story has all that was at its port.
+  bool includes(const PortRef& near, const std::optional<PortRef>& far) const {
+    if (const Port* asked = report_.asked_port) return near == asked->self || far == asked->self;
+    return links_.includes(near) && (!far || links_.includes(*far) || !timeline_.ports.contains(*far));
+  }
+
+  static std::vector<PortRef> ends_of_all(const std::vector<Cable>& cables) {
+    std::vector<PortRef> ends;
+    for (const Cable& cable : cables) ends.insert(ends.end(), {cable.near, cable.far.value_or(cable.near)});
+    return ends;
+  }
+
+  static std::set<PortRef> faulty_ends(const std::vector<Found>& found) {
+    std::set<PortRef> ends;
+    for (const auto& [subject, finding] : found) {
+      if (finding.is_fault()) ends.insert({subject.near, subject.far.value_or(subject.near)});
+    }
+    return ends;
+  }
+
+  std::vector<Found> judge_cables(const std::vector<Cable>& cables, const PortCounts& counts,
+                                  const Question& question) {
+    std::vector<Found> found;
+    for (const Cable& cable : cables) {
+      std::vector<Finding> findings = judge_cable(timeline_, cable, counts, question);
+      if (question.is_present) add_latest_round(findings, timeline_, cable);
+      for (Finding& finding : findings)
+        found.push_back(Found::on_cable(cable.near, cable.far, std::move(finding)));
+    }
+    return found;
+  }
+
+  bool belongs_in_report(const Found& found) const {
+    const Finding& finding = found.finding;
+    // The past has congestion as events. A sweep lists the ports that it could not read apart.
+    if (!question_.is_present) return finding.kind != "congested"_kind || finding.is_fault();
+    if (finding.kind == "unread"_kind && report_.scope == ScopeKind::fabric) return false;
+    if (!finding.period || finding.lasts) return true;
+    const WallTime since = finding.period->since;
+    const auto is_forgotten = [&](const PortRef& end) {
+      return timeline_.ports.contains(end) && since <= timeline_.ports.at(end).forgotten;
+    };
+    if (std::ranges::any_of(ends_of(found.subject), is_forgotten)) return false;
+    return !finding.has_ended() ||
+           (finding.is_fault() && !(timeline_.baseline && since < timeline_.first_round()));
+  }
+
+  // These say how the fabric is built, and so are of the window's end alone.
+  void add_cabling_notes(std::vector<Found>& found) const {
+    const Ports& ports = report_.snapshot->ports;
+    const auto add = [&](std::vector<Found> more) { std::ranges::move(more, std::back_inserter(found)); };
+    if (report_.has_plan) add(unplanned_cables(ports, *plan_));
+    if (report_.baseline) add(compare_with_baseline(ports, report_.baseline->ports, report_.name_of));
+    if (!report_.has_plan && !report_.baseline) add(compare_with_pattern(ports, report_.name_of));
+  }
+
+  // A link between switches counts for a fault only if the hosts could use it at that time.
+  void keep_to_scope() {
+    std::vector<WallTime> moments;
+    for (const Subject& subject : report_.subjects) {
+      if (!subject.outage && !links_.depends_on_routes(subject.near, subject.far)) continue;
+      for (const Incident& incident : subject.faults)
+        moments.insert(moments.end(), {incident.when.since, incident.when.until});
+    }
+    links_.follow_routes(std::move(moments));
+    for (Subject& subject : report_.subjects) {
+      const std::vector<PortRef> ends = ends_of(subject);
+      const bool is_in_scope =
+          subject.outage ? std::ranges::any_of(ends, [&](const PortRef& end) { return links_.includes(end); })
+                         : includes(subject.near, subject.far);
+      if (!is_in_scope || (subject.kind == Subject::Kind::node && report_.scope != ScopeKind::fabric))
+        subject = {};
+      if (report_.scope != ScopeKind::hosts) continue;
+      subject.use = links_.use_of(ends);
+      for (Incident& incident : subject.faults) incident.use = links_.use_of(ends, incident.when);
+      std::erase_if(subject.faults, [](const Incident& incident) { return !incident.use; });
+    }
+    std::erase_if(report_.subjects,
+                  [](const Subject& subject) { return subject.faults.empty() && subject.notes.empty(); });
+  }
+
+  void add_history(const std::vector<Cable>& cables, const PortCounts& counts) {
+    for (const Cable& cable : cables) {
+      if (cable.far && includes(cable.near, cable.far)) report_.links.push_back(cable.near);
+    }
+    report_.gaps = timeline_.gaps_in(window_);
+    if (report_.scope == ScopeKind::paths) {
+      // Paths are of one moment, and the round before it speaks for them.
+      std::erase_if(report_.gaps, [&](Period gap) {
+        return gap.until < window_.until || gap.length() < timeline_.longest_gap;
+      });
+      return;
+    }
+    number_incidents();
+    report_.events = events_in(timeline_, question_, links_, counts, report_.asked_port);
+    for (Port& port : past_->ports) {
+      if (!port.error.empty() || (report_.scope == ScopeKind::cable && !links_.includes(port.self))) continue;
+      port.counters.present = kErrorGroup;
+      if (!counts.contains(port.self)) continue;
+      for (const CounterFacts& facts : counts.at(port.self).counters) {
+        if (const auto counter = find_counter(facts.name))
+          port.counters.set(*counter, sum_in(facts.rises, window_).possible);
+      }
+    }
+  }
+
+  // Judges the faulty subjects again, over the 30 days before.
+  void number_incidents() {
+    Question longer = question_;
+    longer.window.since -= kRecurrenceWindow;
+    std::map<SubjectKey, Subject*> faulty;
+    std::vector<Found> found;
+    for (Subject& subject : report_.subjects) {
+      if (subject.faults.empty()) continue;
+      faulty[key_of(subject)] = &subject;
+      for (Incident& incident : subject.faults) incident.ordinal = 1;
+      if (!subject.is_cable()) continue;
+      const std::vector<Cable> cable{{subject.near, subject.far}};
+      std::ranges::move(
+          judge_cables(cable, timeline_.counts(around(longer.window), ends_of_all(cable)), longer),
+          std::back_inserter(found));
+    }
+    add_layout_faults(found, layout_, longer.window);
+    for (const Subject& earlier : gather(std::move(found), kLookBack, window_.until)) {
+      if (!faulty.contains(key_of(earlier))) continue;
+      for (Incident& incident : faulty.at(key_of(earlier))->faults) {
+        const WallTime end = std::min(incident.when.until, window_.until);
+        incident.ordinal += std::ranges::count_if(earlier.faults, [&](const Incident& other) {
+          return other.when.until > end - kRecurrenceWindow && other.when.until < incident.when.since;
+        });
+      }
+    }
+  }
+
+  void name_findings(std::vector<Finding>& findings, const std::string& near, const std::string& far) const {
+    for (Finding& finding : findings) {
+      if (finding.port.empty()) finding.port = finding.side == Side::near ? near : far;
+      finding.far_end = finding.side == Side::near ? far : near;
+    }
+  }
+
+  void add_names(Subject& subject) const {
+    const WallTime time =
+        subject.faults.empty() ? window_.until : std::min(subject.faults.back().when.until, window_.until);
+    // A node that does not answer is taken to be the one that the plan has there.
+    const ExpectedCable* planned =
+        subject.is_cable() && !subject.far ? plan_->cable_at(subject.near) : nullptr;
+    if (planned != nullptr && subject.worst().kind == "silent"_kind)
+      subject.far = planned->other_than(subject.near);
+    subject.near = timeline_.port_at(subject.near, time);
+    if (subject.far) subject.far = timeline_.port_at(*subject.far, time);
+
+    const PortNames& name_of = report_.name_of;
+    const std::string near = subject.outage ? subject.outage->name : name_of(subject.near);
+    const std::string far = subject.far ? name_of(*subject.far) : "";
+    name_findings(subject.notes, near, far);
+    for (Incident& incident : subject.faults) name_findings(incident.findings, near, far);
+    if (!subject.outage) return;
+    auto outage = std::make_shared<Outage>(*subject.outage);
+    for (const auto& [first, second] : outage->links)
+      name_findings(outage->effects[first], name_of(first), name_of(second));
+    subject.outage = outage;
+  }
+
+  void order_subjects() {
+    std::ranges::stable_sort(report_.subjects, {}, &Subject::near);
+    std::ranges::stable_sort(report_.subjects, is_worse, &Subject::worst);
+    if (question_.is_present) return;
+    if (report_.scope == ScopeKind::fabric) {
+      std::ranges::stable_sort(report_.subjects, std::greater(), replacement_rank);
+    } else {
+      std::ranges::stable_sort(report_.subjects, {}, first_fault);
+    }
+  }
+
+  Timeline& timeline_;
+  const Question& question_;
+  const Period window_;
+  const std::shared_ptr<FabricSnapshot> past_;  // null for the present
+  const ExpectationsPtr plan_;
+  Report report_;
+  ScopedLinks links_;
+  std::vector<LayoutFault> layout_;
+};
+
+}  // namespace
+
+Report assess(Timeline& timeline, const Question& question) { return Assessment(timeline, question).run(); }
+
+}  // namespace pmad

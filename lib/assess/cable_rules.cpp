@@ -1,0 +1,287 @@
+#include "assess/cable_rules.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include "judge/judge.hpp"
+
+namespace pmad {
+namespace {
+
+// A count that may be this far outside the window is still told as inside it.
+constexpr Millis kRoughly = 1min;
+
+// A counter's rises follow each other, so both their starts and their ends are in order.
+std::span<const Rise> rises_overlapping(const CounterFacts& counter, Period period) {
+  const auto first = std::ranges::upper_bound(counter.rises, period.since, {}, &Rise::last);
+  return {first, std::ranges::upper_bound(first, counter.rises.end(), period.until, {}, &Rise::first)};
+}
+
+// One end's timeline, as far as it is about this cable.
+struct End {
+  Side side{};
+  const PortRef& port;
+  const std::optional<PortRef> peer;
+  const PortTimeline& past;
+  EndFacts counts;
+
+  // By the round that read the port at that time.
+  bool had_this_cable(WallTime time) const {
+    const auto next =
+        std::ranges::lower_bound(past.links, time, {}, [](const auto& one) { return one.when.since; });
+    return !past.links.empty() && (next == past.links.begin() ? next : std::prev(next))->value.peer == peer;
+  }
+
+  // An end that was read again later has said what it counted meanwhile. One whose link is down counts
+  // nothing.
+  bool counts_link_downs(Period period) const {
+    const auto held = held_in(past.links, period);
+    const auto cannot_count = [](const auto& one) {
+      return one.value.is_read && !one.value.counts_link_downs;
+    };
+    if (held.empty() || std::ranges::any_of(held, cannot_count)) return false;
+    const auto read = std::find_if(&held.back(), std::to_address(past.links.end()),
+                                   [](const auto& one) { return one.value.is_read; });
+    return read != std::to_address(past.links.end()) ? read->value.counts_link_downs
+                                                     : past.links.back().value.state == LinkState::down;
+  }
+
+  EndFacts facts_in(Period period) const {
+    EndFacts facts{.counts_link_downs = counts_link_downs(period), .bits_received = counts.bits_received};
+    for (const CounterFacts& counter : counts.counters) {
+      const auto rises = rises_overlapping(counter, around(period));
+      facts.counters.push_back({counter.name, {rises.begin(), rises.end()}, counter.undated});
+    }
+    std::ranges::copy_if(past.restarts, std::back_inserter(facts.restarts),
+                         [&](Period restart) { return overlap(restart, around(period)); });
+    const SeenLink* status = value_at(past.links, period.until);
+    if (status == nullptr || status->peer != peer) return facts;
+    for (const std::string_view name : names_of(status->saturated))
+      facts.find_or_add(name).is_saturated = true;
+    if (status->is_fec_saturated) facts.find_or_add(kUncorrectableBlocks).is_saturated = true;
+    return facts;
+  }
+};
+
+class CableJudge {
+ public:
+  CableJudge(Timeline& timeline, const Cable& cable, const PortCounts& counts, const Question& question)
+      : timeline_(timeline), cable_(cable), question_(question) {
+    add_end(Side::near, cable.near, cable.far, counts);
+    if (cable.far) add_end(Side::far, *cable.far, cable.near, counts);
+  }
+
+  std::vector<Finding> run() {
+    for (const End& end : ends_) {
+      judge_statuses(end);
+      judge_modules(end);
+    }
+    std::erase_if(found_, [&](const Finding& state) {
+      return state.period && !overlap(*state.period, question_.window);
+    });
+    for (Finding& finding : judge_counts(question_.window)) add_count(std::move(finding));
+    return std::move(found_);
+  }
+
+ private:
+  void add_end(Side side, const PortRef& port, const std::optional<PortRef>& peer, const PortCounts& counts) {
+    static const PortTimeline kNone;
+    const auto past = timeline_.ports.find(port);
+    End& end =
+        ends_.emplace_back(End{side, port, peer, past != timeline_.ports.end() ? past->second : kNone});
+    if (const auto counted = counts.find(port); counted != counts.end()) end.counts = counted->second;
+    for (CounterFacts& counter : end.counts.counters) {
+      std::erase_if(counter.rises, [&](const Rise& rise) { return !end.had_this_cable(rise.last); });
+      if (!question_.is_present || !end.had_this_cable(question_.window.until)) counter.undated = 0;
+    }
+  }
+
+  std::vector<Finding> judge_counts(Period period) const {
+    LinkFacts link{.window = period, .takes_whole_rises = true, .near = ends_.front().facts_in(period)};
+    if (ends_.size() > 1 && !ends_.back().past.links.empty()) {
+      link.far = ends_.back().facts_in(period);
+    } else if (!cable_.near.node->is_listed()) {
+      // A cable that is gone counts nothing. Of a node that is silent, nothing is known.
+      link.far = EndFacts{.counts_link_downs =
+                              timeline_.link_at(cable_.near, period.until).state == LinkState::down};
+    }
+    return judge_link(link, question_.thresholds);
+  }
+
+  std::span<const Rise> rises_behind(const Finding& finding) const {
+    const CounterFacts* counter = ends_.at(raw(finding.side)).counts.find(finding.counter);
+    if (counter == nullptr || !finding.count || finding.dating == Dating::undated) return {};
+    return rises_overlapping(*counter, question_.window);
+  }
+
+  std::optional<Finding> same_fault_in(const Finding& fault, Period period) const {
+    for (Finding& other : judge_counts(period)) {
+      other.period = period;
+      if (other.is_fault() && other.dating != Dating::undated && is_about_the_same(fault, other))
+        return other;
+    }
+    return std::nullopt;
+  }
+
+  // Each rise is judged in its own round, so a fault is dated by the counts that made it.
+  void add_count(Finding finding) {
+    const auto rises = rises_behind(finding);
+    if (rises.empty()) return found_.push_back(std::move(finding));
+    const Period all{rises.front().period().since, rises.back().last};
+    std::vector<Finding> parts;
+    for (const Rise& rise : finding.is_fault() ? rises : rises.first(0)) {
+      if (auto part = same_fault_in(finding, rise.period())) parts.push_back(std::move(*part));
+    }
+    const std::vector<Incident> incidents =
+        incidents_of(std::move(parts), question_.is_present ? Millis::max() : kLookBack, {});
+    // A threshold is for the sum of the window, which no single round need pass.
+    if (incidents.empty() ||
+        (incidents.size() == 1 && threshold_for(finding.counter, question_.thresholds))) {
+      finding.period = all;
+      const Period window = question_.window;
+      const bool sticks_out = all.since < window.since - kRoughly || all.until > window.until + kRoughly;
+      if (sticks_out && !finding.is_fault() && !question_.is_present)
+        finding.dating = Dating::perhaps_earlier;
+      return found_.push_back(std::move(finding));
+    }
+    for (const Incident& incident : incidents)
+      found_.push_back(same_fault_in(finding, incident.when).value_or(incident.findings.front()));
+  }
+
+  // Against a baseline, a link that is as it was counts only if the plan has it.
+  LinkFacts state_facts(const End& end, const SeenLink& status) const {
+    LinkFacts link{.state = status.state,
+                   .rate = status.rate,
+                   .expected = status.expected,
+                   .enabled_lanes = status.enabled_lanes};
+    const Port* old = timeline_.baseline ? find_port(timeline_.baseline->ports, end.port) : nullptr;
+    if (old == nullptr || !old->link || LinkState{raw(old->link->state)} != status.state ||
+        old->link->rate != status.rate)
+      return link;
+    if (timeline_.plan_at(question_.window.until)->cable_at(end.port) == nullptr) return {};
+    link.enabled_lanes = 0;
+    std::erase_if(link.expected,
+                  [](const ExpectedRate& rate) { return rate.source != ExpectedRate::Source::planned; });
+    return link;
+  }
+
+  std::vector<Finding> judge_status(const End& end, const SeenLink& status) const {
+    std::vector<Finding> findings;
+    if (status.peer && status.state != LinkState::missing)
+      findings = judge_link(state_facts(end, status), {});
+    if (status.unexplored != Unexplored::no)
+      findings.push_back({.kind = "silent"_kind,
+                          .side = end.side,
+                          .detail = std::string(kUnexploredTexts[raw(status.unexplored)])});
+    if (!status.is_read && status.state != LinkState::down && (status.peer || status.is_up()))
+      findings.push_back(
+          {.kind = "unread"_kind, .side = end.side, .detail = "not read for part of the time"});
+    return findings;
+  }
+
+  // A restart takes a host's link down, and a corrected plan takes back what it said of a rate.
+  bool is_excused(const Finding& ended, Period held, const SeenLink& next) const {
+    if (ended.expected)
+      return ended.expected->source == ExpectedRate::Source::planned && next.rate == ended.rate;
+    return std::ranges::any_of(ends_,
+                               [&](const End& end) { return host_restarted_in(timeline_, end.port, held); });
+  }
+
+  void judge_statuses(const End& end) {
+    const auto& links = end.past.links;
+    for (auto change = links.begin(); change != links.end(); ++change) {
+      if (change->value.peer != end.peer) continue;
+      const bool lasts = change + 1 == links.end();
+      const Period held{change->when.since, lasts ? timeline_.last_round() : (change + 1)->when.until};
+      for (Finding& finding : judge_status(end, change->value)) {
+        if (lasts || !is_excused(finding, held, (change + 1)->value))
+          add_state(std::move(finding), held, lasts);
+      }
+    }
+  }
+
+  // A state that goes on unchanged stays one finding.
+  void add_state(Finding state, Period held, bool lasts) {
+    for (Finding& earlier : std::views::reverse(found_) | std::views::take(4)) {
+      state.period = earlier.period;
+      state.lasts = earlier.lasts;
+      if (state != earlier || !earlier.period || !overlap(*earlier.period, held)) continue;
+      earlier.period = hull_of(*earlier.period, held);
+      earlier.lasts |= lasts;
+      return;
+    }
+    state.period = held;
+    state.lasts = lasts;
+    found_.push_back(std::move(state));
+  }
+
+  // A gauge holds until the next reading, and bit errors came before their own. What the firmware has counted
+  // since its last clear is in no window, and is judged only until there is something newer.
+  void judge_modules(const End& end) {
+    const auto& modules = end.past.modules;
+    for (auto change = modules.begin(); change != modules.end(); ++change) {
+      const bool is_last = change + 1 == modules.end();
+      for (const Measurement& measurement : change->value.measurements) {
+        auto finding = end.had_this_cable(change->when.until) ? judge_measurement(measurement) : std::nullopt;
+        if (!finding || (measurement.is_undated && !(question_.is_present && is_last))) continue;
+        finding->side = end.side;
+        finding->lasts = is_last && !measurement.is_undated;
+        if (!measurement.is_undated) finding->period = change->when;
+        if (finding->period && finding->row().is_state)
+          finding->period->until = is_last ? timeline_.last_round() : (change + 1)->when.until;
+        found_.push_back(std::move(*finding));
+      }
+    }
+  }
+
+  Timeline& timeline_;
+  const Cable& cable_;
+  const Question& question_;
+  std::vector<End> ends_;  // by Side
+  std::vector<Finding> found_;
+};
+
+}  // namespace
+
+std::vector<Cable> cables_in(const Timeline& timeline, Period period) {
+  const auto leads_to = [&](const PortRef& port, const std::optional<PortRef>& peer) {
+    const auto past = timeline.ports.find(port);
+    return past != timeline.ports.end() &&
+           std::ranges::any_of(held_in(past->second.links, period),
+                               [&](const auto& one) { return one.value.peer == peer; });
+  };
+  const auto speaks_for_link = [&](const PortRef& end) {
+    return std::pair(timeline.link_at(end, period.until).is_reached, end.node->is_switch());
+  };
+  std::vector<Cable> cables;
+  cables.reserve(timeline.ports.size());
+  for (const auto& [port, past] : timeline.ports) {
+    std::set<std::optional<PortRef>> peers;
+    for (const auto& [when, status] : held_in(past.links, period)) {
+      const std::optional<PortRef>& peer = status.peer;
+      if (status == SeenLink{} || !peers.insert(peer).second ||
+          (peer && *peer < port && leads_to(*peer, port)))
+        continue;
+      const bool is_turned = peer && speaks_for_link(*peer) > speaks_for_link(port);
+      cables.push_back(is_turned ? Cable{*peer, port} : Cable{port, peer});
+    }
+  }
+  return cables;
+}
+
+bool host_restarted_in(const Timeline& timeline, const PortRef& port, Period period) {
+  const auto past = timeline.ports.find(port);
+  return !port.node->is_switch() && past != timeline.ports.end() &&
+         std::ranges::any_of(past->second.restarts, [&](Period restart) { return overlap(restart, period); });
+}
+
+std::vector<Finding> judge_cable(Timeline& timeline, const Cable& cable, const PortCounts& counts,
+                                 const Question& question) {
+  return CableJudge(timeline, cable, counts, question).run();
+}
+
+}  // namespace pmad

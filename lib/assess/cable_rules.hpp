@@ -1,0 +1,35 @@
+// One cable's past, put to the judge.
+#pragma once
+
+#include <optional>
+#include <vector>
+#include "assess/assess.hpp"
+#include "assess/found.hpp"
+
+namespace pmad {
+
+// The judge looks this far back from a count.
+inline constexpr Millis kLookBack = 1h;
+
+// Two ports that were cabled to each other, or a port without a known far end. What a port showed while it
+// led elsewhere belongs to another cable.
+struct Cable {
+  PortRef near;  // the end that discovery reached, and of two such ends the switch
+  std::optional<PortRef> far;
+};
+
+// Those that were there in some part of the period.
+std::vector<Cable> cables_in(const Timeline& timeline, Period period);
+
+// The counts that bear on a period. One end of a link may count in the round after the other.
+inline Period around(Period period) { return {period.since - kLookBack, period.until + 1min}; }
+
+// Whether an adapter at this port started anew in the period. A link that was down for that is no fault.
+bool host_restarted_in(const Timeline& timeline, const PortRef& port, Period period);
+
+// What a round saw belongs to the window if the time since the round before overlaps it. `counts` must hold
+// what is around the window.
+std::vector<Finding> judge_cable(Timeline& timeline, const Cable& cable, const PortCounts& counts,
+                                 const Question& question);
+
+}  // namespace pmad

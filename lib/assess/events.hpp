@@ -1,0 +1,13 @@
+// Restarts, reroutes, congestion and the like, as far as they concern the links of a question.
+#pragma once
+
+#include <vector>
+#include "assess/scoped_links.hpp"
+
+namespace pmad {
+
+// Oldest first. `asked` is the port of a question about one cable, and else null.
+std::vector<FabricEvent> events_in(Timeline& timeline, const Question& question, const ScopedLinks& links,
+                                   const PortCounts& counts, const Port* asked);
+
+}  // namespace pmad

@@ -1,0 +1,111 @@
+#include "assess/found.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace pmad {
+namespace {
+
+// A later finding replaces an earlier one about the same thing, and takes over its time if the two meet.
+void merge_finding(std::vector<Finding>& into, Finding finding) {
+  const auto same =
+      std::ranges::find_if(into, [&](const Finding& other) { return is_about_the_same(finding, other); });
+  if (same == into.end()) return into.push_back(std::move(finding));
+  if (same->period && finding.period && overlap(*same->period, *finding.period))
+    finding.period = hull_of(*same->period, *finding.period);
+  *same = std::move(finding);
+}
+
+Period period_or_now(const Finding& finding, WallTime now) {
+  return finding.period.value_or(Period{now - 1ms, now});
+}
+
+// The order in which they replace each other.
+auto lateness(const Finding& finding, WallTime now) {
+  return std::pair(finding.lasts, period_or_now(finding, now).until);
+}
+
+std::vector<Finding> merged(std::vector<Finding> findings, WallTime now) {
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) { return lateness(finding, now); });
+  std::vector<Finding> left;
+  for (Finding& finding : findings) merge_finding(left, std::move(finding));
+  std::ranges::stable_sort(left, is_worse);
+  return left;
+}
+
+void turn_round(Subject& subject) {
+  if (!subject.far) return;
+  std::swap(subject.near, *subject.far);
+  for (Finding& note : subject.notes) note.side = opposite(note.side);
+  for (Incident& incident : subject.faults) {
+    for (Finding& finding : incident.findings) finding.side = opposite(finding.side);
+  }
+}
+
+Subject subject_of(std::vector<Found> found, Millis quiet, WallTime now) {
+  Subject subject =
+      std::ranges::max_element(found, {}, [&](const Found& one) {
+        return std::tuple(one.subject.belongs.has_value(), one.finding.severity, lateness(one.finding, now));
+      })->subject;
+  std::vector<Finding> faults;
+  for (auto& [about, finding] : found) {
+    if (subject.is_cable() && about.near != subject.near) finding.side = opposite(finding.side);
+    (finding.is_fault() ? faults : subject.notes).push_back(std::move(finding));
+  }
+  subject.faults = incidents_of(std::move(faults), quiet, now);
+  subject.notes = merged(std::move(subject.notes), now);
+  if (subject.worst().kind != "miswired"_kind) subject.belongs.reset();
+  if (subject.worst().side == Side::far) turn_round(subject);
+  return subject;
+}
+
+}  // namespace
+
+SubjectKey key_of(const Subject& subject) {
+  if (!subject.is_cable()) return {subject.kind, subject.near.whole_node(), std::nullopt};
+  if (subject.far && *subject.far < subject.near) return {subject.kind, *subject.far, subject.near};
+  return {subject.kind, subject.near, subject.far};
+}
+
+std::vector<PortRef> ends_of(const Subject& subject) {
+  std::vector ends{subject.near};
+  if (subject.far) ends.push_back(*subject.far);
+  if (!subject.outage) return ends;
+  for (const auto& link : subject.outage->links) ends.insert(ends.end(), link.begin(), link.end());
+  return ends;
+}
+
+bool is_about_the_same(const Finding& a, const Finding& b) {
+  const bool is_of_the_link =
+      a.host_text.empty() && (a.kind == "link_down"_kind || a.kind == "not_active"_kind ||
+                              a.kind == "rate"_kind || a.kind == "unread"_kind);
+  return a.kind == b.kind && a.counter == b.counter && a.port == b.port && a.host_text == b.host_text &&
+         (a.side == b.side || is_of_the_link);
+}
+
+std::vector<Incident> incidents_of(std::vector<Finding> faults, Millis quiet, WallTime now) {
+  std::ranges::stable_sort(faults, {}, [&](const Finding& fault) { return period_or_now(fault, now).since; });
+  std::vector<Incident> incidents;
+  for (Finding& fault : faults) {
+    const Period when = period_or_now(fault, now);
+    if (incidents.empty() || when.since - incidents.back().when.until > quiet) incidents.push_back({when});
+    Incident& incident = incidents.back();
+    incident.when = hull_of(incident.when, when);
+    incident.lasts |= fault.lasts;
+    incident.findings.push_back(std::move(fault));
+  }
+  for (Incident& incident : incidents) incident.findings = merged(std::move(incident.findings), now);
+  return incidents;
+}
+
+std::vector<Subject> gather(std::vector<Found> found, Millis quiet, WallTime now) {
+  std::map<SubjectKey, std::vector<Found>> by_subject;
+  for (Found& one : found) by_subject[key_of(one.subject)].push_back(std::move(one));
+  std::vector<Subject> subjects;
+  subjects.reserve(by_subject.size());
+  for (auto& [key, its_own] : by_subject) subjects.push_back(subject_of(std::move(its_own), quiet, now));
+  return subjects;
+}
+
+}  // namespace pmad

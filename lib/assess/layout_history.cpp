@@ -1,0 +1,209 @@
+#include "assess/layout_history.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include "assess/cable_rules.hpp"
+#include "assess/wiring.hpp"
+
+namespace pmad {
+namespace {
+
+// A switch's links fail and come back within this time of the switch itself.
+constexpr Millis kSettlingTime = 2min;
+
+// A round in which links or the plan changed.
+struct Epoch {
+  WallTime since;
+  std::vector<PortRef> ports;
+  bool has_new_plan = false;
+};
+
+std::map<WallTime, Epoch> epochs_in(const Timeline& timeline, Period period) {
+  std::map<WallTime, Epoch> epochs{{period.since, {period.since - 1ms, {}, true}}};
+  for (const auto& [port, past] : timeline.ports) {
+    for (const auto& [when, status] : held_in(past.links, period)) {
+      if (when.until > period.since)
+        epochs.try_emplace(when.until, Epoch{when.since}).first->second.ports.push_back(port);
+    }
+  }
+  for (const WallTime time : timeline.plan_changes) {
+    if (time > period.since && time <= period.until)
+      epochs.try_emplace(time, Epoch{time - 1ms}).first->second.has_new_plan = true;
+  }
+  return epochs;
+}
+
+bool touches(const Subject& subject, const std::set<PortRef>& ports) {
+  return std::ranges::any_of(ends_of(subject), [&](const PortRef& end) { return ports.contains(end); });
+}
+
+bool goes_on_as(const Found& earlier, const Found& now) {
+  if (earlier.finding.kind != now.finding.kind || earlier.finding.severity != now.finding.severity)
+    return false;
+  if (!now.subject.outage) return key_of(earlier.subject) == key_of(now.subject);
+  const auto key = [](const NodePtr& node) { return PortRef{node}; };
+  const auto& nodes = earlier.subject.outage->nodes;
+  return std::ranges::find_first_of(nodes, now.subject.outage->nodes, {}, key, key) != nodes.end();
+}
+
+class LayoutWalk {
+ public:
+  // Without `only`, it looks at every round in which something changed.
+  LayoutWalk(Timeline& timeline, OutageRule& outages, const PortNames& name_of, Period window,
+             const std::set<PortRef>* only)
+      : timeline_(timeline), outages_(outages), name_of_(name_of), window_(window), only_(only) {}
+
+  std::vector<LayoutFault> run(Period period) {
+    const std::map<WallTime, Epoch> epochs = epochs_in(timeline_, period);
+    for (auto entry = epochs.begin(); entry != epochs.end(); ++entry) {
+      const auto& [time, epoch] = *entry;
+      update_suspects(epoch, time);
+      const auto next = std::next(entry);
+      const bool ends_window =
+          epoch.since < window_.until && (next == epochs.end() || next->second.since >= window_.until);
+      const auto is_followed = [&](const PortRef& port) { return only_ == nullptr || only_->contains(port); };
+      if (ends_window || epoch.has_new_plan || std::ranges::any_of(epoch.ports, is_followed))
+        look_at(epoch, time, ends_window);
+    }
+    for (LayoutFault& fault : open_) {
+      fault.finding.lasts = true;
+      close(std::move(fault), timeline_.last_round());
+    }
+    return std::move(closed_);
+  }
+
+ private:
+  void update_suspects(const Epoch& epoch, WallTime time) {
+    const auto update = [&](const PortRef& port) {
+      const SeenLink& status = timeline_.link_at(port, time);
+      const ExpectedCable* planned = plan_->cable_at(port);
+      const bool is_suspect =
+          status.is_live() ? planned != nullptr && planned->other_than(port) != status.peer
+                           : status.peer || planned != nullptr || outages_.peer_in_baseline(port) != nullptr;
+      is_suspect ? void(suspects_.insert(port)) : void(suspects_.erase(port));
+    };
+    if (!epoch.has_new_plan) return void(std::ranges::for_each(epoch.ports, update));
+    plan_ = timeline_.plan_at(time);
+    suspects_.clear();
+    for (const auto& [port, past] : timeline_.ports) update(port);
+    for (const ExpectedCable& cable : plan_->cables()) std::ranges::for_each(cable.ends, update);
+  }
+
+  void look_at(const Epoch& epoch, WallTime time, bool ends_window) {
+    const Moment at{timeline_, time, *plan_, suspects_};
+    std::vector<Found> found = outages_.find(at);
+    std::ranges::move(compare_with_plan(at, name_of_), std::back_inserter(found));
+    std::vector<LayoutFault> earlier = std::exchange(open_, {});
+    for (Found& now : found) {
+      if (only_ != nullptr && !touches(now.subject, *only_)) continue;
+      const auto same =
+          std::ranges::find_if(earlier, [&](const LayoutFault& fault) { return goes_on_as(fault, now); });
+      now.finding.period = same != earlier.end() ? same->finding.period : Period{epoch.since, time};
+      LayoutFault& fault = open_.emplace_back(same != earlier.end() ? std::move(*same) : LayoutFault{now});
+      if (same != earlier.end()) {
+        std::swap(*same, earlier.back());
+        earlier.pop_back();
+      }
+      if (now.subject.outage) note_lost_ends(fault, *now.subject.outage, at, epoch.since);
+      if (ends_window || (epoch.since < window_.until && now.finding.count >= fault.finding.count))
+        static_cast<Found&>(fault) = std::move(now);
+    }
+    // What a change of the plan alone has ended was the plan's mistake.
+    const std::set<PortRef> changed =
+        epoch.has_new_plan ? std::set(epoch.ports.begin(), epoch.ports.end()) : std::set<PortRef>();
+    for (LayoutFault& fault : earlier) {
+      if (!epoch.has_new_plan || touches(fault.subject, changed)) close(std::move(fault), time);
+    }
+  }
+
+  static void note_lost_ends(LayoutFault& fault, const Outage& outage, const Moment& at, WallTime since) {
+    for (auto& [port, end] : fault.lost) {
+      if (std::exchange(end.lasts, false)) end.when.until = at.time;
+    }
+    for (const auto& link : outage.links) {
+      for (const PortRef& port : link) {
+        if (at[port].is_live()) continue;
+        fault.lost.try_emplace(port, LayoutFault::LostEnd{link[0], {since, at.time}}).first->second.lasts =
+            true;
+      }
+    }
+  }
+
+  // A host that was away to restart is no fault.
+  void close(LayoutFault fault, WallTime time) {
+    const Period when{fault.finding.period.value_or(Period{}).since, time};
+    fault.finding.period = when;
+    for (auto& [port, end] : fault.lost) {
+      if (end.lasts) end = {end.first_end, {end.when.since, time}, fault.finding.lasts};
+    }
+    const auto restarted = [&](const PortRef& end) { return host_restarted_in(timeline_, end, when); };
+    const auto& outage = fault.subject.outage;
+    if (fault.finding.lasts || !outage || !outage->is_host ||
+        std::ranges::none_of(ends_of(fault.subject), restarted))
+      closed_.push_back(std::move(fault));
+  }
+
+  Timeline& timeline_;
+  OutageRule& outages_;
+  const PortNames& name_of_;
+  const Period window_;
+  const std::set<PortRef>* only_;
+  ExpectationsPtr plan_;
+  std::set<PortRef> suspects_;
+  std::vector<LayoutFault> open_;
+  std::vector<LayoutFault> closed_;
+};
+
+// What began before the outage, or outlasts it, is the cable's own.
+bool is_effect(const Finding& finding, const LayoutFault::LostEnd& end) {
+  if (!finding.period) return end.lasts;
+  return finding.period->since >= end.when.since - kSettlingTime &&
+         (end.lasts || (!finding.lasts && finding.period->until <= end.when.until + kSettlingTime));
+}
+
+}  // namespace
+
+// It walks twice: through the window to find the ports, and through all of time for those ports alone.
+std::vector<LayoutFault> layout_history(Timeline& timeline, Period window, std::set<PortRef> also,
+                                        const PortNames& name_of) {
+  OutageRule outages(timeline);
+  const Period all{timeline.first_round(), timeline.last_round()};
+  const Period asked{std::max(window.since, all.since), window.until};
+  std::vector<LayoutFault> faults = LayoutWalk(timeline, outages, name_of, window, nullptr).run(asked);
+  if (asked == all) return faults;
+  for (const LayoutFault& fault : faults) {
+    for (const PortRef& end : ends_of(fault.subject)) also.insert(end);
+  }
+  return also.empty() ? faults : LayoutWalk(timeline, outages, name_of, window, &also).run(all);
+}
+
+void add_layout_faults(std::vector<Found>& found, const std::vector<LayoutFault>& faults, Period window) {
+  std::multimap<PortRef, std::pair<Outage*, const LayoutFault::LostEnd*>> lost;
+  std::vector<std::shared_ptr<Outage>> outages;
+  for (const LayoutFault& fault : faults) {
+    const Period when = fault.finding.period.value_or(window);
+    const bool is_in_window = overlap(when, window);
+    if (is_in_window) found.push_back(static_cast<const Found&>(fault));
+    if (!fault.subject.outage || !overlap({when.since - kSettlingTime, when.until + kSettlingTime}, window))
+      continue;
+    const auto& outage = outages.emplace_back(std::make_shared<Outage>(*fault.subject.outage));
+    if (is_in_window) found.back().subject.outage = outage;
+    for (const auto& [port, end] : fault.lost) lost.emplace(port, std::pair(outage.get(), &end));
+  }
+  std::erase_if(found, [&](const Found& one) {
+    if (!one.subject.is_cable()) return false;
+    for (const PortRef& port : ends_of(one.subject)) {
+      for (auto [entry, last] = lost.equal_range(port); entry != last; ++entry) {
+        const auto [outage, end] = entry->second;
+        if (!is_effect(one.finding, *end) || (outage->is_silent && one.finding.is_fault())) continue;
+        Finding& effect = outage->effects[end->first_end].emplace_back(one.finding);
+        if (one.subject.near != end->first_end) effect.side = opposite(effect.side);
+        return true;
+      }
+    }
+    return false;
+  });
+}
+
+}  // namespace pmad

@@ -1,0 +1,20 @@
+// Holds the cables against a plan or a baseline.
+#pragma once
+
+#include <vector>
+#include "assess/found.hpp"
+#include "assess/moment.hpp"
+
+namespace pmad {
+
+// One finding for each cable that is miswired, and carrying them all out gives the plan. One more for each
+// planned cable that is down and was never seen.
+std::vector<Found> compare_with_plan(const Moment& at, const PortNames& name_of);
+
+// The cables that a plan lacks, though it names one of their nodes.
+std::vector<Found> unplanned_cables(const Ports& ports, const Expectations& plan);
+
+// One for each cable that has moved. A node that has been replaced in its place has not.
+std::vector<Found> compare_with_baseline(const Ports& ports, const Ports& baseline, const PortNames& name_of);
+
+}  // namespace pmad

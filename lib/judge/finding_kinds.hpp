@@ -1,0 +1,120 @@
+// Every kind of finding, with its label, rank, wording and advice.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace pmad {
+
+// Which of a kind's findings a row is for. A finding takes the first row that fits.
+enum class KindCase : uint8_t { any, fault, link_is_down, discard, remote_error, undated };
+
+struct KindRow {
+  std::string_view name;   // in JSON
+  std::string_view label;  // of a row in a report, and in metrics
+  int rank = 0;            // among findings of one severity the lowest comes first, so causes precede effects
+  KindCase applies_to = KindCase::any;
+  bool is_state = false;     // it holds for a time and can end, unlike a count
+  std::string_view wording;  // finding_text.cpp has the fields
+  std::string_view advice;
+};
+
+inline constexpr bool kState = true;
+inline constexpr bool kCount = false;
+inline constexpr std::string_view kReseat =
+    "Reseat and clean both ends. If that does not help, replace the cable, and after that try another port.";
+inline constexpr std::string_view kWatchIt = "Nothing yet. Replace the cable if it gets worse.";
+inline constexpr std::string_view kCheckCabling = "Check the cabling, unless this is meant.";
+inline constexpr std::string_view kMayBeOld =
+    "These counts may be old. Sweep again with --since, and if they rise, reseat or replace the cable.";
+
+// clang-format off
+inline constexpr auto kFindingKinds = std::to_array<KindRow>({
+    {"outage", "outage", 10, KindCase::fault, kState, "{was}gone from the fabric, with {links}",
+     "Check its power. Its cables are unlikely to have failed together."},
+    {"outage", "silent", 160, KindCase::any, kState, "no answer to discovery, with {links}",
+     "Check its M_Key and its management processor. Its links are up."},
+    {"miswired", "miswired", 20, KindCase::any, kState, "{was}plugged into {far_end}, belongs in {detail}",
+     "Move the cable to where it belongs, or correct the plan."},
+    {"missing", "down", 30, KindCase::any, kState, "{missing}", "Check the adapter and the kernel's log."},
+    {"not_active", "down", 30, KindCase::link_is_down, kState, "link {is} down",
+     "Check that both nodes have power and that the cable is in. Then replace the cable."},
+    {"not_active", "down", 30, KindCase::any, kState, "{stays} in {state}; check the subnet manager",
+     "Check that a subnet manager is running, and read its log."},
+    {"rate", "degraded", 40, KindCase::fault, kState, "{runs} at {rates}", kReseat},
+    {"rate", "slow", 210, KindCase::any, kState, "{runs} at {rates}",
+     "Nothing, if these cables or cards are of a slower kind."},
+    {"pcie", "degraded", 45, KindCase::any, kState, "{detail}", "Reseat the adapter, and check its slot."},
+    {"no_verbs", "down", 46, KindCase::any, kState, "{detail}", "Check that the module ib_uverbs is loaded."},
+    {"moved", "moved", 60, KindCase::any, kState, "moved from {detail}", kCheckCabling},
+    {"wrong_rail", "rail", 70, KindCase::any, kState, "other hosts have {detail} on this leaf", kCheckCabling},
+    {"same_leaf", "same_leaf", 80, KindCase::any, kState, "on the same leaf as {detail}", kCheckCabling},
+    {"few_uplinks", "uplinks", 90, KindCase::any, kState, "{count} uplink{s}, most leaves have {usual}",
+     kCheckCabling},
+    {"loop", "loop", 100, KindCase::any, kState, "the switch is cabled to itself", kCheckCabling},
+    {"duplicate", "duplicate", 110, KindCase::any, kState, "{detail}",
+     "Give each node a name and a GUID of its own."},
+    {"bit_errors", "errors", 120, KindCase::undated, kCount, "{error_rate} (limit {rate_limit})", kMayBeOld},
+    {"bit_errors", "errors", 120, KindCase::any, kCount, "{error_rate} (limit {rate_limit})", kReseat},
+    {"link_down", "errors", 120, KindCase::undated, kCount, "{counted}", kMayBeOld},
+    {"link_down", "errors", 120, KindCase::any, kCount, "link went down{times}{ends}{doubt}", kReseat},
+    {"errors", "discards", 150, KindCase::discard, kCount, "{counted}",
+     "A cable does not cause this. If it goes on, look at routes, partitions and congestion."},
+    {"errors", "errors", 120, KindCase::remote_error, kCount, "{counted}",
+     "Another link damaged these packets. Look for its errors."},
+    {"errors", "errors", 120, KindCase::undated, kCount, "{counted}", kMayBeOld},
+    {"errors", "errors", 120, KindCase::fault, kCount, "{counted}", kReseat},
+    {"errors", "errors", 120, KindCase::any, kCount, "{counted}"},
+    {"retransmissions", "errors", 125, KindCase::any, kCount, "{counted}",
+     "Something on the path loses packets. Sweep the fabric."},
+    {"module_alarm", "module", 130, KindCase::any, kState, "{gauge} (alarm at {limit})",
+     "Check the cooling and clean the fibre. If the alarm stays, replace the module."},
+    {"weak_lane", "module", 130, KindCase::any, kState, "{gauge} (weak)", kWatchIt},
+    {"heat", "module", 130, KindCase::any, kState, "{gauge} (hot)", "Check the cooling."},
+    {"fec_margin", "marginal", 140, KindCase::any, kState, "FEC had {symbols} to spare", kWatchIt},
+    {"raw_errors", "marginal", 140, KindCase::any, kState, "{error_rate} (far above like cables)", kWatchIt},
+    {"silent", "silent", 160, KindCase::any, kState, "{detail}",
+     "Check the M_Key, and whether the node at the far end has hung."},
+    {"unread", "unknown", 170, KindCase::any, kState, "{detail}"},
+    {"unreadable", "unknown", 170, KindCase::any, kState, "{unreadable}"},
+    {"restarting", "unstable", 190, KindCase::any, kCount, "the far end keeps restarting: {counted}",
+     "Find out why that node restarts."},
+    {"restarted", "restarted", 200, KindCase::any, kCount, "the far end restarted: {counted}"},
+    {"congested", "congested", 220, KindCase::any, kCount, "{waiting}",
+     "If jobs are slow, look at the routes and at the receiver behind this link."},
+    {"saturated", "saturated", 230, KindCase::any, kCount, "{counter} is saturated",
+     "Clear the counter with pmactl reset --clear-errors."},
+    {"unplanned", "unplanned", 240, KindCase::any, kState, "not in the plan", kCheckCabling},
+    {"no_sample", "unknown", 250, KindCase::any, kState, "gave no fresh sample in time"},
+    {"not_watched", "unknown", 250, KindCase::any, kState, "is not watched; see pmactl doctor"},
+    {"no_port", "unknown", 250, KindCase::any, kState, "{detail}"},
+    {"no_history", "unknown", 250, KindCase::any, kState, "{detail}"},
+    {"bad_window", "unknown", 250, KindCase::any, kState, "{detail}"},
+    {"timeout", "unknown", 250, KindCase::any, kState, "{detail}"},
+    {"error", "unknown", 250, KindCase::any, kState, "{detail}"},
+    // From a newer pmad.
+    {"other", "unknown", 250, KindCase::any, kState, "{detail}"},
+});
+// clang-format on
+
+struct FindingKind {
+  uint8_t first_row = 0;
+
+  static constexpr std::optional<FindingKind> named(std::string_view name) {
+    for (size_t row = 0; row < kFindingKinds.size(); ++row) {
+      if (kFindingKinds[row].name == name) return FindingKind{static_cast<uint8_t>(row)};
+    }
+    return std::nullopt;
+  }
+  constexpr std::string_view name() const { return kFindingKinds[first_row].name; }
+  constexpr auto operator<=>(const FindingKind&) const = default;
+};
+
+// A name that the table lacks does not compile.
+consteval FindingKind operator""_kind(const char* name, size_t size) {
+  return FindingKind::named({name, size}).value();  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+}  // namespace pmad

@@ -1,0 +1,231 @@
+#include "judge/judge.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "judge/link_downs.hpp"
+#include "judge/measures.hpp"
+
+namespace pmad {
+namespace {
+
+std::optional<Finding> judge_state(const LinkFacts& link) {
+  if (!link.state || link.state == LinkState::active) return std::nullopt;
+  return Finding{.kind = link.state == LinkState::missing ? "missing"_kind : "not_active"_kind,
+                 .severity = Severity::fault,
+                 .state = link.state,
+                 .time = link.state_since};
+}
+
+std::optional<Finding> judge_rate(const LinkFacts& link) {
+  if (link.state != LinkState::active || !link.rate) return std::nullopt;
+  std::optional<ExpectedRate> missed;
+  if (has_lost_lanes(*link.rate, link.enabled_lanes)) {
+    missed = ExpectedRate::of(ExpectedRate::Source::lanes,
+                              {std::min<uint8_t>(link.enabled_lanes, 4), link.rate->speed});
+  }
+  for (const ExpectedRate& expected : link.expected) {
+    const bool is_narrower = expected.source == ExpectedRate::Source::earlier && expected.rate &&
+                             link.rate->lanes < expected.rate->lanes && link.rate->gbps() <= expected.gbps;
+    if ((link.rate->gbps() < expected.gbps || is_narrower) && (!missed || expected.source < missed->source))
+      missed = expected;
+  }
+  if (!missed) return std::nullopt;
+  return Finding{
+      .kind = "rate"_kind, .severity = severity_below(missed->source), .rate = link.rate, .expected = missed};
+}
+
+FindingKind kind_of(MeasureClass measure_class) {
+  switch (measure_class) {
+    case MeasureClass::link_down: return "link_down"_kind;
+    case MeasureClass::waiting: return "congested"_kind;
+    case MeasureClass::retransmission: return "retransmissions"_kind;
+    default: return "errors"_kind;
+  }
+}
+
+Period window_for(const LinkFacts& link, const std::vector<Rise>& rises) {
+  return link.takes_whole_rises ? hull_of(link.window, period_of(rises, link.window).value_or(link.window))
+                                : link.window;
+}
+
+// Judges one counter at one end, and gives at most one finding.
+class CountJudge {
+ public:
+  CountJudge(const CounterFacts& counter, const EndFacts& end, Period window, const Thresholds& thresholds)
+      : counter_(counter),
+        end_(end),
+        window_(window),
+        rule_(measure_named(counter.name)),
+        threshold_(threshold_for(counter.name, thresholds)) {}
+
+  std::optional<Finding> judge(const std::vector<Rise>& far_end_restarts) const {
+    if (threshold_ == kSuppressed) return std::nullopt;
+    std::optional<Finding> finding = threshold_ ? by_threshold(*threshold_) : by_rule(far_end_restarts);
+    if (const auto old = judge_undated(); old && (!finding || old->severity > finding->severity))
+      finding = old;
+    if (!counter_.is_saturated) return finding;
+    if (!finding || !finding->is_fault()) finding = saturation(finding.value_or(about_counter()));
+    finding->is_saturated = true;
+    return finding;
+  }
+
+ private:
+  Finding about_counter(Severity severity = Severity::note) const {
+    return {.kind = kind_of(rule_.measure_class), .severity = severity, .counter = counter_.name};
+  }
+
+  std::optional<Finding> if_above(const WindowCount& count, uint64_t limit, Severity severity,
+                                  Millis span) const {
+    if (count.possible <= limit) return std::nullopt;
+    const bool is_certain = count.certain > limit;
+    Finding finding = about_counter(is_certain ? severity : std::min(severity, Severity::unknown));
+    finding.count = is_certain ? count.certain : count.possible;
+    finding.span = span;
+    if (severity > Severity::note) finding.threshold = limit;
+    finding.dating = is_certain ? Dating::in_window : Dating::perhaps_earlier;
+    if (is_certain) finding.time = count.latest;
+    return finding;
+  }
+
+  std::optional<Finding> fault_in_an_hour(const std::vector<Rise>& rises, uint64_t limit) const {
+    const WindowCount peak = peak_in(rises, window_, 1h);
+    const uint64_t in_window = sum_in(rises, window_).certain;
+    auto finding = if_above(peak, limit, Severity::fault,
+                            peak.certain > in_window ? 1h : std::min<Millis>(1h, window_.length()));
+    if (finding) finding->is_hourly = finding->is_fault() && peak.certain != in_window;
+    return finding;
+  }
+
+  std::optional<Finding> in_window(uint64_t limit, Severity severity) const {
+    return if_above(sum_in(counter_.rises, window_), limit, severity, window_.length());
+  }
+
+  std::optional<Finding> by_threshold(uint64_t limit) const {
+    const bool is_hourly =
+        counter_.name == kCounters[kSymbolErrors].name || counter_.name == kUncorrectableBlocks;
+    return is_hourly ? fault_in_an_hour(counter_.rises, limit) : in_window(limit, Severity::fault);
+  }
+
+  std::optional<Finding> by_rule(const std::vector<Rise>& far_end_restarts) const {
+    if (rule_.measure_class == MeasureClass::link_down) return std::nullopt;  // both ends are judged together
+    if (rule_.measure_class == MeasureClass::retransmission) return in_window(0, Severity::warning);
+    if (rule_.measure_class == MeasureClass::link_error) {
+      const std::vector<Rise> rises = without_restarts(counter_.rises, far_end_restarts, rule_.per_restart);
+      auto fault = rule_.per_hour > 0
+                       ? fault_in_an_hour(rises, rule_.per_hour)
+                       : if_above(sum_in(rises, window_), 0, Severity::fault, window_.length());
+      if (fault) return fault;
+    }
+    return in_window(0, Severity::note);
+  }
+
+  std::optional<Finding> judge_undated() const {
+    if (counter_.undated <= threshold_.value_or(0)) return std::nullopt;
+    if (!threshold_ && rule_.measure_class == MeasureClass::waiting) return std::nullopt;
+    Finding finding = about_counter(threshold_ ? Severity::fault : Severity::note);
+    finding.count = counter_.undated;
+    finding.threshold = threshold_;
+    finding.dating = Dating::undated;
+    if (threshold_ || rule_.measure_class != MeasureClass::link_error || counter_.undated <= rule_.per_hour)
+      return finding;
+
+    const auto by_traffic = static_cast<uint64_t>(end_.bits_received.value_or(0) * kMostErrorsPerBit);
+    if (counter_.undated <= by_traffic) return finding;
+    finding.severity = end_.bits_received ? Severity::fault : Severity::unknown;
+    finding.threshold = std::max(rule_.per_hour, by_traffic);
+    return finding;
+  }
+
+  Finding saturation(Finding finding) const {
+    const bool could_fail = threshold_ || rule_.measure_class == MeasureClass::link_error ||
+                            rule_.measure_class == MeasureClass::link_down;
+    if (!could_fail && rule_.measure_class == MeasureClass::waiting) return finding;
+    finding.kind = "saturated"_kind;
+    finding.severity = could_fail ? Severity::unknown : Severity::warning;
+    finding.time.reset();
+    return finding;
+  }
+
+  const CounterFacts& counter_;
+  const EndFacts& end_;
+  const Period window_;
+  const Measure rule_;
+  const std::optional<uint64_t> threshold_;
+};
+
+Finding about_link_downs(FindingKind kind, Severity severity, Side side, uint64_t count, Millis span) {
+  return {.kind = kind,
+          .severity = severity,
+          .side = side,
+          .counter = std::string(kCounters[kLinkDowns].name),
+          .count = count,
+          .span = span};
+}
+
+std::optional<Finding> judge_flaps(const LinkFacts& link, const LinkDowns& near, const LinkDowns& far) {
+  const WindowCount at_near = sum_in(near.flaps, window_for(link, near.flaps));
+  const WindowCount at_far = sum_in(far.flaps, window_for(link, far.flaps));
+  const bool both_count = !near.flaps.empty() && !far.flaps.empty();
+  const Side side = at_near.possible > 0 ? Side::near : Side::far;
+  WindowCount count = side == Side::near ? at_near : at_far;
+  if (count.possible == 0) return std::nullopt;
+  if (at_near.certain > 0 && at_far.certain > 0) count.certain = std::min(at_near.certain, at_far.certain);
+
+  // A far end that cannot count leaves open whether it restarted.
+  const bool is_fault = count.certain > 0 && (both_count || !link.far);
+  Finding finding =
+      about_link_downs("link_down"_kind, is_fault ? Severity::fault : Severity::unknown, side,
+                       count.certain > 0 ? count.certain : count.possible, link.window.length());
+  finding.threshold = 0;
+  finding.at_both_ends = both_count;
+  finding.dating = count.certain > 0 ? Dating::in_window : Dating::perhaps_earlier;
+  if (count.certain > 0) finding.time = count.latest;
+  return finding;
+}
+
+// The finding is about the end that counted the link-downs.
+std::optional<Finding> judge_restarts(const std::vector<Rise>& restarts, Side side, Period window) {
+  const WindowCount count = sum_in(restarts, window);
+  if (count.possible == 0) return std::nullopt;
+  const bool repeats = peak_in(restarts, window, 24h).certain > kMostRestartsPerDay;
+  Finding finding =
+      repeats ? about_link_downs("restarting"_kind, Severity::warning, side, count.possible, window.length())
+              : about_link_downs("restarted"_kind, Severity::note, side, count.possible, window.length());
+  finding.time = count.latest;
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> judge_link(const LinkFacts& link, const Thresholds& thresholds) {
+  std::vector<Finding> findings;
+  const auto add = [&](std::optional<Finding> finding) {
+    if (finding) findings.push_back(std::move(*finding));
+  };
+  add(judge_state(link));
+  add(judge_rate(link));
+
+  const LinkDowns near_downs = sort_link_downs(link.near, link.far ? &*link.far : nullptr);
+  const LinkDowns far_downs = link.far ? sort_link_downs(*link.far, &link.near) : LinkDowns();
+  if (!thresholds.contains(kCounters[kLinkDowns].name)) {
+    add(judge_flaps(link, near_downs, far_downs));
+    add(judge_restarts(near_downs.restarts, Side::near, link.window));
+    add(judge_restarts(far_downs.restarts, Side::far, link.window));
+  }
+
+  const auto judge_end = [&](const EndFacts& end, Side side, const LinkDowns& downs) {
+    for (const CounterFacts& counter : end.counters) {
+      auto finding =
+          CountJudge(counter, end, window_for(link, counter.rises), thresholds).judge(downs.restarts);
+      if (finding) finding->side = side;
+      add(std::move(finding));
+    }
+  };
+  judge_end(link.near, Side::near, near_downs);
+  if (link.far) judge_end(*link.far, Side::far, far_downs);
+  std::ranges::stable_sort(findings, is_worse);
+  return findings;
+}
+
+}  // namespace pmad

@@ -1,0 +1,114 @@
+// What is measured at a port, with the default limits. docs/rules.md and docs/cables.md give the sources.
+#pragma once
+
+#include "counters/table.hpp"
+#include "history/counts.hpp"
+#include "judge/finding.hpp"
+
+namespace pmad {
+
+enum class MeasureClass : uint8_t {
+  link_error,      // this link damaged data
+  link_down,       // a fault if the link flapped, and none if a node restarted
+  remote_error,    // another link damaged data
+  discard,         // a healthy fabric drops packets every day
+  waiting,         // a busy fabric waits
+  retransmission,  // something on the path lost a packet
+  // Those above are counters, and those below are gauges.
+  bit_errors,  // the share of the bits that stayed wrong
+  raw_errors,  // the share that was wrong before FEC
+  fec_margin,
+  temperature,
+  voltage,
+  power,
+};
+
+struct Measure {
+  std::string_view name;
+  MeasureClass measure_class = MeasureClass::discard;
+  uint64_t per_hour = 0;     // for a link error: more is a fault
+  uint64_t per_restart = 0;  // for a link error: what the loss of the far end's signal can cause
+  std::string_view words;    // for a gauge
+  std::string_view unit;
+  double limit = 0;
+};
+
+inline constexpr std::string_view kSymbolBer = "symbol_ber";
+inline constexpr std::string_view kEffectiveBer = "effective_ber";
+inline constexpr std::string_view kRawBer = "raw_ber";
+inline constexpr std::string_view kFecMargin = "fec_margin";
+inline constexpr std::string_view kModuleTemperature = "temperature";
+inline constexpr std::string_view kModuleVoltage = "voltage";
+inline constexpr std::string_view kRxPowerName = "rx_power";
+inline constexpr std::string_view kTxPowerName = "tx_power";
+
+// clang-format off
+inline constexpr auto kMeasures = std::to_array<Measure>({
+  // One bad bit in 10^12 on a 4X QDR link. A signal that fades can fill the counter.
+  {"SymbolErrorCounter",           MeasureClass::link_error, 120, 65535},
+  // They are the symbol errors of a link with FEC.
+  {kUncorrectableBlocks,           MeasureClass::link_error, 120, 65535},
+  // Each is a lost packet or a retrained link, which a job survives now and then.
+  {"PortRcvErrors",                MeasureClass::link_error, 10, 1000},
+  {"LinkErrorRecoveryCounter",     MeasureClass::link_error, 10, 20},
+  // The port counts these only after its own threshold of errors has been passed.
+  {"LocalLinkIntegrityErrors",     MeasureClass::link_error, 0, 2},
+  {"ExcessiveBufferOverrunErrors", MeasureClass::link_error, 0, 2},
+  {"LinkDownedCounter",            MeasureClass::link_down},
+  // An earlier link marked the packet as bad, and counted it itself.
+  {"PortRcvRemotePhysicalErrors",  MeasureClass::remote_error},
+  // Multicast, reboots, partitions and busy managers cause these. No cable does.
+  {"PortXmitDiscards",             MeasureClass::discard},
+  {"PortRcvSwitchRelayErrors",     MeasureClass::discard},
+  {"PortXmitConstraintErrors",     MeasureClass::discard},
+  {"PortRcvConstraintErrors",      MeasureClass::discard},
+  {"VL15Dropped",                  MeasureClass::discard},
+  {"QP1Dropped",                   MeasureClass::discard},
+  {"PortXmitWait",                 MeasureClass::waiting},
+
+    {kSymbolBer,         MeasureClass::bit_errors,  0, 0, "symbol BER",    "", 1e-13},
+    {kEffectiveBer,      MeasureClass::bit_errors,  0, 0, "effective BER", "", 1e-12},
+    // Below the limit, no cable stands out from its like.
+    {kRawBer,            MeasureClass::raw_errors,  0, 0, "raw BER",       "", 1e-6},
+    {kFecMargin,         MeasureClass::fec_margin,  0, 0, "FEC margin"},
+    // The limit is for a module that has no alarms of its own.
+    {kModuleTemperature, MeasureClass::temperature, 0, 0, "module at",     "C", 70},
+    {kModuleVoltage,     MeasureClass::voltage,     0, 0, "module at",     "V"},
+    {kRxPowerName,       MeasureClass::power,       0, 0, "Rx power",      "dBm"},
+    {kTxPowerName,       MeasureClass::power,       0, 0, "Tx power",      "dBm"},
+});
+// clang-format on
+
+// An undated count of link errors is a fault only above this share of the bits received.
+inline constexpr double kMostErrorsPerBit = 1e-12;
+// One boot can take a link down three times. More link-downs than this in a day name the node.
+inline constexpr uint64_t kMostRestartsPerDay = 5;
+
+// Any other name is one of the driver's retransmission counters.
+constexpr Measure measure_named(std::string_view name) {
+  for (const Measure& measure : kMeasures) {
+    if (measure.name == name) return measure;
+  }
+  return {name, MeasureClass::retransmission};
+}
+
+// Of a link that is slower than this source expects.
+constexpr Severity severity_below(ExpectedRate::Source source) {
+  using enum ExpectedRate::Source;
+  if (source == usual || source == enabled) return Severity::note;
+  return source == siblings ? Severity::warning : Severity::fault;
+}
+
+// From HDR on, 2X is a normal width: an HDR100 card enables 4X and HDR, and never runs both.
+constexpr bool has_lost_lanes(LinkRate rate, uint8_t enabled_lanes) {
+  const uint8_t least = rate.speed >= Speed::hdr ? 2 : 4;
+  return rate.lanes < std::min(least, enabled_lanes);
+}
+
+// Links that are slower than their like are degraded while they are few. Many of them are another kind of
+// cable or card.
+constexpr bool are_few(size_t slower, size_t faster) {
+  return slower < faster && slower <= std::max<size_t>(2, (slower + faster) / 10);
+}
+
+}  // namespace pmad

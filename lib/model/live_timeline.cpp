@@ -1,0 +1,224 @@
+#include "model/live_timeline.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+#include "model/congestion.hpp"
+#include "model/like_links.hpp"
+#include "model/module_changes.hpp"
+
+namespace pmad {
+namespace {
+
+// The judge looks this far back from the start of a window.
+constexpr Millis kHourlyLimits = 1h;
+
+// Keeps the value that held at `start`.
+template <typename Value>
+void drop_changes_before(Changes<Value>& changes, WallTime start) {
+  const auto next =
+      std::ranges::upper_bound(changes, start, {}, [](const auto& one) { return one.when.until; });
+  if (next != changes.begin()) changes.erase(changes.begin(), std::prev(next));
+}
+
+template <typename Value>
+void note_change(Changes<Value>& changes, Period round, Value value) {
+  if (changes.empty() || changes.back().value != value) changes.push_back({round, std::move(value)});
+}
+
+// A planned rate takes the place of what other links suggest.
+void expect_rates(SeenLink& status, const Port& port, const Ports& ports, const LikeLinks& like_links,
+                  const Expectations& plan, std::optional<LinkRate> best) {
+  const Port* far = far_end_of(ports, port);
+  const LinkRate rate = status.rate.value_or(kFastestLink);
+  if (const auto enabled = enabled_rate(port, far); enabled && enabled->lanes > rate.lanes)
+    status.enabled_lanes = enabled->lanes;
+  const ExpectedCable* cable = plan.cable_between(port.self, port.peer);
+  const auto expected = cable != nullptr && cable->rate ? cable->rate : like_links.expected_of(port, far);
+  if (expected && expected->gbps > rate.gbps()) status.expected.push_back(*expected);
+  if (best && best != status.rate)
+    status.expected.push_back(ExpectedRate::of(ExpectedRate::Source::earlier, *best));
+}
+
+SeenLink link_status_of(const Port& port) {
+  return {.state = port.link ? LinkState{raw(port.link->state)} : LinkState::missing,
+          .rate = port.link ? port.link->rate : std::nullopt,
+          .lid = port.lid,
+          .is_reached = port.discovered,
+          .unexplored = port.unexplored,
+          .peer = port.peer};
+}
+
+bool has_saturated_fec(const Port& port) {
+  return std::ranges::any_of(port.details, [](const Detail& detail) {
+    return detail.info->counts_uncorrectable_blocks && detail.value == detail.info->field.max();
+  });
+}
+
+}  // namespace
+
+void LiveTimeline::add_baseline(SnapshotPtr snapshot, WallTime otherwise) {
+  baseline = std::move(snapshot);
+  add_ports(baseline,
+            add_time(baseline->has_time ? std::min(baseline->taken.wall, otherwise) : otherwise, true));
+  for (auto& [port, counted] : counting) counted.counts = {};
+}
+
+void LiveTimeline::add(SnapshotPtr snapshot, const ExpectationsPtr& plan) {
+  const Period round = add_time(snapshot->taken.wall, snapshot->why_not_discovered.empty());
+  if (plan && !plan->has_same_cables(*plan_at(round.until))) {
+    plan_changes.push_back(round.until);
+    plans.push_back(plan);
+  } else if (plan && !plans.empty()) {
+    plans.back() = plan;  // its rates may differ
+  }
+  previous = std::exchange(latest, std::move(snapshot));
+  congested.clear();
+  add_ports(latest, round);
+
+  // A round that could not ask says nothing about the manager.
+  SubnetStatus settings{subnet.empty() ? std::nullopt : subnet.back().value.manager, latest->routes.lmc};
+  const auto manager = std::ranges::find_if(
+      latest->ports, [&](const Port& port) { return port.discovered && port.lid == latest->manager; });
+  if (is_unicast(latest->manager) && manager != latest->ports.end()) settings.manager = manager->self;
+  note_change(subnet, round, settings);
+}
+
+// Rounds stay in order when the clock is set back.
+Period LiveTimeline::add_time(WallTime time, bool is_watched) {
+  const WallTime before = watched.empty() ? time - 1ms : last_round();
+  const Period round{before, std::max(time, before + 1ms)};
+  if (watched.empty() || !is_watched || round.length() > longest_gap)
+    watched.push_back({round.until, round.until});
+  watched.back().until = round.until;
+  return round;
+}
+
+void LiveTimeline::add_node(const NodePtr& node, Period round) {
+  if (!node->has_guid()) return;
+  Changes<NodePtr>& changes = nodes[node->guid];
+  const auto facts = [](const Node& of) {
+    return std::tie(of.name, of.role, of.aliases, of.device_id, of.vendor_id);
+  };
+  if (changes.empty() || (changes.back().when != round && facts(*changes.back().value) != facts(*node)))
+    changes.push_back({round, node});
+}
+
+bool LiveTimeline::add_reading(const SnapshotPtr& snapshot, const Port& port, Period round,
+                               PortTimeline& past, PortCounting& counted) {
+  const WallTime before = counted.reading ? counted.read_at : round.since;
+  const WallTime time =
+      std::clamp(snapshot->taken.wall_of(port.counters.read_at), round.since + 1ms, round.until);
+  const PortCounting::Outcome outcome = counted.add(snapshot, port, time, stored_until);
+  // A port that is new has just been started.
+  if (outcome == PortCounting::Outcome::restarted ||
+      (outcome == PortCounting::Outcome::first && round.until > first_round()))
+    past.restarts.push_back({before, round.until});
+  if (const auto change = change_since(previous, port); change && is_congested(port, *change))
+    congested.push_back({port.self, round, share_waiting(port, *change)});
+  return outcome != PortCounting::Outcome::other_agent && port.counters.present[kLinkDowns] &&
+         !port.counters.saturated[kLinkDowns];
+}
+
+void LiveTimeline::add_ports(const SnapshotPtr& snapshot, Period round) {
+  const Ports& seen = snapshot->ports;
+  const LikeLinks like_links(seen);
+  const UsualRawRates raw_rates(seen);
+  const ExpectationsPtr plan = plan_at(round.until);
+  for (const Port& port : seen) {
+    add_node(port.self.node, round);
+    if (port.peer && !port.is_up()) add_node(port.peer->node, round);
+    PortTimeline& past = ports.try_emplace(ports.end(), port.self)->second;
+    PortCounting& counted = counting.try_emplace(counting.end(), port.self)->second;
+    counted.note_rate(port);
+    SeenLink status = link_status_of(port);
+    if (status.rate) expect_rates(status, port, seen, like_links, *plan, counted.best_rate);
+    // Without discovery, links are as they were last seen.
+    if (!snapshot->why_not_discovered.empty() && !past.links.empty()) status = past.links.back().value;
+    status.is_read = port.error.empty();
+    status.counts_link_downs = status.is_read && add_reading(snapshot, port, round, past, counted);
+    status.saturated = port.counters.saturated & kErrorsAndWait;
+    status.is_fec_saturated = has_saturated_fec(port);
+    note_change(past.links, round, std::move(status));
+    if (!port.phy || port.phy->is_ticket || port.phy == counted.phy) continue;
+    if (snapshot != baseline)
+      add_module_reading(past.modules, *port.phy, counted.phy.get(), raw_rates.of(*port.phy), round);
+    counted.phy = port.phy;
+  }
+  if (round.until == first_round()) return;
+  for (auto& [ref, past] : ports) {
+    if (!past.links.empty() && find_port(seen, ref) == nullptr) note_change(past.links, round, SeenLink{});
+  }
+  // A reading that stays must not keep the whole of its snapshot alive.
+  for (auto& [ref, counted] : counting) {
+    if (counted.reading && counted.read_at <= round.since && counted.reading.use_count() > 1)
+      counted.reading = std::make_shared<PortReading>(*counted.reading);
+  }
+}
+
+void LiveTimeline::drop_before(WallTime start) {
+  const WallTime time = std::min(start - kHourlyLimits, stored_until);
+  for (auto& [ref, counted] : counting) {
+    for (CounterFacts& counter : counted.counts.counters) {
+      std::erase_if(counter.rises, [&](const Rise& rise) { return rise.last < time; });
+      if (counted.followed_since < start) counter.undated = 0;
+    }
+  }
+  for (auto& [ref, past] : ports) {
+    std::erase_if(past.restarts, [&](Period restart) { return restart.until < time; });
+    drop_changes_before(past.links, time);
+    drop_changes_before(past.modules, time);
+  }
+  for (auto& [guid, changes] : nodes) drop_changes_before(changes, time);
+  drop_changes_before(subnet, time);
+  for (; plans.size() > 1 && plan_changes[1] <= time; plans.erase(plans.begin()))
+    plan_changes.erase(plan_changes.begin());
+  // The first stretch says when the timeline began.
+  std::erase_if(watched, [&, first = watched.front()](Period stretch) {
+    return stretch != first && stretch.until < time;
+  });
+}
+
+void LiveTimeline::forget_cables(const std::vector<PortRef>& ends, Ports& next) {
+  if (ends.empty() || watched.empty()) return;
+  const std::set<PortRef> named(ends.begin(), ends.end());
+  const auto is_named = [&](const Port& port) {
+    return named.contains(port.self) || (port.peer && named.contains(*port.peer));
+  };
+  for (const Port& port : next) {
+    if (!is_named(port)) continue;
+    ports[port.self].forgotten = last_round();
+    PortCounting& counted = counting[port.self];
+    counted.best_rate.reset();
+    counted.counts = {};
+  }
+  std::erase_if(next, [&](const Port& port) { return is_named(port) && !port.discovered; });
+  std::set<Guid> remaining;
+  for (Port& port : next) {
+    if (is_named(port) && (!port.is_up() || port.is_unexplored())) port.peer.reset();
+    if (port.peer) remaining.insert(port.self.node->guid);
+  }
+  std::erase_if(
+      next, [&](const Port& port) { return !port.discovered && !remaining.contains(port.self.node->guid); });
+}
+
+PortCounts LiveTimeline::counts(Period period, const std::vector<PortRef>& only) {
+  PortCounts found;
+  const std::set<PortRef> wanted(only.begin(), only.end());
+  for (const auto& [ref, counted] : counting) {
+    if (counted.counts.counters.empty() || (!only.empty() && !wanted.contains(ref))) continue;
+    for (CounterFacts& counter : found.try_emplace(found.end(), ref, counted.counts)->second.counters)
+      std::erase_if(counter.rises, [&](const Rise& rise) { return !rise.overlaps(period); });
+  }
+  return found;
+}
+
+ExpectationsPtr LiveTimeline::plan_at(WallTime time) {
+  const auto count = std::ranges::upper_bound(plan_changes, time) - plan_changes.begin();
+  return count > 0 ? plans[count - 1] : std::make_shared<Expectations>();
+}
+
+}  // namespace pmad

@@ -1,0 +1,45 @@
+// The timeline of a running sweep, which grows by a snapshot in each round.
+#pragma once
+
+#include <map>
+#include <vector>
+#include "model/port_counting.hpp"
+#include "model/timeline.hpp"
+
+namespace pmad {
+
+class LiveTimeline : public Timeline {
+ public:
+  // Only what is new since this snapshot counts. It comes before any other, and `otherwise` dates one without
+  // a time.
+  void add_baseline(SnapshotPtr snapshot, WallTime otherwise);
+  // A null plan leaves the last one in force.
+  void add(SnapshotPtr snapshot, const ExpectationsPtr& plan);
+
+  // Drops what no window from `start` on needs, unless it has yet to be stored.
+  void drop_before(WallTime start);
+  // Drops dead cables from the next snapshot's ports. Live ones lose their best rate and their recent counts.
+  void forget_cables(const std::vector<PortRef>& ends, Ports& next);
+
+  PortCounts counts(Period period, const std::vector<PortRef>& only) override;
+  // These three know only the last round.
+  std::vector<Congestion> congestion(Period /*period*/) override { return congested; }
+  Changes<std::vector<Lid>> reroutes(Period /*period*/) override { return {}; }
+  const Routes& routes_at(WallTime /*time*/) override { return latest->routes; }
+  ExpectationsPtr plan_at(WallTime time) override;
+
+  std::map<PortRef, PortCounting> counting;
+  std::vector<ExpectationsPtr> plans;  // one for each of `plan_changes`
+  std::vector<Congestion> congested;
+  WallTime stored_until = WallTime::max();  // the last round that a recorder has written
+
+ private:
+  Period add_time(WallTime time, bool is_watched);
+  void add_ports(const SnapshotPtr& snapshot, Period round);
+  void add_node(const NodePtr& node, Period round);
+  // Returns whether the reading says how often the link went down since the last one.
+  bool add_reading(const SnapshotPtr& snapshot, const Port& port, Period round, PortTimeline& past,
+                   PortCounting& counted);
+};
+
+}  // namespace pmad

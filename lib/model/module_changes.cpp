@@ -1,0 +1,88 @@
+#include "model/module_changes.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace pmad {
+namespace {
+
+constexpr size_t kFewestLikeEnds = 8;
+constexpr double kKeptBerStep = 3;
+// Lower raw error rates are too few errors to compare.
+constexpr double kLeastComparedRawBer = 1e-12;
+
+bool has_stepped(std::optional<double> last, std::optional<double> now) {
+  if (!last || !now) return now.has_value();
+  const double ratio = std::max(*now, kLeastComparedRawBer) / std::max(*last, kLeastComparedRawBer);
+  return ratio >= kKeptBerStep || ratio <= 1 / kKeptBerStep;
+}
+
+bool is_near_a_limit(const Measurement& measurement) { return judge_measurement(measurement).has_value(); }
+
+bool is_bit_error_rate(const Measurement& measurement) {
+  return measure_named(measurement.measure).measure_class == MeasureClass::bit_errors;
+}
+
+// Null if the counts have been cleared since, or were never read.
+const PhyCounts* counts_before(const PhyReading& reading, const PhyReading* before) {
+  if (reading.earlier.empty()) return nullptr;
+  const bool is_later =
+      before != nullptr && before->counts && before->counts->read_at > reading.earlier.back().read_at;
+  return is_later ? &*before->counts : &reading.earlier.back();
+}
+
+}  // namespace
+
+std::optional<UsualRawRates::Likeness> UsualRawRates::likeness_of(const PhyReading& reading) {
+  if (!reading.operation || !reading.cable) return std::nullopt;
+  const PhyOperation& link = *reading.operation;
+  if (!link.rate || !link.fec) return std::nullopt;
+  return Likeness{link.rate->speed, link.fec->name, reading.cable->type};
+}
+
+UsualRawRates::UsualRawRates(const Ports& ports) {
+  std::map<Likeness, std::vector<double>> groups;
+  for (const Port& port : ports) {
+    if (!port.phy) continue;
+    const auto likeness = likeness_of(*port.phy);
+    const auto rates = phy_rates(*port.phy);
+    if (likeness && rates && has_enough_bits(*rates)) groups[*likeness].push_back(rates->raw.rate);
+  }
+  for (auto& [likeness, rates] : groups) {
+    std::ranges::sort(rates);
+    if (rates.size() >= kFewestLikeEnds) medians_[likeness] = rates[rates.size() / 2];
+  }
+}
+
+std::optional<double> UsualRawRates::of(const PhyReading& reading) const {
+  const auto likeness = likeness_of(reading);
+  const auto found = likeness ? medians_.find(*likeness) : medians_.end();
+  return found == medians_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void add_module_reading(Changes<ModuleStatus>& modules, const PhyReading& reading, const PhyReading* before,
+                        std::optional<double> usual_raw_rate, Period round) {
+  if (!reading.cable && !reading.counts) return;
+  const ModuleStatus last = modules.empty() ? ModuleStatus() : modules.back().value;
+  ModuleStatus now{reading.cable ? reading.serial() : last.serial, measurements_of(reading, usual_raw_rate)};
+  if (const PhyCounts* from = counts_before(reading, before); from != nullptr && reading.counts) {
+    const BitCounts& to = reading.counts->bits;
+    // A rate covers up to an hour, and its errors may all be older than the last reading.
+    if (to.symbol == from->bits.symbol && (to.symbol || to.effective == from->bits.effective))
+      std::erase_if(now.measurements, is_bit_error_rate);
+    round.since = std::min(round.since, round.until - (to.time - from->bits.time));
+  }
+  const bool is_new =
+      modules.empty() || last.serial != now.serial || std::ranges::any_of(now.measurements, is_near_a_limit);
+  // An active link whose errors cannot be judged has not been seen to recover from them.
+  const bool lacks_rates = reading.is_active() && !now.raw_ber();
+  const bool has_recovered = std::ranges::any_of(last.measurements, [&](const Measurement& earlier) {
+    return is_near_a_limit(earlier) && !(lacks_rates && earlier.span);
+  });
+  if (!is_new && !has_recovered && !has_stepped(last.raw_ber(), now.raw_ber())) return;
+  std::erase_if(now.measurements,
+                [](const Measurement& one) { return one.measure != kRawBer && !is_near_a_limit(one); });
+  modules.push_back({round, std::move(now)});
+}
+
+}  // namespace pmad

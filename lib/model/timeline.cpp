@@ -1,0 +1,67 @@
+#include "model/timeline.hpp"
+
+namespace pmad {
+
+std::optional<double> ModuleStatus::raw_ber() const {
+  const auto found = std::ranges::find(measurements, kRawBer, &Measurement::measure);
+  return found != measurements.end() ? std::optional(found->value) : std::nullopt;
+}
+
+std::vector<Period> Timeline::gaps_in(Period period) const {
+  std::vector<Period> gaps;
+  const auto add = [&](Period gap) {
+    if (gap.since >= gap.until) return;
+    if (gaps.empty() || gaps.back().until != gap.since) gaps.push_back(gap);
+    gaps.back().until = gap.until;
+  };
+  for (const Period& stretch : watched) {
+    if (stretch.until <= period.since || stretch.since >= period.until) continue;
+    add({period.since, stretch.since});
+    period.since = stretch.until;
+  }
+  add(period);
+  return gaps;
+}
+
+const SeenLink& Timeline::link_at(const PortRef& port, WallTime time) const {
+  static const SeenLink kUnknown;
+  const auto found = ports.find(port);
+  const SeenLink* status = found != ports.end() ? value_at(found->second.links, time) : nullptr;
+  return status != nullptr ? *status : kUnknown;
+}
+
+PortRef Timeline::port_at(const PortRef& port, WallTime time) const {
+  const auto known = ports.find(port);
+  PortRef then = known != ports.end() ? known->first : port;
+  if (const auto node = nodes.find(port.node->guid); node != nodes.end()) {
+    const NodePtr* named = value_at(node->second, time);
+    then.node = named != nullptr ? *named : node->second.front().value;
+  }
+  return then;
+}
+
+FabricSnapshot Timeline::snapshot_at(WallTime time) const {
+  FabricSnapshot then{.taken = {.wall = time}};
+  for (const auto& [ref, past] : ports) {
+    const SeenLink* status = value_at(past.links, time);
+    if (status == nullptr || *status == SeenLink{}) continue;
+    Port& port = then.ports.emplace_back(Port{.self = port_at(ref, time),
+                                              .lid = status->lid,
+                                              .discovered = status->is_reached,
+                                              .unexplored = status->unexplored,
+                                              .error = status->is_read ? "" : "it was not read"});
+    if (status->peer) port.peer = port_at(*status->peer, time);
+    if (status->state != LinkState::missing)
+      port.link = LinkInfo{PortState{raw(status->state)}, status->rate};
+  }
+  if (const SubnetStatus* settings = value_at(subnet, time)) then.routes.lmc = settings->lmc;
+  return then;
+}
+
+void Timeline::name_nodes(const NodeNames& names) {
+  for (auto& [guid, changes] : nodes) {
+    for (Dated<NodePtr>& change : changes) change.value = named_by(names, change.value);
+  }
+}
+
+}  // namespace pmad

@@ -1,0 +1,266 @@
+#include "record/record_writer.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <algorithm>
+#include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+#include "base/fail.hpp"
+
+namespace pmad {
+namespace {
+
+Fd lock_record(const std::string& file) {
+  Fd lock(checked(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644), "cannot write the record " + file));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) fail("another sweep is recording in {}", file);
+    fail("cannot lock the record {}: {}", file, error_text());
+  }
+  return lock;
+}
+
+template <typename Value>
+std::span<const Dated<Value>> unwritten(const Changes<Value>& changes, const LiveTimeline& timeline) {
+  return {std::ranges::upper_bound(changes, timeline.stored_until, {},
+                                   [](const auto& one) { return one.when.until; }),
+          changes.end()};
+}
+
+// Adds the LIDs that go by another port now. A LID that came or went was not rerouted.
+void note_rerouted(const RouteBlock& before, const RouteBlock& after, size_t number,
+                   std::set<uint16_t>& lids) {
+  for (size_t entry = 0; entry < kLidsPerBlock; ++entry) {
+    if (before[entry] != after[entry] && before[entry] != kNoRoute && after[entry] != kNoRoute)
+      lids.insert(static_cast<uint16_t>((number * kLidsPerBlock) + entry));
+  }
+}
+
+bool has_cable(const Expectations& plan, const ExpectedCable& cable) {
+  const ExpectedCable* same = plan.cable_between(cable.ends[0], cable.ends[1]);
+  return same != nullptr && same->ends == cable.ends && same->origin == cable.origin;
+}
+
+}  // namespace
+
+RecordWriter::RecordWriter(const std::string& file, RecordLimits limits)
+    : lock_(lock_record(file)), database_(open_record_to_write(file, Upgrade::yes)), limits_(limits) {
+  database_.execute(
+      fmt::format("PRAGMA max_page_count={}",
+                  limits.bytes / static_cast<uint64_t>(database_.integer_of("PRAGMA page_size"))));
+  load();
+}
+
+void RecordWriter::write(LiveTimeline& timeline, const std::vector<PortRef>& forgotten, bool is_last_round) {
+  if (is_stale_) load();
+  is_stale_ = true;
+  database_.in_transaction([&] {
+    // This comes first: a transaction that begins by reading cannot wait for another writer.
+    write_watched(timeline);
+    write_nodes(timeline);
+    write_links(timeline);
+    write_modules(timeline);
+    write_counts(timeline);
+    write_readings(timeline, is_last_round);
+    write_plans(timeline);
+    write_routes(timeline.latest->routes,
+                 {std::max(timeline.stored_until, timeline.first_round() - 1ms), timeline.last_round()});
+    for (const PortRef& port : forgotten)
+      database_.prepare("DELETE FROM to_forget WHERE port = ?").run(stored_port(port).id);
+  });
+  is_stale_ = false;
+}
+
+RecordWriter::StoredPort& RecordWriter::stored_port(const PortRef& port) {
+  const auto [entry, is_new] = ports_.try_emplace(port);
+  if (is_new) {
+    database_.prepare("INSERT INTO ports(node, number, guid) VALUES(?, ?, ?)")
+        .run(raw(port.node->guid), port.port, raw(port.guid));
+    entry->second.id = sqlite3_last_insert_rowid(database_.handle());
+  }
+  return entry->second;
+}
+
+std::optional<int64_t> RecordWriter::id_or_null(const std::optional<PortRef>& port) {
+  if (!port) return std::nullopt;
+  return stored_port(*port).id;
+}
+
+// Upkeep may have cut the start off the stretch that goes on.
+void RecordWriter::write_watched(const LiveTimeline& timeline) {
+  for (const Period& stretch : timeline.watched) {
+    if (stretch.until <= timeline.stored_until) continue;
+    database_
+        .prepare(stretch.since <= timeline.stored_until ? "UPDATE watched SET until = ?2, longest_gap = ?3 "
+                                                          "WHERE since = (SELECT max(since) FROM watched)"
+                                                        : "INSERT INTO watched VALUES(?1, ?2, ?3)")
+        .run(stored(stretch.since), stored(stretch.until), timeline.longest_gap.count());
+  }
+}
+
+void RecordWriter::write_nodes(const LiveTimeline& timeline) {
+  Statement add = database_.prepare("INSERT OR REPLACE INTO nodes VALUES(?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const auto& [guid, changes] : timeline.nodes) {
+    for (const auto& [when, node] : unwritten(changes, timeline)) {
+      const auto description =
+          node->aliases.empty() ? std::nullopt : std::optional<std::string_view>(node->aliases.front());
+      add.run(raw(guid), stored(when.since), stored(when.until), node->is_switch(), node->name, description,
+              node->vendor_id, node->device_id);
+    }
+  }
+  for (const auto& [when, subnet] : unwritten(timeline.subnet, timeline)) {
+    database_.prepare("INSERT INTO subnet VALUES(?, ?, ?, ?)")
+        .run(stored(when.since), stored(when.until), id_or_null(subnet.manager), subnet.lmc);
+  }
+}
+
+void RecordWriter::write_links(const LiveTimeline& timeline) {
+  Statement add_link =
+      database_.prepare("INSERT INTO links VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Statement add_restart = database_.prepare("INSERT OR IGNORE INTO restarts VALUES(?, ?, ?)");
+  for (const auto& [port, past] : timeline.ports) {
+    for (const auto& [when, link] : unwritten(past.links, timeline)) {
+      const int64_t id = stored_port(port).id;
+      add_link.run(id, stored(when.since), stored(when.until), raw(link.state), id_or_null(link.peer),
+                   link.rate ? link.rate->name() : "", link.enabled_lanes, encode_expected(link.expected),
+                   raw(link.lid), link.is_read, link.saturated.to_ullong(), link.is_reached,
+                   raw(link.unexplored), link.counts_link_downs, link.is_fec_saturated);
+    }
+    for (const Period& restart : past.restarts) {
+      if (restart.until > timeline.stored_until)
+        add_restart.run(stored_port(port).id, stored(restart.since), stored(restart.until));
+    }
+    if (past.forgotten >= timeline.stored_until && past.forgotten != WallTime())
+      database_.prepare("UPDATE ports SET forgotten = ? WHERE id = ?")
+          .run(stored(past.forgotten), stored_port(port).id);
+  }
+}
+
+void RecordWriter::write_modules(const LiveTimeline& timeline) {
+  Statement add_module = database_.prepare("INSERT INTO modules VALUES(?, ?, ?, ?)");
+  Statement add = database_.prepare("INSERT INTO measurements VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const auto& [port, past] : timeline.ports) {
+    for (const auto& [when, module] : unwritten(past.modules, timeline)) {
+      const int64_t id = stored_port(port).id;
+      add_module.run(id, stored(when.since), stored(when.until), module.serial);
+      for (const auto& [measure, value, alarms, reference, lane, errors, span, is_undated] :
+           module.measurements) {
+        add.run(id, stored(when.until), measure, value, alarms ? std::optional(alarms->low) : std::nullopt,
+                alarms ? std::optional(alarms->high) : std::nullopt, reference, lane, errors,
+                span ? std::optional(span->count()) : std::nullopt, is_undated);
+      }
+    }
+  }
+}
+
+// Waiting grows on every busy port, so the record has only the times of congestion.
+void RecordWriter::write_counts(const LiveTimeline& timeline) {
+  Statement add = database_.prepare(
+      "INSERT INTO counts VALUES(?, ?, ?, ?, ?, ?) ON CONFLICT(hour, port, counter, seen) DO UPDATE SET "
+      "count = count + excluded.count");
+  const auto id_of = [&](const std::string& counter) {
+    if (const auto known = counter_ids_.find(counter); known != counter_ids_.end()) return known->second;
+    database_.prepare("INSERT INTO counters(name) VALUES(?)").run(counter);
+    return counter_ids_[counter] = sqlite3_last_insert_rowid(database_.handle());
+  };
+  for (const auto& [port, counted] : timeline.counting) {
+    for (const CounterFacts& counter : counted.counts.counters) {
+      for (const Rise& rise : counter.rises) {
+        if (rise.last <= timeline.stored_until || counter.name == kCounters[kXmitWait].name) continue;
+        add.run(hour_of(rise.last), stored_port(port).id, id_of(counter.name), stored(rise.last),
+                (rise.last - rise.first).count(), rise.count);
+      }
+    }
+  }
+  Statement go_on = database_.prepare(
+      "UPDATE congestion SET until = ?3, share = max(share, ?4) WHERE port = ?1 AND until = ?2");
+  Statement begin = database_.prepare("INSERT INTO congestion VALUES(?, ?, ?, ?)");
+  for (const auto& [port, when, share] : timeline.congested) {
+    go_on.run(stored_port(port).id, stored(when.since), stored(when.until), share);
+    if (sqlite3_changes(database_.handle()) == 0)
+      begin.run(stored_port(port).id, stored(when.since), stored(when.until), share);
+  }
+}
+
+void RecordWriter::write_readings(const LiveTimeline& timeline, bool is_last_round) {
+  Statement save = database_.prepare("INSERT OR REPLACE INTO readings VALUES(?, ?)");
+  WallTime began = timeline.last_round();
+  for (const Port& port : timeline.latest->ports) {
+    const PortCounting& counted = timeline.counting.at(port.self);
+    if (port.error.empty()) began = std::min(began, counted.read_at);
+    StoredPort& known = stored_port(port.self);
+    if (known.reading && !known.reading->is_outdated_by(counted, port, is_last_round)) continue;
+    save.run(known.id,
+             known.reading.emplace(SavedReading::of(counted, port, is_last_round, timeline.latest->taken))
+                 .encode());
+  }
+  database_.prepare("UPDATE progress SET reading_began = ?").run(stored(began));
+}
+
+void RecordWriter::write_plans(const LiveTimeline& timeline) {
+  // The first end of a row is its key. A node without a GUID is known by its name.
+  Statement end = database_.prepare(
+      "UPDATE planned SET until = ? WHERE until = ? AND node_a = ?3 AND port_a = ? AND (?3 != 0 OR name_a = "
+      "?)");
+  Statement add = database_.prepare("INSERT INTO planned VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (size_t version = 0; version < timeline.plans.size(); ++version) {
+    const int64_t time = stored(timeline.plan_changes[version]);
+    if (time <= stored(timeline.stored_until)) continue;
+    const ExpectationsPtr before = std::exchange(plan_, timeline.plans[version]);
+    for (const ExpectedCable& cable : before->cables()) {
+      const PortRef& a = cable.ends[0];
+      if (!has_cable(*plan_, cable)) end.run(time, kStillHolds, raw(a.node->guid), a.port, a.node->name);
+    }
+    for (const ExpectedCable& cable : plan_->cables()) {
+      const auto& [a, b] = cable.ends;
+      if (has_cable(*before, cable)) continue;
+      add.run(time, kStillHolds, cable.origin == ExpectedCable::Origin::plan, raw(a.node->guid), a.node->name,
+              a.node->is_switch(), a.port, raw(b.node->guid), b.node->name, b.node->is_switch(), b.port);
+    }
+  }
+}
+
+void RecordWriter::write_routes(const Routes& routes, Period round) {
+  Statement end =
+      database_.prepare("UPDATE routes SET until = ? WHERE until = ? AND switch = ? AND block = ?");
+  Statement add = database_.prepare("INSERT INTO routes VALUES(?, ?, ?, ?, ?)");
+  std::set<uint16_t> rerouted;
+  bool has_changed = false;
+  for (const auto& [guid, table] : routes.tables) {
+    ForwardingTable& known = routes_.tables[guid];
+    for (size_t number = 0; number < table.blocks.size(); ++number) {
+      const RouteBlock* now = table.block(number);
+      const RouteBlock* before = known.block(number);
+      if (now == nullptr || (before != nullptr && *before == *now)) continue;
+      if (before != nullptr) {
+        note_rerouted(*before, *now, number, rerouted);
+        end.run(stored(round.until), kStillHolds, raw(guid), number);
+      }
+      add.run(kStillHolds, raw(guid), number, stored(round.until), std::span<const uint8_t>(*now));
+      known.set(number, *now);
+      has_changed = true;
+    }
+  }
+  if (!has_changed) return;
+  std::vector<uint8_t> lids;
+  for (const uint16_t lid : rerouted)
+    lids.insert(lids.end(), {static_cast<uint8_t>(lid >> 8), static_cast<uint8_t>(lid)});
+  database_.prepare("INSERT INTO reroutes VALUES(?, ?, ?)")
+      .run(stored(round.since), stored(round.until), std::span<const uint8_t>(lids));
+}
+
+// A recorder of the file's own version may be running, so the file keeps its version.
+void ask_to_forget(const std::string& file, const std::vector<PortRef>& ports) {
+  checked(eaccess(file.c_str(), W_OK), "cannot write the record " + file);
+  Database database = open_record_to_write(file, Upgrade::no);
+  database.in_transaction([&] {
+    Statement add = database.prepare(
+        "INSERT OR IGNORE INTO to_forget SELECT id FROM ports WHERE node = ? AND number = ?");
+    for (const PortRef& port : ports) add.run(raw(port.node->guid), port.port);
+  });
+}
+
+}  // namespace pmad

@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+#include "base/text.hpp"
+#include "format/table.hpp"
+#include "render/outputs.hpp"
+#include "render/report_text.hpp"
+
+namespace pmad {
+namespace {
+
+constexpr size_t kNotesOfEachSort = 5;
+
+std::string ordinal_text(size_t number) {
+  constexpr auto kWords = std::to_array<std::string_view>({"first", "second", "third", "fourth", "fifth"});
+  if (number >= 1 && number <= kWords.size()) return std::string(kWords[number - 1]);
+  constexpr auto kEndings = std::to_array<std::string_view>({"th", "st", "nd", "rd"});
+  return fmt::format("{}{}", number, kEndings[number % 10 < 4 && number % 100 / 10 != 1 ? number % 10 : 0]);
+}
+
+class ExplainText {
+ public:
+  ExplainText(const Report& report, bool all) : report_(report), all_(all) {}
+
+  std::string text() {
+    for (const Subject& subject : report_.subjects) add_faults(subject);
+    add_doubts();
+    add_events();
+    add_notes_of(false);
+    if (left_out_ > 0) notes_.add({"", "", fmt::format("and {} more; --all lists them", left_out_)});
+    std::string summary;
+    const std::vector<std::string> clauses = summary_of(report_);
+    for (const std::string& clause : clauses) {
+      const bool lists_hosts = &clause == &clauses.back() && !report_.unknown_hosts.empty();
+      if (!summary.empty()) summary += lists_hosts ? "\n" : "; ";
+      summary += clause;
+    }
+    return faults_.text() + notes_.text() + advice_text(advised_) + summary + '\n';
+  }
+
+ private:
+  std::string ends_text(const Subject& subject) const {
+    return subject_name(report_, subject) + (subject.far ? " - " + report_.name_of(*subject.far) : "");
+  }
+
+  // An outage that is no fault has its time among its causes.
+  std::string causes_text(const Subject& subject, const std::vector<Finding>& findings) const {
+    std::vector<std::string> causes = causes_of(findings);
+    const Finding& worst = findings.front();
+    if (subject.outage && !worst.is_fault() && worst.period)
+      causes.push_back(period_text(report_, *worst.period, worst.lasts));
+    return fmt::format("{}", fmt::join(causes, ", "));
+  }
+
+  // The whole fabric has a row for each subject, and a smaller scope has one for each fault.
+  void add_faults(const Subject& subject) {
+    const bool is_ranked = report_.scope == ScopeKind::fabric;
+    for (const Incident& incident : subject.faults) {
+      if (is_ranked && &incident != &subject.faults.back()) continue;
+      advised_.push_back(&incident.findings.front());
+      const std::string time = period_text(report_, incident.when, incident.lasts);
+      faults_.add(
+          {is_ranked ? counted(subject.faults.size(), "fault") : time, ends_text(subject),
+           causes_text(subject, incident.findings),
+           is_ranked ? (incident.lasts ? "" : "last at ") + time : link_use_text(report_, incident.use)});
+      if (incident.ordinal > 1 && report_.scope == ScopeKind::hosts)
+        faults_.add(
+            {"", fmt::format("{} time in {} days", ordinal_text(incident.ordinal), kRecurrenceWindow / 24h)});
+    }
+    if (!subject.outage || subject.faults.empty()) return;
+    for (const std::string& part : reach_of(*subject.outage))
+      faults_.add({"", "", shortened(part, all_ ? SIZE_MAX : 60)});
+  }
+
+  // Takes rows of one sort, the most important first.
+  void add_notes(std::vector<std::vector<std::string>> rows) {
+    const size_t shown = all_ ? rows.size() : std::min(rows.size(), kNotesOfEachSort);
+    for (size_t row = 0; row < shown; ++row) notes_.add(std::move(rows[row]));
+    left_out_ += rows.size() - shown;
+  }
+
+  void add_notes_of(bool in_doubt) {
+    std::vector<const Subject*> subjects;
+    for (const Subject& subject : report_.subjects) {
+      if (!subject.notes.empty() && subject.is_in_doubt() == in_doubt) subjects.push_back(&subject);
+    }
+    std::ranges::stable_sort(subjects, is_worse,
+                             [](const Subject* subject) -> const Finding& { return subject->notes.front(); });
+    std::vector<std::vector<std::string>> rows;
+    for (const Subject* subject : subjects) {
+      rows.push_back({in_doubt ? "unknown" : "note", "",
+                      fmt::format("{}: {}", ends_text(*subject), causes_text(*subject, subject->notes))});
+      if (in_doubt || all_) advised_.push_back(&subject->notes.front());
+    }
+    add_notes(std::move(rows));
+  }
+
+  void add_doubts() {
+    std::vector<std::vector<std::string>> gaps;
+    gaps.reserve(report_.gaps.size());
+    for (const Period& gap : report_.gaps)
+      gaps.push_back({"unknown", period_text(report_, gap), "not recorded"});
+    add_notes(std::move(gaps));
+    add_notes_of(true);
+  }
+
+  // A cable's story is told in order. Elsewhere each kind has a few lines: the worst congestion, and else the
+  // latest.
+  void add_events() {
+    const bool is_story = report_.scope == ScopeKind::cable;
+    std::map<FabricEvent::Kind, std::vector<const FabricEvent*>> by_kind;
+    for (const FabricEvent& event : report_.events) {
+      const bool is_apart = !is_story || event.kind == FabricEvent::Kind::congestion;
+      by_kind[is_apart ? event.kind : FabricEvent::Kind::link].push_back(&event);
+    }
+    for (auto& [kind, events] : by_kind) {
+      const size_t shown = all_ ? events.size() : std::min<size_t>(events.size(), is_story ? 20 : 3);
+      std::ranges::stable_sort(events, {}, &FabricEvent::share);
+      for (const FabricEvent* event : std::span(events).last(shown))
+        notes_.add({"note", period_text(report_, event->when), event_text(report_, *event)});
+      left_out_ += events.size() - shown;
+    }
+  }
+
+  const Report& report_;
+  const bool all_;
+  Table faults_{"llll"};
+  Table notes_{"lll"};
+  std::vector<const Finding*> advised_;
+  size_t left_out_ = 0;
+};
+
+}  // namespace
+
+void write_explain_text(const Report& report, bool all, const TextSink& sink) {
+  sink(ExplainText(report, all).text());
+}
+
+}  // namespace pmad

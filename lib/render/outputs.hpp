@@ -1,0 +1,34 @@
+// Every output of a report. Each sees the report alone, and is written piece by piece.
+#pragma once
+
+#include <string>
+#include "format/prometheus.hpp"
+#include "model/report.hpp"
+
+namespace pmad {
+
+// In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note and cable.
+void write_sweep_table(const Report& report, bool all, const TextSink& sink);
+// One line for each node that was not read in full, or that discovery could not look beyond.
+void write_unread(const Report& report, const TextSink& sink);
+// A row for each cable that has a finding, or with `all` for every cable.
+void write_sweep_csv(const Report& report, bool all, const TextSink& sink);
+// One line.
+void write_sweep_json(const Report& report, const TextSink& sink);
+void write_sweep_metrics(const Report& report, const TextSink& sink);
+
+// `all` lists every note.
+void write_explain_text(const Report& report, bool all, const TextSink& sink);
+// One line. `job` may be empty.
+void write_explain_json(const Report& report, const std::string& job, const TextSink& sink);
+
+void write_route_text(const Report& report, const TextSink& sink);
+void write_route_json(const Report& report, const TextSink& sink);
+
+void write_cable_text(const Report& report, const TextSink& sink);
+void write_cable_json(const Report& report, const TextSink& sink);
+
+// One HTML file, which needs no server and no network. `title` says what a question about the past was about.
+void write_page(const Report& report, const std::string& title, const TextSink& sink);
+
+}  // namespace pmad

@@ -1,0 +1,28 @@
+// The physical layer of a whole sweep: its tickets, its summary, its CSV columns and its metrics.
+#pragma once
+
+#include "format/prometheus.hpp"
+#include "model/port.hpp"
+
+namespace pmad {
+
+// What a ticket for a cable needs beside its fault: the serial numbers, and why the link went down. Either
+// port may be null.
+std::vector<std::string> ticket_lines(const Port* near, const Port* far);
+
+// A few lines of at most 80 columns: how many ends were read, and why the others were not.
+std::string phy_summary(const Ports& ports);
+
+std::vector<std::string> phy_headings();
+// One for each heading, and empty where nothing was read. They hold other people's text.
+std::vector<std::string> phy_cells(const PhyReading& end);
+
+// The CSV columns of one end of a cable, each after a comma. `end` is "a" or "b".
+std::string phy_csv_headings(std::string_view end);
+// Cells are empty where nothing was read. The port may be null.
+std::string phy_csv_cells(const Port* port);
+
+// At most ten series for each port that was asked.
+void add_phy_metrics(Metrics& metrics, const Ports& ports, Labels (*labels_of)(const Port&));
+
+}  // namespace pmad

@@ -1,0 +1,166 @@
+#include "render/report_text.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <string_view>
+#include <utility>
+#include "base/text.hpp"
+#include "judge/finding_text.hpp"
+#include "model/host_ranges.hpp"
+#include "render/cable_rows.hpp"
+#include "render/phy_inventory.hpp"
+
+namespace pmad {
+namespace {
+
+std::string cable_change_text(const Report& report, const CableChange& change) {
+  if (change.kind == CableChange::Kind::rising) {
+    return fmt::format("the raw BER of cable {} has risen from {} to {}", change.serial,
+                       ber_text(change.old_raw_ber), ber_text(change.raw_ber));
+  }
+  if (!change.old_port) return fmt::format("cable {} was replaced by {}", change.old_serial, change.serial);
+  return fmt::format("cable {} was moved here from {}{}", change.serial, report.name_of(*change.old_port),
+                     change.old_faults > 0 ? ", where it had " + counted(change.old_faults, "fault") : "");
+}
+
+}  // namespace
+
+std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room) {
+  if (subject.is_cable()) return report.name_of(subject.near, room);
+  const auto& outage = subject.outage;
+  if (!outage || outage->name == outage->nodes.front()->name)
+    return report.name_of(outage ? *outage->nodes.front() : *subject.near.node, room);
+  return room ? shortened(printable(outage->name), *room) : outage->name;
+}
+
+std::vector<std::string> causes_of(const std::vector<Finding>& findings) {
+  std::vector<std::string> causes;
+  for (const Side side : {Side::near, Side::far}) {
+    std::string lead = side == Side::far ? "far end: " : "";
+    for (const Finding& finding : findings) {
+      if ((finding.at_both_ends ? Side::near : finding.side) != side) continue;
+      causes.push_back(std::exchange(lead, "") + (finding.is_of_another_port ? finding.port + ": " : "") +
+                       finding_text(finding));
+    }
+  }
+  return causes;
+}
+
+std::vector<std::string> reach_of(const Outage& outage) {
+  std::vector<std::string> parts;
+  if (outage.switches_beyond > 0)
+    parts.push_back(fmt::format("{} more switch{} beyond", outage.switches_beyond,
+                                outage.switches_beyond > 1 ? "es" : ""));
+  if (!outage.hosts_cut_off.empty())
+    parts.push_back((outage.is_silent ? "hosts beyond: " : "hosts cut off: ") +
+                    fold_hosts(outage.hosts_cut_off));
+  if (!outage.hosts_weakened.empty())
+    parts.push_back((outage.is_silent ? "hosts with a link beyond: " : "hosts that lost a link: ") +
+                    fold_hosts(outage.hosts_weakened));
+  return parts;
+}
+
+std::vector<std::string> causes_of(const Report& report, const Subject& subject) {
+  std::vector<std::string> causes = causes_of(subject.findings());
+  const auto add = [&](std::vector<std::string> more) {
+    std::ranges::move(more, std::back_inserter(causes));
+  };
+  const Finding& worst = subject.worst();
+  const bool has_known_start = worst.period && worst.period->since >= report.first_round && !report.baseline;
+  if (worst.has_ended() || (subject.outage && has_known_start))
+    causes.push_back(period_text(report, worst.period.value_or(Period{}), worst.lasts));
+  if (subject.is_cable() && (worst.is_fault() || !measure_named(worst.counter).words.empty())) {
+    const Ports& ports = report.snapshot->ports;
+    add(ticket_lines(find_port(ports, subject.near), subject.far ? find_port(ports, *subject.far) : nullptr));
+  }
+  if (subject.outage) add(reach_of(*subject.outage));
+  for (std::string& cause : causes) cause = printable(cause);
+  return causes;
+}
+
+// Minutes are enough, except for a short window. The date is left out where the whole window has it.
+std::string period_text(const Report& report, Period period, bool lasts) {
+  // The first round has none before it.
+  period.since = std::min(std::max(period.since, report.first_round), period.until);
+  const auto day_of = [&](WallTime time) { return iso_8601(time, report.zone).substr(0, 10); };
+  const auto clock_of = [&](WallTime time) {
+    return iso_8601(time, report.zone).substr(11, report.window.length() < 10min ? 8 : 5);
+  };
+  const std::string day = day_of(period.since);
+  const bool is_implied = day == day_of(report.window.since + 1ms) && day == day_of(report.window.until);
+  const std::string start = (is_implied ? "" : day.substr(5) + " ") + clock_of(period.since);
+  if (lasts) return "since " + start;
+  if (day != day_of(period.until))
+    return fmt::format("{} to {} {}", start, day_of(period.until).substr(5), clock_of(period.until));
+  return clock_of(period.since) == clock_of(period.until) ? start : start + "-" + clock_of(period.until);
+}
+
+std::string link_use_text(const Report& report, const std::optional<LinkUse>& use) {
+  if (!use) return "";
+  if (use->certainty == LinkUse::Certainty::routed)
+    return fmt::format("routed: {} of {} hosts", use->hosts, report.hosts);
+  return use->certainty == LinkUse::Certainty::own_cable ? "a host's own cable" : "on a shortest path";
+}
+
+std::string event_text(const Report& report, const FabricEvent& event) {
+  const std::string node = event.port ? report.name_of(*event.port->node) : "";
+  const std::string port = event.port ? report.name_of(*event.port) : "";
+  const std::string cable = event.peer ? port + " - " + report.name_of(*event.peer) : port;
+  const Link link = event.link.value_or(Link{});
+  switch (event.kind) {
+    case FabricEvent::Kind::manager: return "the subnet manager moved to " + node;
+    case FabricEvent::Kind::reroute:
+      return fmt::format("routes changed to {}",
+                         report.scope == ScopeKind::hosts
+                             ? fmt::format("{} of {} hosts", event.count.value_or(0), report.hosts)
+                             : counted(event.count.value_or(0), "LID"));
+    case FabricEvent::Kind::restart: return node + " restarted";
+    case FabricEvent::Kind::clear: return "someone cleared counters of " + node;
+    case FabricEvent::Kind::came: return node + " came";
+    case FabricEvent::Kind::went: return node + " went";
+    case FabricEvent::Kind::link:
+      return fmt::format("{}: {}{}{}", cable,
+                         link.state == LinkState::missing ? "not reached" : kLinkStateNames[raw(link.state)],
+                         link.rate ? ", " + link.rate->name() : "",
+                         is_unicast(link.lid) ? ", LID " + to_string(link.lid) : "");
+    case FabricEvent::Kind::cable:
+      return port + ": " + cable_change_text(report, event.cable.value_or(CableChange{}));
+    case FabricEvent::Kind::congestion: break;
+  }
+  return fmt::format("{}: congested{}{}", cable,
+                     event.share ? ", waiting up to " + percent(*event.share) + " of the time" : "",
+                     event.use ? "; " + link_use_text(report, event.use) : "");
+}
+
+std::vector<const Finding*> worst_findings(const Report& report, Severity least) {
+  std::vector<const Finding*> findings;
+  for (const Subject& subject : report.subjects) {
+    if (subject.worst().severity >= least) findings.push_back(&subject.worst());
+  }
+  return findings;
+}
+
+std::string advice_text(const std::vector<const Finding*>& findings) {
+  std::vector<std::pair<std::string_view, std::vector<std::string_view>>> labels_by_advice;
+  for (const Finding* finding : findings) {
+    const std::string_view advice = finding->row().advice;
+    if (advice.empty()) continue;
+    auto entry = std::ranges::find(labels_by_advice, advice, [](const auto& one) { return one.first; });
+    if (entry == labels_by_advice.end()) entry = labels_by_advice.insert(entry, {advice, {}});
+    if (std::ranges::count(entry->second, finding->label()) == 0) entry->second.push_back(finding->label());
+  }
+  std::string text;
+  for (auto [advice, labels] : labels_by_advice) {
+    std::string line = fmt::format("advice for {}:", fmt::join(labels, " and "));
+    while (!advice.empty()) {
+      const std::string_view word = advice.substr(0, advice.find(' '));
+      if (line.size() + 1 + word.size() > kLineWidth) text += std::exchange(line, " ") + '\n';
+      line.append(" ").append(word);
+      advice.remove_prefix(std::min(word.size() + 1, advice.size()));
+    }
+    text += line + '\n';
+  }
+  return text;
+}
+
+}  // namespace pmad

@@ -1,0 +1,36 @@
+// The words that a report's outputs share. Unless said otherwise, they may hold other people's text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+#include "model/report.hpp"
+
+namespace pmad {
+
+// The name of a subject's near end, of its node, or of its outage.
+std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room = {});
+
+// The findings in words, those of the far end last.
+std::vector<std::string> causes_of(const std::vector<Finding>& findings);
+// What an outage took with it.
+std::vector<std::string> reach_of(const Outage& outage);
+// Of its latest fault and its notes, with what a ticket needs. They are safe to print.
+std::vector<std::string> causes_of(const Report& report, const Subject& subject);
+
+// "03:09-03:10", or "since 03:09" for what lasts.
+std::string period_text(const Report& report, Period period, bool lasts = false);
+std::string link_use_text(const Report& report, const std::optional<LinkUse>& use);
+std::string event_text(const Report& report, const FabricEvent& event);
+
+// The worst finding of each subject, if it is at least so severe.
+std::vector<const Finding*> worst_findings(const Report& report, Severity least);
+// What to do about the findings, with each advice once and after its label. The lines fit 80 columns.
+std::string advice_text(const std::vector<const Finding*>& findings);
+
+// A silent node is not among these, since a sweep counts it apart and names it on stderr.
+bool cannot_be_judged(const Subject& subject);
+// What was found, and then each reason for doubt.
+std::vector<std::string> summary_of(const Report& report);
+
+}  // namespace pmad

@@ -1,0 +1,156 @@
+#include <set>
+
+#include "render/outputs.hpp"
+#include "render/phy_inventory.hpp"
+#include "render/report_text.hpp"
+
+namespace pmad {
+namespace {
+
+// Empty for a port that only a plan names.
+std::string guid_label(Guid guid) { return guid != Guid{} ? to_string(guid) : ""; }
+
+Labels labels_of(const Port& port) {
+  if (port.self.node->is_listed()) return {{"target", port.self.node->name}, {"port", "0"}};
+  return {{"guid", guid_label(port.self.guid)}, {"port", std::to_string(port.self.port)}};
+}
+
+Labels cable_labels(const Port& port) {
+  Labels labels = with(labels_of(port), "node", port.self.node->name);
+  if (!port.self.node->is_listed()) labels.emplace_back("lid", to_string(port.lid));
+  if (port.peer) {
+    labels.insert(labels.end(), {{"peer_guid", guid_label(port.peer->guid)},
+                                 {"peer_port", std::to_string(port.peer->port)},
+                                 {"peer_node", port.peer->node->name}});
+  }
+  return labels;
+}
+
+// The scope is "host" for a host or its own cable, and "fabric" for a switch or a link between two.
+Labels finding_labels(const Subject& subject, const Ports& ports) {
+  const Port* now = subject.outage ? nullptr : find_port(ports, subject.near);
+  Labels labels =
+      cable_labels({.self = subject.near, .peer = subject.far, .lid = now != nullptr ? now->lid : Lid{}});
+  if (subject.outage)
+    labels = {{"guid", guid_label(subject.near.node->guid)},
+              {"port", "0"},
+              {"node", subject.outage->name},
+              {"lid", "0"}};
+  const bool is_of_switches =
+      subject.near.node->is_switch() && (!subject.far || subject.far->node->is_switch());
+  return with(with(labels, "kind", subject.worst().label()), "scope", is_of_switches ? "fabric" : "host");
+}
+
+void write_links(const Ports& ports, Metrics& metrics) {
+  for (const Port& port : ports) {
+    metrics.gauge("port_info", "The port's node, and the other end of its cable.", cable_labels(port), 1);
+  }
+  for (const Port& port : ports) {
+    metrics.gauge("port_up", "1 if the port's counters were read.", labels_of(port),
+                  static_cast<double>(port.error.empty()));
+  }
+  for (const Port& port : ports) {
+    if (!port.link) continue;
+    metrics.gauge("port_link_state", "1 down, 2 init, 3 armed, 4 active.", labels_of(port),
+                  raw(port.link->state));
+  }
+  for (const Port& port : ports) {
+    if (!port.link || !port.link->rate) continue;
+    metrics.gauge("port_rate_bytes_per_second", "The link's nominal rate.", labels_of(port),
+                  port.link->rate->gbps() * 1e9 / 8);
+  }
+}
+
+void write_counters(const Ports& ports, Metrics& metrics) {
+  for (const auto& counter : kCounters) {
+    for (const Port& port : ports) {
+      if (const auto value = port.counters[counter.id])
+        metrics.port_counter(counter, "since the last reset", labels_of(port), *value);
+    }
+  }
+  for (const Port& port : ports) {
+    for (const std::string_view name : names_of(port.counters.saturated)) {
+      metrics.gauge("saturated", "1 for a counter that is at its maximum.",
+                    with(labels_of(port), "counter", name), 1);
+    }
+  }
+  for (const Port& port : ports) {
+    if (const auto blocks = uncorrectable_blocks(port.details)) {
+      metrics.counter("fec_uncorrectable_blocks", "Over all lanes, on the ports that were asked.",
+                      labels_of(port), *blocks);
+    }
+  }
+}
+
+// Each metric has `cause`, which is the `node` of the outage's cable_fault.
+void write_outages(const std::vector<Subject>& subjects, Metrics& metrics) {
+  std::vector<const Outage*> outages;
+  for (const Subject& subject : subjects) {
+    if (subject.outage && subject.worst().is_fault() && !subject.worst().has_ended())
+      outages.push_back(subject.outage.get());
+  }
+  for (const Outage* outage : outages) {
+    for (const auto& [near, far] : outage->links) {
+      Labels labels = cable_labels({.self = near, .peer = far});
+      std::erase_if(labels, [](const auto& label) { return label.first == "lid"; });
+      metrics.gauge("outage_link", "1 for each link of a switch or host that is gone.",
+                    with(labels, "cause", outage->name), 1);
+    }
+  }
+  for (const Outage* outage : outages) {
+    const auto write = [&](const std::vector<std::string>& hosts, const char* effect) {
+      for (const std::string& host : hosts) {
+        metrics.gauge("outage_host", "1 for each host behind a switch that is gone.",
+                      {{"cause", outage->name},
+                       {"cause_guid", guid_label(outage->nodes.front()->guid)},
+                       {"host", host},
+                       {"effect", effect}},
+                      1);
+      }
+    };
+    write(outage->hosts_cut_off, "cut_off");
+    write(outage->hosts_weakened, "weakened");
+  }
+}
+
+// Two subjects can have the same labels, and a series must not stand twice.
+void write_subjects(const Report& report, std::string_view name, std::string_view help,
+                    bool (*is_meant)(const Subject&), Metrics& metrics) {
+  std::set<Labels> series;
+  for (const Subject& subject : report.subjects) {
+    if (is_meant(subject)) series.insert(finding_labels(subject, report.snapshot->ports));
+  }
+  for (const Labels& labels : series) metrics.gauge(name, help, labels, 1);
+}
+
+}  // namespace
+
+void write_sweep_metrics(const Report& report, const TextSink& sink) {
+  const FabricSnapshot& round = *report.snapshot;
+  Metrics metrics("pmad_fabric", sink);
+  write_links(round.ports, metrics);
+  write_counters(round.ports, metrics);
+  if (round.has_phy) add_phy_metrics(metrics, round.ports, labels_of);
+  for (const Port& port : round.ports) {
+    if (!round.through_pmad || !port.error.empty()) continue;
+    metrics.gauge("port_agent", "Who answered for the port.",
+                  with(labels_of(port), "agent", port.pmad ? "pmad" : "other"), 1);
+  }
+  write_subjects(
+      report, "cable_fault", "1 for a faulty cable, with its worst kind of fault.",
+      [](const Subject& one) { return one.worst().is_fault() && !one.worst().has_ended(); }, metrics);
+  write_subjects(
+      report, "cable_fault_ended", "1 for a cable whose fault, such as a link that was down, is over.",
+      [](const Subject& one) { return one.worst().has_ended(); }, metrics);
+  write_subjects(report, "cable_unknown", "1 for a cable that cannot be judged.", cannot_be_judged, metrics);
+  metrics.gauge("discovery_failed", "1 if the links were not checked in this round.", {},
+                static_cast<double>(!round.why_not_discovered.empty()));
+  write_outages(report.subjects, metrics);
+  metrics.gauge("unexplored_ports", "Ports beyond which discovery could not look.", {},
+                static_cast<double>(round.unexplored()));
+  metrics.gauge("sweep_duration_seconds", "How long reading the counters took.", {}, to_seconds(round.took));
+  metrics.gauge("sweep_timestamp_seconds", "When the counters were read.", {},
+                to_seconds(round.read_time().time_since_epoch()));
+}
+
+}  // namespace pmad

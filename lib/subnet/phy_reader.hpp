@@ -1,0 +1,20 @@
+// Reads the physical layer of many ports: all devices side by side, and each one request at a time.
+#pragma once
+
+#include "client/phy_device.hpp"
+#include "client/routing.hpp"
+#include "model/port.hpp"
+#include "site/vs_keys.hpp"
+
+namespace pmad {
+
+struct PhyReader {
+  Router& router;
+  RouteChoices route;
+  const VsKeys& keys;
+
+  // Gives each of `wanted` its `phy`.
+  void read(const std::vector<Port*>& wanted, PhyDepth depth) const;
+};
+
+}  // namespace pmad
