@@ -120,9 +120,7 @@ class Assessment {
     if (finding.kind == "unread"_kind && report_.scope == ScopeKind::fabric) return false;
     if (!finding.period || finding.lasts) return true;
     const WallTime since = finding.period->since;
-    const auto is_forgotten = [&](const PortRef& end) {
-      return timeline_.ports.contains(end) && since <= timeline_.ports.at(end).forgotten;
-    };
+    const auto is_forgotten = [&](const PortRef& end) { return since <= timeline_.past_of(end).forgotten; };
     if (std::ranges::any_of(ends_of(found.subject), is_forgotten)) return false;
     return !finding.has_ended() ||
            (finding.is_fault() && !(timeline_.baseline && since < timeline_.first_round()));
@@ -198,7 +196,7 @@ class Assessment {
       faulty[key_of(subject)] = &subject;
       for (Incident& incident : subject.faults) incident.ordinal = 1;
       if (!subject.is_cable()) continue;
-      const std::vector<Cable> cable{{subject.near, subject.far}};
+      const std::vector cable{Cable::between(timeline_, subject.near, subject.far)};
       std::ranges::move(
           judge_cables(cable, timeline_.counts(around(longer.window), ends_of_all(cable)), longer),
           std::back_inserter(found));

@@ -60,8 +60,9 @@ struct End {
                          [&](Period restart) { return overlap(restart, around(period)); });
     const SeenLink* status = value_at(past.links, period.until);
     if (status == nullptr || status->peer != peer) return facts;
-    for (const std::string_view name : names_of(status->saturated))
-      facts.find_or_add(name).is_saturated = true;
+    for (const auto& counter : kCounters) {
+      if (status->saturated[counter.id]) facts.find_or_add(counter.name).is_saturated = true;
+    }
     if (status->is_fec_saturated) facts.find_or_add(kUncorrectableBlocks).is_saturated = true;
     return facts;
   }
@@ -71,6 +72,7 @@ class CableJudge {
  public:
   CableJudge(Timeline& timeline, const Cable& cable, const PortCounts& counts, const Question& question)
       : timeline_(timeline), cable_(cable), question_(question) {
+    ends_.reserve(2);
     add_end(Side::near, cable.near, cable.far, counts);
     if (cable.far) add_end(Side::far, *cable.far, cable.near, counts);
   }
@@ -89,10 +91,7 @@ class CableJudge {
 
  private:
   void add_end(Side side, const PortRef& port, const std::optional<PortRef>& peer, const PortCounts& counts) {
-    static const PortTimeline kNone;
-    const auto past = timeline_.ports.find(port);
-    End& end =
-        ends_.emplace_back(End{side, port, peer, past != timeline_.ports.end() ? past->second : kNone});
+    End& end = ends_.emplace_back(End{side, port, peer, *cable_.pasts.at(raw(side))});
     if (const auto counted = counts.find(port); counted != counts.end()) end.counts = counted->second;
     for (CounterFacts& counter : end.counts.counters) {
       std::erase_if(counter.rises, [&](const Rise& rise) { return !end.had_this_cable(rise.last); });
@@ -106,8 +105,8 @@ class CableJudge {
       link.far = ends_.back().facts_in(period);
     } else if (!cable_.near.node->is_listed()) {
       // A cable that is gone counts nothing. Of a node that is silent, nothing is known.
-      link.far = EndFacts{.counts_link_downs =
-                              timeline_.link_at(cable_.near, period.until).state == LinkState::down};
+      link.far =
+          EndFacts{.counts_link_downs = ends_.front().past.link_at(period.until).state == LinkState::down};
     }
     return judge_link(link, question_.thresholds);
   }
@@ -248,35 +247,36 @@ class CableJudge {
 }  // namespace
 
 std::vector<Cable> cables_in(const Timeline& timeline, Period period) {
-  const auto leads_to = [&](const PortRef& port, const std::optional<PortRef>& peer) {
-    const auto past = timeline.ports.find(port);
-    return past != timeline.ports.end() &&
-           std::ranges::any_of(held_in(past->second.links, period),
+  const auto leads_to = [&](const PortTimeline& past, const PortRef& peer) {
+    return std::ranges::any_of(held_in(past.links, period),
                                [&](const auto& one) { return one.value.peer == peer; });
   };
-  const auto speaks_for_link = [&](const PortRef& end) {
-    return std::pair(timeline.link_at(end, period.until).is_reached, end.node->is_switch());
+  const auto speaks_for_link = [&](const PortRef& end, const PortTimeline& past) {
+    return std::pair(past.link_at(period.until).is_reached, end.node->is_switch());
   };
   std::vector<Cable> cables;
   cables.reserve(timeline.ports.size());
   for (const auto& [port, past] : timeline.ports) {
-    std::set<std::optional<PortRef>> peers;
-    for (const auto& [when, status] : held_in(past.links, period)) {
-      const std::optional<PortRef>& peer = status.peer;
-      if (status == SeenLink{} || !peers.insert(peer).second ||
-          (peer && *peer < port && leads_to(*peer, port)))
-        continue;
-      const bool is_turned = peer && speaks_for_link(*peer) > speaks_for_link(port);
-      cables.push_back(is_turned ? Cable{*peer, port} : Cable{port, peer});
+    const auto held = held_in(past.links, period);
+    for (auto change = held.begin(); change != held.end(); ++change) {
+      const std::optional<PortRef>& peer = change->value.peer;
+      const auto has_this_peer = [&](const auto& one) {
+        return one.value.peer == peer && one.value != SeenLink{};
+      };
+      if (std::find_if(held.begin(), change + 1, has_this_peer) != change) continue;
+      const PortTimeline& far = peer ? timeline.past_of(*peer) : past;
+      if (peer && *peer < port && leads_to(far, port)) continue;
+      const bool is_turned = peer && speaks_for_link(*peer, far) > speaks_for_link(port, past);
+      cables.push_back(is_turned ? Cable{*peer, port, {&far, &past}} : Cable{port, peer, {&past, &far}});
     }
   }
   return cables;
 }
 
 bool host_restarted_in(const Timeline& timeline, const PortRef& port, Period period) {
-  const auto past = timeline.ports.find(port);
-  return !port.node->is_switch() && past != timeline.ports.end() &&
-         std::ranges::any_of(past->second.restarts, [&](Period restart) { return overlap(restart, period); });
+  return !port.node->is_switch() && std::ranges::any_of(timeline.past_of(port).restarts, [&](Period restart) {
+    return overlap(restart, period);
+  });
 }
 
 std::vector<Finding> judge_cable(Timeline& timeline, const Cable& cable, const PortCounts& counts,

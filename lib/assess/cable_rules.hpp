@@ -16,6 +16,11 @@ inline constexpr Millis kLookBack = 1h;
 struct Cable {
   PortRef near;  // the end that discovery reached, and of two such ends the switch
   std::optional<PortRef> far;
+  std::array<const PortTimeline*, 2> pasts{};  // by Side
+
+  static Cable between(const Timeline& timeline, const PortRef& near, const std::optional<PortRef>& far) {
+    return {near, far, {&timeline.past_of(near), &timeline.past_of(far.value_or(near))}};
+  }
 };
 
 // Those that were there in some part of the period.

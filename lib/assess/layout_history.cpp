@@ -74,20 +74,28 @@ class LayoutWalk {
   }
 
  private:
+  bool is_suspect(const PortRef& port, const SeenLink& link) const {
+    const ExpectedCable* planned = plan_->cable_at(port);
+    if (link.is_live()) return planned != nullptr && planned->other_than(port) != link.peer;
+    return link.peer || planned != nullptr || outages_.peer_in_baseline(port) != nullptr;
+  }
+
   void update_suspects(const Epoch& epoch, WallTime time) {
-    const auto update = [&](const PortRef& port) {
-      const SeenLink& status = timeline_.link_at(port, time);
-      const ExpectedCable* planned = plan_->cable_at(port);
-      const bool is_suspect =
-          status.is_live() ? planned != nullptr && planned->other_than(port) != status.peer
-                           : status.peer || planned != nullptr || outages_.peer_in_baseline(port) != nullptr;
-      is_suspect ? void(suspects_.insert(port)) : void(suspects_.erase(port));
+    const auto update = [&](const PortRef& port, const SeenLink& link) {
+      if (is_suspect(port, link)) {
+        suspects_.insert(port);
+      } else {
+        suspects_.erase(port);
+      }
     };
-    if (!epoch.has_new_plan) return void(std::ranges::for_each(epoch.ports, update));
+    for (const PortRef& port : epoch.ports) update(port, timeline_.link_at(port, time));
+    if (!epoch.has_new_plan) return;
     plan_ = timeline_.plan_at(time);
     suspects_.clear();
-    for (const auto& [port, past] : timeline_.ports) update(port);
-    for (const ExpectedCable& cable : plan_->cables()) std::ranges::for_each(cable.ends, update);
+    for (const auto& [port, past] : timeline_.ports) update(port, past.link_at(time));
+    for (const ExpectedCable& cable : plan_->cables()) {
+      for (const PortRef& end : cable.ends) update(end, timeline_.link_at(end, time));
+    }
   }
 
   void look_at(const Epoch& epoch, WallTime time, bool ends_window) {

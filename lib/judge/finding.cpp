@@ -30,8 +30,9 @@ static_assert(ends_its_kind(kFindingKinds.back()) &&
               "a kind's rows stand together, and only the last is for any case");
 
 auto order_of(const Finding& finding) {
-  const double shortfall =
-      finding.rate && finding.expected ? finding.expected->gbps / finding.rate->gbps() : 0;
+  double shortfall = finding.rate && finding.expected ? finding.expected->gbps / finding.rate->gbps() : 0;
+  if (finding.usual)
+    shortfall = static_cast<double>(*finding.usual) - static_cast<double>(finding.count.value_or(0));
   // Notes of one rank are listed together, so that a table can show the largest few.
   const FindingKind kind = finding.severity == Severity::note ? FindingKind() : finding.kind;
   return std::tuple(-raw(finding.severity), finding.is_fault() && finding.has_ended(), finding.row().rank,

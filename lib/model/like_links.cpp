@@ -16,10 +16,10 @@ std::optional<LinkRate> enabled_rate(const Port& port, const Port* far) {
   return best_common_rate(*port.link, *far->link);
 }
 
-LikeLinks::LikeLinks(const Ports& ports) {
-  for (const Port& port : ports) {
+LikeLinks::LikeLinks(const Ports& ports, const PortList& far_ends) {
+  for (size_t index = 0; const Port& port : ports) {
+    const Port* far = far_ends[index++];
     if (!port.peer || !port.link || !port.link->rate) continue;
-    const Port* far = far_end_of(ports, port);
     if (far != nullptr && far->link && far->link->rate && far->self < port.self) continue;
     const PortRef& cable = std::min(port.self, *port.peer);
     count(by_class_[class_of(port, *port.peer, far)], *port.link->rate, cable);

@@ -10,7 +10,8 @@ namespace pmad {
 
 class LikeLinks {
  public:
-  explicit LikeLinks(const Ports& ports);
+  // `far_ends` has far_end_of() for each of the ports.
+  LikeLinks(const Ports& ports, const PortList& far_ends);
 
   // Empty if nothing suggests that the link should be faster. Where many links run alike, only the first of
   // them is given an expectation, so that they make one note.

@@ -30,9 +30,8 @@ void note_change(Changes<Value>& changes, Period round, Value value) {
 }
 
 // A planned rate takes the place of what other links suggest.
-void expect_rates(SeenLink& status, const Port& port, const Ports& ports, const LikeLinks& like_links,
+void expect_rates(SeenLink& status, const Port& port, const Port* far, const LikeLinks& like_links,
                   const Expectations& plan, std::optional<LinkRate> best) {
-  const Port* far = far_end_of(ports, port);
   const LinkRate rate = status.rate.value_or(kFastestLink);
   if (const auto enabled = enabled_rate(port, far); enabled && enabled->lanes > rate.lanes)
     status.enabled_lanes = enabled->lanes;
@@ -125,17 +124,21 @@ bool LiveTimeline::add_reading(const SnapshotPtr& snapshot, const Port& port, Pe
 
 void LiveTimeline::add_ports(const SnapshotPtr& snapshot, Period round) {
   const Ports& seen = snapshot->ports;
-  const LikeLinks like_links(seen);
+  const PortList far_ends = far_ends_of(seen);
+  const LikeLinks like_links(seen, far_ends);
   const UsualRawRates raw_rates(seen);
   const ExpectationsPtr plan = plan_at(round.until);
-  for (const Port& port : seen) {
-    add_node(port.self.node, round);
+  const Node* last_node = nullptr;
+  for (size_t index = 0; const Port& port : seen) {
+    const Port* far = far_ends[index++];
+    if (std::exchange(last_node, port.self.node.get()) != port.self.node.get())
+      add_node(port.self.node, round);
     if (port.peer && !port.is_up()) add_node(port.peer->node, round);
     PortTimeline& past = ports.try_emplace(ports.end(), port.self)->second;
     PortCounting& counted = counting.try_emplace(counting.end(), port.self)->second;
     counted.note_rate(port);
     SeenLink status = link_status_of(port);
-    if (status.rate) expect_rates(status, port, seen, like_links, *plan, counted.best_rate);
+    if (status.rate) expect_rates(status, port, far, like_links, *plan, counted.best_rate);
     // Without discovery, links are as they were last seen.
     if (!snapshot->why_not_discovered.empty() && !past.links.empty()) status = past.links.back().value;
     status.is_read = port.error.empty();

@@ -4,7 +4,6 @@
 #include <set>
 #include <unordered_map>
 #include <utility>
-#include "model/host_ranges.hpp"
 #include "model/name_forms.hpp"
 
 namespace pmad {
@@ -36,13 +35,6 @@ NodePtr named_by(const NodeNames& names, const NodePtr& node) {
   return named;
 }
 
-std::strong_ordering PortRef::operator<=>(const PortRef& other) const {
-  if (node->guid != other.node->guid) return node->guid <=> other.node->guid;
-  if (node->has_guid() || node->name == other.node->name) return port <=> other.port;
-  return natural_less(node->name, other.node->name) ? std::strong_ordering::less
-                                                    : std::strong_ordering::greater;
-}
-
 PortRef listed_port(const std::string& entry, std::optional<Gid> address) {
   return {std::make_shared<Node>(Node{.name = entry, .role = Role::listed, .address = address})};
 }
@@ -62,6 +54,18 @@ const Port* find_port(const Ports& ports, const PortRef& ref) {
 const Port* far_end_of(const Ports& ports, const Port& port) {
   const Port* far = port.peer ? find_port(ports, *port.peer) : nullptr;
   return far != nullptr && far != &port && far->peer == port.self ? far : nullptr;
+}
+
+PortList far_ends_of(const Ports& ports) {
+  PortList far_ends(ports.size());
+  for (auto port = ports.begin(); port != ports.end(); ++port) {
+    if (!port->peer || !(port->self < *port->peer)) continue;
+    const auto far = std::ranges::lower_bound(port, ports.end(), *port->peer, {}, &Port::self);
+    if (far == ports.end() || far->self != port->peer || far->peer != port->self) continue;
+    far_ends[port - ports.begin()] = &*far;
+    far_ends[far - ports.begin()] = &*port;
+  }
+  return far_ends;
 }
 
 void change_nodes(Ports& ports, const std::function<NodePtr(const NodePtr&)>& change) {

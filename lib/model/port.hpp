@@ -17,6 +17,7 @@
 #include "mad/class_port_info.hpp"
 #include "mad/details.hpp"
 #include "mad/smp.hpp"
+#include "model/host_ranges.hpp"
 
 namespace pmad {
 
@@ -59,7 +60,12 @@ struct PortRef {
 
   // Port 0 of the same node, which sorts before the others and so serves as the node's key.
   PortRef whole_node() const { return {node}; }
-  std::strong_ordering operator<=>(const PortRef& other) const;
+  std::strong_ordering operator<=>(const PortRef& other) const {
+    if (node->guid != other.node->guid) return node->guid <=> other.node->guid;
+    if (node->has_guid() || node->name == other.node->name) return port <=> other.port;
+    return natural_less(node->name, other.node->name) ? std::strong_ordering::less
+                                                      : std::strong_ordering::greater;
+  }
   bool operator==(const PortRef& other) const { return port == other.port && (*this <=> other) == 0; }
 };
 
@@ -86,7 +92,8 @@ struct Port {
   Lid lid{};                // of its agent; a switch's ports share one
   bool discovered = false;  // or only known from a cache or an earlier round
   Unexplored unexplored = Unexplored::no;
-  uint8_t sl = 0;  // of the path to its agent
+  uint8_t sl = 0;             // of the path to its agent
+  bool agent_failed = false;  // `error` is the agent's, so other requests may still reach the port
 
   std::string error;  // empty if the port was read
   Capabilities capabilities;
@@ -118,6 +125,9 @@ void sort_ports(Ports& ports);
 const Port* find_port(const Ports& ports, const PortRef& ref);
 // The port at the other end of its cable, if that is listed and agrees.
 const Port* far_end_of(const Ports& ports, const Port& port);
+
+// The same for each of the ports, with one search for each cable.
+PortList far_ends_of(const Ports& ports);
 
 // Puts what `change` returns in the place of each node, and calls it once for each.
 void change_nodes(Ports& ports, const std::function<NodePtr(const NodePtr&)>& change);

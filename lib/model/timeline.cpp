@@ -23,11 +23,16 @@ std::vector<Period> Timeline::gaps_in(Period period) const {
   return gaps;
 }
 
-const SeenLink& Timeline::link_at(const PortRef& port, WallTime time) const {
+const SeenLink& PortTimeline::link_at(WallTime time) const {
   static const SeenLink kUnknown;
+  const SeenLink* link = value_at(links, time);
+  return link != nullptr ? *link : kUnknown;
+}
+
+const PortTimeline& Timeline::past_of(const PortRef& port) const {
+  static const PortTimeline kNone;
   const auto found = ports.find(port);
-  const SeenLink* status = found != ports.end() ? value_at(found->second.links, time) : nullptr;
-  return status != nullptr ? *status : kUnknown;
+  return found != ports.end() ? found->second : kNone;
 }
 
 PortRef Timeline::port_at(const PortRef& port, WallTime time) const {

@@ -77,6 +77,9 @@ struct PortTimeline {
   Changes<ModuleStatus> modules;
   std::vector<Period> restarts;  // in which its counters began again from zero
   WallTime forgotten;            // the last round before an operator had its cable forgotten
+
+  // What the last round before that time saw.
+  const SeenLink& link_at(WallTime time) const;
 };
 
 struct SubnetStatus {
@@ -126,8 +129,11 @@ class Timeline : public TimelineFacts {
   // The parts of a period that were not watched.
   std::vector<Period> gaps_in(Period period) const;
 
+  // Empty for a port that has never been seen.
+  const PortTimeline& past_of(const PortRef& port) const;
+
   // These give what the last round before that time saw.
-  const SeenLink& link_at(const PortRef& port, WallTime time) const;
+  const SeenLink& link_at(const PortRef& port, WallTime time) const { return past_of(port).link_at(time); }
   PortRef port_at(const PortRef& port, WallTime time) const;
   // It has no counters and no routes.
   FabricSnapshot snapshot_at(WallTime time) const;

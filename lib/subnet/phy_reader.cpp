@@ -15,9 +15,11 @@ PhyTarget phy_target_of(const PhyReader& reader, const Port& port) {
 }
 
 // A LID that discovery has not just seen may be another device's by now.
-std::string_view why_not_asked(const Port& port) {
+// A ticket is not worth another timeout.
+std::string_view why_not_asked(const Port& port, PhyDepth depth) {
   if (!port.discovered) return "discovery did not reach the port";
-  if (!port.error.empty()) return "the port does not answer";
+  if (!port.error.empty() && (!port.agent_failed || depth == PhyDepth::ticket))
+    return "the port does not answer";
   return is_unicast(port.lid) ? "" : "the port has no LID";
 }
 
@@ -25,7 +27,7 @@ Task<> read_phy_of_node(const PhyReader& reader, const std::vector<Port*>& ports
   PhyDevice device(reader.router.requester(), {});
   for (Port* port : ports) {
     auto reading = std::make_shared<PhyReading>();
-    reading->unavailable = why_not_asked(*port);
+    reading->unavailable = why_not_asked(*port, depth);
     if (reading->unavailable.empty()) {
       device.move_to(phy_target_of(reader, *port));
       *reading = co_await device.read(port->self.port, depth);

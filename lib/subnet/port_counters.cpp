@@ -54,6 +54,7 @@ void read_counters(Router& router, const std::vector<AgentPorts>& agents, const 
   };
   const auto failed = [&](Port& port, const std::string& reason) {
     port.error = reason;
+    port.agent_failed = true;
     options.progress(++finished, total);
   };
   // Each port has up to two requests in flight, and a switch's management processor is small.

@@ -39,7 +39,7 @@ Report Sweep::next_round() {
   Period window{timeline_.first_round() - 1ms, timeline_.last_round()};
   if (!timeline_.baseline) {
     window.since = std::max(window.since, window.until - kRecentWindow);
-    timeline_.drop_before(window.since);
+    if (window.since > timeline_.first_round()) timeline_.drop_before(window.since);
   }
   Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone});
   read_tickets(report);
