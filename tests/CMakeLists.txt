@@ -56,6 +56,9 @@ add_check(layers 60 ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -xc++ /dev/nu
           "-I$<JOIN:$<TARGET_PROPERTY:pmad_rdma,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
           -include rdma/inventory.hpp -include client/transport.hpp COMMAND_EXPAND_LISTS)
 set_tests_properties(layers PROPERTIES PASS_REGULAR_EXPRESSION "error: .?client/transport.hpp")
+add_check(layers.daemon 60 ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/daemon_layers -B daemon_layers
+          -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+set_tests_properties(layers.daemon PROPERTIES PASS_REGULAR_EXPRESSION "pmad_host is part of the daemon")
 
 add_check(package 120 ${CMAKE_CPACK_COMMAND})
 set_tests_properties(package PROPERTIES FIXTURES_SETUP package COST 9000)

@@ -129,7 +129,7 @@ TEST_F(Client, ResetsAllPortsOfASwitch) {
   EXPECT_THAT(must("pmactl reset -C hca0 sw0 all"), HasSubstr("all 36 ports"));
   for (const char* port : {"0", "3", "36"}) EXPECT_EQ(perfquery("", "sw0/0", port)["SymbolErrorCounter"], 0);
   EXPECT_THAT(run("pmactl reset -C hca0 hca2 all"), FailsWith(1, "is no switch"));
-  EXPECT_THAT(run("pmactl reset -C hca0 hca9"), FailsWith(1, "or the name of a node"));
+  EXPECT_THAT(run("pmactl reset -C hca0 hca9"), FailsWith(1, "is not the name, the LID or the GUID"));
 }
 
 TEST_F(Client, ReadsTheLocalPortEvenWhileItIsDown) {

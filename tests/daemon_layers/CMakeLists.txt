@@ -1,0 +1,11 @@
+# A daemon that reaches a fabric's layer through another library. Configuring it must fail.
+cmake_minimum_required(VERSION 3.20)
+project(daemon_layers CXX)
+include(../../cmake/layers.cmake)
+file(TOUCH ${PROJECT_BINARY_DIR}/empty.cpp)
+foreach(library pmad pmad_host pmad_model)
+  add_library(${library} ${PROJECT_BINARY_DIR}/empty.cpp)
+endforeach()
+target_link_libraries(pmad pmad_host)
+target_link_libraries(pmad_host pmad_model)
+refuse_layers(pmad pmad_model)
