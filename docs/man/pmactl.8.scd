@@ -63,7 +63,8 @@ pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 *bench*
 	Measure an agent's rate, loss and latency.
 
-_TARGET_ is a LID, a node's name, a port GUID with *-G*, a GID, or on RoCE an IPv4 or IPv6 address. Without one, the
+_TARGET_ is a LID, a GUID, a GID, a node's name, or on RoCE an IPv4 or IPv6 address. A name is the node's description
+or its entry in the node name map, in any case, and with or without a domain or a managed switch's model. Without one, the
 local port is meant, even while it is down. A host's name stands for all its rails: *check* and *events* cover the
 whole host, and *reset* refuses a host that has several adapters. _PORT_ defaults to the port that _TARGET_ addresses.
 *all* is the sum of a switch's ports, and for *reset* each of them.
@@ -104,7 +105,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	or that resets counters, waits this long before it takes pmad for absent.
 
 *-G*
-	_TARGET_ is a port GUID.
+	_TARGET_ is a port GUID, for the subnet manager to look up.
 
 *--sl* _N_, *--pkey* _KEY_
 	The service level and the partition.
@@ -145,7 +146,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	Name nodes from _FILE_, in the format of infiniband-diags. Default /etc/rdma/ib-node-name-map.
 
 *--threshold-file* _FILE_
-	For *check*, *sweep*, *explain* and *route*: limits in the format of *ibqueryerrors*(8), which replace the
+	For *check*, *sweep*, *explain*, *route* and *cable*: limits in the format of *ibqueryerrors*(8), which replace the
 	default rules for those counters.
 
 *-s* _NAME_,...
@@ -184,10 +185,10 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 # OPTIONS OF SWEEP
 
 *--since* _FILE_
-	Judge only what is new since _FILE_, an earlier output of *--json*.
+	Judge only what is new since _FILE_, which is from *--save* or *--json*.
 
 *--plan* _FILE_
-	Hold the cables against a plan: the output of *ibnetdiscover*(8), a CSV table with a row for each cable, or
+	Hold the cables against a plan: the output of *ibnetdiscover*(8), a CSV table with a row for each cable, a saved sweep, or
 	the output of *--csv --all*. A cable that is miswired, down or below its planned rate is a fault, also with
 	*--since*. A plan or baseline of another fabric is refused.
 
@@ -229,6 +230,13 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 
 *--output* _FILE_
 	Replace _FILE_ by rename after each round, instead of printing.
+
+*--save* _FILE_, *--anonymize*
+	Also write all that was read to _FILE_, with the routes and without keys. *--anonymize* replaces the names, GUIDs,
+	addresses and serial numbers in it.
+
+*--from* _FILE_
+	Read a saved sweep in place of the fabric, which needs no privilege. *route* and *cable* take it too.
 
 # OPTIONS OF EXPLAIN, ROUTE AND FORGET-CABLE
 

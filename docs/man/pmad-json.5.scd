@@ -51,8 +51,14 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 *time*
 	When it was last seen, in Unix seconds.
 
-*text*
-	The finding in words, for people.
+*hourly*
+	True if *count* is of the worst hour, and differs from that of the window.
+
+*since*, *until*, *lasts*
+	For a fabric: when it may have held, and whether the last round still saw it. What has no date has none of them.
+
+*text*, *advice*
+	The finding in words, and what to do about it if anything. Both are for people.
 
 # EVENTS
 
@@ -200,12 +206,18 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 
 The fields of a row:
 
+*ended*
+	True if its worst finding is a state that is over, such as a link that was down.
+
+*peer*
+	The far end that the cable had at the time, or that the plan has for it.
+
 *belongs*
 	In a *miswired* row, the end where *peer* should be.
 
 *nodes*, *switches\_beyond*
 	In an outage, or one *silent* row for a node: the switches or adapters. *node* names them together, and
-	*port* is null.
+	*port* and *guid* are null.
 
 *links*
 	Every link of that, as a port with its *peer* and its own *findings*.
@@ -216,11 +228,11 @@ The fields of a row:
 The fields of a port:
 
 *guid*, *port*, *node\_guid*, *node*, *lid*
-	Which port it is.
+	Which port it is. *guid* is the port's. The first four are a cable's end in the JSON of every command. A GUID that
+	is not known is null.
 
 *peer*
-	The other end, or null. For a link that is down or unexplored, the end that it had or should have. A GUID
-	that the plan does not give is null.
+	The other end, or null. For a link that is down or unexplored, the end that it was last seen to have.
 
 *link*
 	*state* (*"down"*, *"init"*, *"armed"*, *"active"*), *width* (*"4X"*), *speed* (*"SDR"* to *"XDR"*,
@@ -261,7 +273,12 @@ as in the sweep.
 
 *cables*
 	Each has *ends*, *use*, *always\_read*, *notes* and *faults*. A fault has *since*, *until*, *lasts*, *use*,
-	*number\_in\_30\_days* and *findings*.
+	*number\_in\_30\_days* and *findings*. The end with the worst finding comes first, and the other is null if it is not
+	known. A miswired cable has *belongs*.
+
+*nodes*
+	Outages, and notes about a whole node. Each has *node* and *node\_guid* in place of *ends*, and an outage has the
+	fields of its row in a sweep.
 
 *events*
 	Each has *since*, *until* and a *kind*: *manager*, *reroute*, *restart*, *clear*, *came*, *went*, *link*,

@@ -99,6 +99,10 @@ the last reset, and:
 	*scope* is *host* for a host or its own cable, and else *fabric*. While discovery fails, the faults of links
 	stay as they were last seen.
 
+*cable\_fault\_ended*
+	1 for a cable or node whose fault was a state that is over, such as a link that was down. It has the same labels,
+	and stays for an hour.
+
 *cable\_unknown*
 	1 for each cable that cannot be judged, with the same labels.
 
