@@ -34,6 +34,11 @@ class Memory : public Scenario {
     return eventually([&] { return testing::Value(check(*daemon).out, testing::ContainsRegex(text)); });
   }
 
+  // A thread of its own writes the memory, and first does so a second after the start.
+  static bool comes_to_hold_a_flap(const fs::path& database) {
+    return eventually([&] { return occurrences(read_text(database), "link_up") > 0; });
+  }
+
   TempDir files;
   std::unique_ptr<Daemon> daemon;
 };
@@ -47,8 +52,7 @@ TEST_F(Memory, AJobIsJudgedAfterACrashAndARailThatStaysDownFailsTheGate) {
   flap("hca1/1");
   EXPECT_THAT(check(*daemon, "--since " + second_began), says(1, "^UNHEALTHY: hca1/1 link went down"));
   const std::string second_ended = epoch_now();
-  ASSERT_TRUE(
-      eventually([&] { return occurrences(read_text(daemon->memory_dir() / "memory.db"), "link_up") > 0; }));
+  ASSERT_TRUE(comes_to_hold_a_flap(daemon->memory_dir() / "memory.db"));
   let_sample_expire();
   reboot(SIGKILL, [] {
     wire("hca1/2", "link", 0);
@@ -167,6 +171,7 @@ TEST_F(Memory, AFullDiskCostsOnlyOtherBootsAndDoctorSaysSo) {
   EXPECT_THAT(daemon->pmactl("doctor -C hca1 -P 1"),
               says(1, "to mend: it cannot judge this host by other boots: .*full"));
   flap("hca1/1");
+  ASSERT_TRUE(comes_to_hold_a_flap(daemon->state_dir() / "this-boot.db"));
   daemon->restart(SIGKILL);
   EXPECT_THAT(check(*daemon), says(1, "^UNHEALTHY: hca1/1 link went down"));
   daemon->stop(SIGTERM);
