@@ -16,7 +16,7 @@ inline Json parse_shallow(std::string_view text) {
   // Copying and printing JSON recurse, so depth has a limit.
   const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < 16; };
   Json object = Json::parse(text, shallow, false);
-  if (!object.is_object()) fail("the message is not a JSON object");
+  if (!object.is_object()) fail("not a JSON object");
   return object;
 }
 

@@ -1,6 +1,7 @@
 #include "saved/anonymize.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "model/host_ranges.hpp"
@@ -105,16 +107,17 @@ class Anonymizer {
   }
 
   NodePtr node(const NodePtr& real) {
+    Node made_up{guid(real->guid), name_of(*real), real->role, real->device_id, real->vendor_id};
     // A mapped node keeps the sign that it is one.
-    return std::make_shared<Node>(
-        Node{guid(real->guid), name_of(*real), real->role, real->device_id, real->vendor_id,
-             std::vector<std::string>(std::min<size_t>(real->aliases.size(), 1)),
-             real->address ? std::optional(address(*real->address)) : std::nullopt});
+    if (!real->aliases.empty()) made_up.aliases = {""};
+    if (const std::optional<Gid> listed = real->address) made_up.address = address(*listed);
+    return std::make_shared<Node>(std::move(made_up));
   }
 
   std::string word(const std::string& real) {
     if (const auto number = parse_number(real); number && real.starts_with("0x") && *number > UINT32_MAX)
       return to_string(guid(Guid{*number}));
+    if (adapters_.contains(real)) return adapter(real);
     return Gid::parse(real) || hosts_.contains(real) ? host(real) : real;
   }
 
@@ -146,8 +149,8 @@ class Anonymizer {
     if (!port.phy) return;
     auto phy = std::make_shared<PhyReading>(*port.phy);
     scrub(phy->unavailable);
-    if (phy->cable && !phy->serial().empty())
-      phy->cable->serial = fmt::format("SN{:06}", serials_(phy->serial()));
+    if (auto& cable = phy->cable; cable && !cable->serial.empty())
+      cable->serial = fmt::format("SN{:06}", serials_(cable->serial));
     port.phy = phy;
   }
 

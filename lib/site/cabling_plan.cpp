@@ -87,9 +87,10 @@ void PlanBuilder::add_cable(PlannedCable cable) {
   plan.cables.push_back(std::move(cable));
 }
 
-CablingPlan plan_of(const Ports& ports, const std::string& file_name) {
+CablingPlan plan_of(const FabricSnapshot& saved, const std::string& file_name) {
+  const Ports& ports = saved.ports;
   PlanBuilder builder;
-  builder.plan.file = file_name;
+  builder.plan = {.file = file_name, .anonymized = saved.anonymized};
   const auto end_for = [&](const PortRef& end) {
     return PlannedEnd{builder.add_node({end.node->name, end.node->guid, end.node->is_switch()}),
                       std::to_string(end.port)};

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/port.hpp"
+#include "model/snapshot.hpp"
 
 namespace pmad {
 
@@ -41,6 +41,7 @@ struct CablingPlan {
   std::vector<PlannedNode> nodes;
   std::vector<PlannedCable> cables;
   size_t other_cables = 0;  // rows that were left out because they are not InfiniBand
+  uint32_t anonymized = 0;  // as in the saved sweep that it was made from
 };
 
 // Reads the output of ibnetdiscover, or a table with a row for each cable. Throws with the file, row and
@@ -48,7 +49,7 @@ struct CablingPlan {
 CablingPlan parse_plan(std::string_view text, const std::string& file_name);
 
 // The cables of a saved sweep, at the rates that they had.
-CablingPlan plan_of(const Ports& ports, const std::string& file_name);
+CablingPlan plan_of(const FabricSnapshot& saved, const std::string& file_name);
 
 // For the readers. It keeps each node and cable once, and refuses a port that has two cables.
 class PlanBuilder {

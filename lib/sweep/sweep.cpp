@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <utility>
+
 #include "base/fail.hpp"
 #include "sweep/phy_schedule.hpp"
 
@@ -12,6 +13,11 @@ namespace {
 // A recorder may miss a round or be restarted. Single rounds come from a timer, whose period is not known.
 Millis longest_gap_for(std::optional<Millis> interval) {
   return interval ? (2 * *interval) + 2min : Millis(15min + 30s);
+}
+
+void check_anonymized_alike(uint32_t of_file, const FabricSnapshot& snapshot, const std::string& file) {
+  if (of_file != snapshot.anonymized)
+    fail("{} and this sweep were not anonymized alike, so their nodes cannot be matched", file);
 }
 
 Port* port_in(Ports& ports, const PortRef& ref) {
@@ -69,9 +75,7 @@ FabricSnapshot Sweep::read_snapshot() {
 void Sweep::add_baseline(const FabricSnapshot& first) {
   auto baseline =
       std::make_shared<FabricSnapshot>(std::exchange(settings_.baseline, {}).value_or(FabricSnapshot()));
-  if (baseline->anonymized != first.anonymized)
-    fail("{} and this sweep were not anonymized alike, so their nodes cannot be matched",
-         settings_.baseline_file);
+  check_anonymized_alike(baseline->anonymized, first, settings_.baseline_file);
   check_same_fabric(baseline->ports, first.ports, settings_.baseline_file);
   name_nodes(baseline->ports, settings_.names);
   // A baseline without a time is taken to be from just before, so what is new is held to the limits of one
@@ -82,6 +86,9 @@ void Sweep::add_baseline(const FabricSnapshot& first) {
 ExpectationsPtr Sweep::expect_plan(const FabricSnapshot& snapshot) {
   if (!settings_.plan) return std::make_shared<Expectations>();
   if (!snapshot.why_not_discovered.empty()) return nullptr;
+  // A table may be written with the made-up names, so only a plan that says it is anonymized is checked.
+  if (settings_.plan->anonymized != 0)
+    check_anonymized_alike(settings_.plan->anonymized, snapshot, settings_.plan->file);
   const Ports none;
   MatchedPlan matched =
       match_plan(*settings_.plan, snapshot.ports, timeline_.baseline ? timeline_.baseline->ports : none);

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+
 #include <csignal>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "fabric/output.hpp"
@@ -28,7 +30,7 @@ FabricSnapshot load_baseline(const std::string& file, Instant now) {
 // A saved sweep may be larger than any other plan.
 CablingPlan load_cabling_plan(const std::string& file, Instant now) {
   const std::string text = read_file(file, kMaxSavedSweepSize);
-  if (is_saved_sweep(text)) return plan_of(parse_saved_sweep(text, file, now).ports, file);
+  if (is_saved_sweep(text)) return plan_of(parse_saved_sweep(text, file, now), file);
   return parse_plan(text, file);
 }
 

@@ -1,11 +1,13 @@
-#include "saved/saved_sweep.hpp"
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "harness/process.hpp"
 #include "saved/anonymize.hpp"
+#include "saved/saved_sweep.hpp"
 #include "sweep/saved_source.hpp"
 #include "unit/fabric/test_fabric.hpp"
 
@@ -129,7 +131,7 @@ TEST_F(SavedSweep, ServesAsABaselineAndAsAPlan) {
   verdicts.clear();
   restart();
   EXPECT_THAT(run_for(1min), testing::ElementsAre("leaf2 port 3: PortRcvErrors +400"));
-  settings.plan = plan_of(before.ports, "saved");
+  settings.plan = plan_of(before, "saved");
   cross({"leaf1", 3}, {"leaf1", 4}).restart();
   EXPECT_EQ(lab::occurrences(sweep_table(), "\nmiswired"), 2);
 }
@@ -186,8 +188,18 @@ TEST_F(SavedSweep, AnonymizedItHasTheSameFindingsAndNoneOfTheNames) {
   const FabricSnapshot baseline = anonymized(*live.snapshot);
   EXPECT_NO_THROW(replayed(saved(anonymized(*round().snapshot)), {.baseline = baseline}));
   cable({"gpu0 mlx5_0", 1}, {"leaf1", 9});
-  EXPECT_THAT([&] { replayed(saved(anonymized(*round().snapshot)), {.baseline = baseline}); },
-              testing::ThrowsMessage<std::runtime_error>(HasSubstr("were not anonymized alike")));
+  const std::string grown = saved(anonymized(*round().snapshot));
+  const auto is_refused = testing::ThrowsMessage<std::runtime_error>(HasSubstr("were not anonymized alike"));
+  EXPECT_THAT([&] { replayed(grown, {.baseline = baseline}); }, is_refused);
+  EXPECT_THAT([&] { replayed(grown, {.plan = plan_of(baseline, "saved")}); }, is_refused);
+}
+
+TEST_F(SavedSweep, AnonymizedAVerdictNamesNoHostOrAdapter) {
+  rename("gpu1 mlx5_0", "gpu1 secret-card");
+  FabricSnapshot snapshot = *round().snapshot;
+  snapshot.verdicts[snapshot.ports.front().self] = {
+      {.port = "secret-card/1", .host_text = "is on gpu1, beside secret-card/2"}};
+  EXPECT_THAT(saved(anonymized(snapshot)), testing::ContainsRegex("is on host[a-z]2, beside card[a-z]1/2"));
 }
 
 TEST_F(SavedSweep, AnonymizedRailsAreStillRails) {
