@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+
 #include "api/messages.hpp"
 #include "client/remote_agent.hpp"
 

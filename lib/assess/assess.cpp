@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <tuple>
+
 #include "assess/events.hpp"
 #include "assess/latest_round.hpp"
 #include "assess/layout_history.hpp"
@@ -213,7 +214,7 @@ class Assessment {
     }
   }
 
-  void name_findings(std::vector<Finding>& findings, const std::string& near, const std::string& far) const {
+  static void name_findings(std::vector<Finding>& findings, const std::string& near, const std::string& far) {
     for (Finding& finding : findings) {
       if (finding.port.empty()) finding.port = finding.side == Side::near ? near : far;
       finding.far_end = finding.side == Side::near ? far : near;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "judge/thresholds.hpp"
 #include "model/report.hpp"
 

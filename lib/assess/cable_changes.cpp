@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+
 #include "assess/cable_rules.hpp"
 
 namespace pmad {

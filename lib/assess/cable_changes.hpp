@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "assess/assess.hpp"
 
 namespace pmad {

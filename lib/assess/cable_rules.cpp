@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+
 #include "judge/judge.hpp"
 
 namespace pmad {
@@ -44,10 +45,10 @@ struct End {
       return one.value.is_read && !one.value.counts_link_downs;
     };
     if (held.empty() || std::ranges::any_of(held, cannot_count)) return false;
-    const auto read = std::find_if(&held.back(), std::to_address(past.links.end()),
-                                   [](const auto& one) { return one.value.is_read; });
-    return read != std::to_address(past.links.end()) ? read->value.counts_link_downs
-                                                     : past.links.back().value.state == LinkState::down;
+    for (const auto& [when, link] : std::span(&held.back(), std::to_address(past.links.end()))) {
+      if (link.is_read) return link.counts_link_downs;
+    }
+    return past.links.back().value.state == LinkState::down;
   }
 
   EndFacts facts_in(Period period) const {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "assess/assess.hpp"
 #include "assess/found.hpp"
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 #include <utility>
+
 #include "assess/cable_changes.hpp"
 
 namespace pmad {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "assess/scoped_links.hpp"
 
 namespace pmad {

@@ -12,8 +12,8 @@ void merge_finding(std::vector<Finding>& into, Finding finding) {
   const auto same =
       std::ranges::find_if(into, [&](const Finding& other) { return is_about_the_same(finding, other); });
   if (same == into.end()) return into.push_back(std::move(finding));
-  if (same->period && finding.period && overlap(*same->period, *finding.period))
-    finding.period = hull_of(*same->period, *finding.period);
+  if (const auto earlier = same->period; earlier && finding.period && overlap(*earlier, *finding.period))
+    finding.period = hull_of(*earlier, *finding.period);
   *same = std::move(finding);
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <tuple>
 #include <vector>
+
 #include "model/report.hpp"
 
 namespace pmad {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+
 #include "counters/step.hpp"
 #include "model/congestion.hpp"
 

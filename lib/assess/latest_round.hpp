@@ -3,6 +3,7 @@
 #pragma once
 
 #include <vector>
+
 #include "assess/cable_rules.hpp"
 
 namespace pmad {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
+
 #include "assess/cable_rules.hpp"
 #include "assess/wiring.hpp"
 
@@ -163,11 +164,28 @@ class LayoutWalk {
   std::vector<LayoutFault> closed_;
 };
 
+using LostEnds = std::multimap<PortRef, std::pair<Outage*, const LayoutFault::LostEnd*>>;
+
 // What began before the outage, or outlasts it, is the cable's own.
 bool is_effect(const Finding& finding, const LayoutFault::LostEnd& end) {
   if (!finding.period) return end.lasts;
   return finding.period->since >= end.when.since - kSettlingTime &&
          (end.lasts || (!finding.lasts && finding.period->until <= end.when.until + kSettlingTime));
+}
+
+// Returns whether an outage has taken the finding as one of its effects.
+bool give_to_outage(const Found& found, const LostEnds& lost) {
+  if (!found.subject.is_cable()) return false;
+  for (const PortRef& port : ends_of(found.subject)) {
+    for (auto [entry, last] = lost.equal_range(port); entry != last; ++entry) {
+      const auto [outage, end] = entry->second;
+      if (!is_effect(found.finding, *end) || (outage->is_silent && found.finding.is_fault())) continue;
+      Finding& effect = outage->effects[end->first_end].emplace_back(found.finding);
+      if (found.subject.near != end->first_end) effect.side = opposite(effect.side);
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -187,7 +205,7 @@ std::vector<LayoutFault> layout_history(Timeline& timeline, Period window, std::
 }
 
 void add_layout_faults(std::vector<Found>& found, const std::vector<LayoutFault>& faults, Period window) {
-  std::multimap<PortRef, std::pair<Outage*, const LayoutFault::LostEnd*>> lost;
+  LostEnds lost;
   std::vector<std::shared_ptr<Outage>> outages;
   for (const LayoutFault& fault : faults) {
     const Period when = fault.finding.period.value_or(window);
@@ -199,19 +217,7 @@ void add_layout_faults(std::vector<Found>& found, const std::vector<LayoutFault>
     if (is_in_window) found.back().subject.outage = outage;
     for (const auto& [port, end] : fault.lost) lost.emplace(port, std::pair(outage.get(), &end));
   }
-  std::erase_if(found, [&](const Found& one) {
-    if (!one.subject.is_cable()) return false;
-    for (const PortRef& port : ends_of(one.subject)) {
-      for (auto [entry, last] = lost.equal_range(port); entry != last; ++entry) {
-        const auto [outage, end] = entry->second;
-        if (!is_effect(one.finding, *end) || (outage->is_silent && one.finding.is_fault())) continue;
-        Finding& effect = outage->effects[end->first_end].emplace_back(one.finding);
-        if (one.subject.near != end->first_end) effect.side = opposite(effect.side);
-        return true;
-      }
-    }
-    return false;
-  });
+  std::erase_if(found, [&](const Found& one) { return give_to_outage(one, lost); });
 }
 
 }  // namespace pmad

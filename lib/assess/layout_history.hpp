@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <vector>
+
 #include "assess/outages.hpp"
 
 namespace pmad {

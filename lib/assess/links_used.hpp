@@ -3,6 +3,7 @@
 
 #include <map>
 #include <vector>
+
 #include "model/report.hpp"
 #include "model/routes.hpp"
 

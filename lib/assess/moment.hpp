@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+
 #include "model/timeline.hpp"
 
 namespace pmad {

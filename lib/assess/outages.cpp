@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 #include <tuple>
+
 #include "model/host_ranges.hpp"
 #include "model/name_forms.hpp"
 

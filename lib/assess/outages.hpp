@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "assess/found.hpp"
 #include "assess/moment.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+
 #include "assess/links_used.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -73,7 +74,11 @@ void ScopedLinks::find_hosts(const std::vector<std::string>& names, Report& repo
       if (port->self.node->is_switch()) fail("\"{}\" is a switch, and no host", printable(name));
       add_own_cables(host.emplace_back(port->self));
     }
-    host.empty() ? report.unknown_hosts.push_back(name) : void(found.insert(std::move(host)));
+    if (host.empty()) {
+      report.unknown_hosts.push_back(name);
+    } else {
+      found.insert(std::move(host));
+    }
   }
   hosts.assign(found.begin(), found.end());
   report.hosts = hosts.size();

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+
 #include "assess/assess.hpp"
 
 namespace pmad {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "assess/found.hpp"
 #include "assess/moment.hpp"
 

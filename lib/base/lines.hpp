@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 

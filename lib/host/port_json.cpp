@@ -1,6 +1,7 @@
 #include "host/port_json.hpp"
 
 #include <nlohmann/json.hpp>
+
 #include "json/counters_json.hpp"
 
 namespace pmad {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <tuple>
+
 #include "judge/measures.hpp"
 
 namespace pmad {

@@ -2,11 +2,13 @@
 
 #include <fmt/args.h>
 #include <fmt/format.h>
+
 #include <array>
 #include <cstdint>
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "base/text.hpp"
 #include "counters/change.hpp"
 #include "judge/measures.hpp"

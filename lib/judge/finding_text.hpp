@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "judge/finding.hpp"
 
 namespace pmad {

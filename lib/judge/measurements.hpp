@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "counters/phy_reading.hpp"
 #include "judge/finding.hpp"
 #include "judge/measures.hpp"

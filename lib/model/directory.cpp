@@ -1,10 +1,12 @@
 #include "model/directory.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "model/host_ranges.hpp"

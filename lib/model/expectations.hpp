@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <vector>
+
 #include "judge/finding.hpp"
 #include "model/port.hpp"
 

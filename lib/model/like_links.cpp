@@ -37,7 +37,7 @@ LikeLinks::LinkClass LikeLinks::class_of(const Port& port, const PortRef& peer, 
   return {std::min(own, other), std::max(own, other), enabled && enabled->lanes == 2};
 }
 
-void LikeLinks::count(Populations& populations, LinkRate rate, PortRef cable) {
+void LikeLinks::count(Populations& populations, LinkRate rate, const PortRef& cable) {
   ++populations.try_emplace(rate.gbps(), Population{rate, 0, cable}).first->second.links;
 }
 

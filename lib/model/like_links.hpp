@@ -30,7 +30,7 @@ class LikeLinks {
   using Populations = std::map<double, Population>;  // by Gb/s
 
   static LinkClass class_of(const Port& port, const PortRef& peer, const Port* far);
-  static void count(Populations& populations, LinkRate rate, PortRef cable);
+  static void count(Populations& populations, LinkRate rate, const PortRef& cable);
   static LinkRate median_of(const Populations& populations);
 
   std::map<LinkClass, Populations> by_class_;

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 #include <utility>
+
 #include "model/congestion.hpp"
 #include "model/like_links.hpp"
 #include "model/module_changes.hpp"
@@ -151,7 +152,10 @@ void LiveTimeline::add_ports(const SnapshotPtr& snapshot, Period round) {
       add_module_reading(past.modules, *port.phy, counted.phy.get(), raw_rates.of(*port.phy), round);
     counted.phy = port.phy;
   }
-  if (round.until == first_round()) return;
+  if (round.until != first_round()) note_absent_ports(seen, round);
+}
+
+void LiveTimeline::note_absent_ports(const Ports& seen, Period round) {
   for (auto& [ref, past] : ports) {
     if (!past.links.empty() && find_port(seen, ref) == nullptr) note_change(past.links, round, SeenLink{});
   }

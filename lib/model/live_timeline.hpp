@@ -3,6 +3,7 @@
 
 #include <map>
 #include <vector>
+
 #include "model/port_counting.hpp"
 #include "model/timeline.hpp"
 
@@ -36,6 +37,7 @@ class LiveTimeline : public Timeline {
  private:
   Period add_time(WallTime time, bool is_watched);
   void add_ports(const SnapshotPtr& snapshot, Period round);
+  void note_absent_ports(const Ports& seen, Period round);
   void add_node(const NodePtr& node, Period round);
   // Returns whether the reading says how often the link went down since the last one.
   bool add_reading(const SnapshotPtr& snapshot, const Port& port, Period round, PortTimeline& past,

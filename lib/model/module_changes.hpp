@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+
 #include "model/timeline.hpp"
 
 namespace pmad {

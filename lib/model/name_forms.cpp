@@ -1,6 +1,7 @@
 #include "model/name_forms.hpp"
 
 #include <algorithm>
+
 #include "base/text.hpp"
 #include "model/host_ranges.hpp"
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 #include <utility>
+
 #include "model/name_forms.hpp"
 
 namespace pmad {
@@ -59,9 +60,10 @@ const Port* far_end_of(const Ports& ports, const Port& port) {
 PortList far_ends_of(const Ports& ports) {
   PortList far_ends(ports.size());
   for (auto port = ports.begin(); port != ports.end(); ++port) {
-    if (!port->peer || !(port->self < *port->peer)) continue;
-    const auto far = std::ranges::lower_bound(port, ports.end(), *port->peer, {}, &Port::self);
-    if (far == ports.end() || far->self != port->peer || far->peer != port->self) continue;
+    const std::optional<PortRef>& peer = port->peer;
+    if (!peer || !(port->self < *peer)) continue;
+    const auto far = std::ranges::lower_bound(port, ports.end(), *peer, {}, &Port::self);
+    if (far == ports.end() || far->self != peer || far->peer != port->self) continue;
     far_ends[port - ports.begin()] = &*far;
     far_ends[far - ports.begin()] = &*port;
   }

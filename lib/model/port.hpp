@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "counters/phy_reading.hpp"
 #include "counters/port_reading.hpp"
 #include "mad/class_port_info.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 #include <vector>
+
 #include "counters/step.hpp"
 
 namespace pmad {
@@ -31,6 +32,13 @@ void append_rise(CounterFacts& counter, const Rise& rise, WallTime stored_until)
   rises.erase(rises.begin() + static_cast<ptrdiff_t>(cheapest) + 1);
 }
 
+void add_undated(EndFacts& counts, const PortReading& reading, std::string_view name, uint64_t count) {
+  if (count == 0) return;
+  counts.find_or_add(name).undated = count;
+  const auto words = reading.saturated[kRcvData] ? std::nullopt : reading[kRcvData];
+  counts.bits_received = words ? std::optional(static_cast<double>(*words) * 32) : std::nullopt;
+}
+
 // A clear of the errors leaves traffic alone. A restart does not.
 bool began_again(const PortReading& before, const PortReading& after) {
   return std::ranges::any_of(std::array{kXmitData, kRcvData}, [&](Counter counter) {
@@ -49,12 +57,6 @@ PortCounting::Outcome PortCounting::add(const SnapshotPtr& snapshot, const Port&
     if (count > 0)
       append_rise(counts.find_or_add(name), {std::min(read_at + 1ms, time), time, count, true}, stored_until);
   };
-  const auto add_undated = [&](std::string_view name, uint64_t count) {
-    if (count == 0) return;
-    counts.find_or_add(name).undated = count;
-    const auto words = now.saturated[kRcvData] ? std::nullopt : now[kRcvData];
-    counts.bits_received = words ? std::optional(static_cast<double>(*words) * 32) : std::nullopt;
-  };
 
   const auto id = port.pmad ? std::optional(port.pmad->totals_id) : std::nullopt;
   const bool goes_on = reading && totals_id == id;
@@ -72,13 +74,14 @@ PortCounting::Outcome PortCounting::add(const SnapshotPtr& snapshot, const Port&
   const Change change = goes_on ? Change::between(*reading, now) : Change();
   for (const auto& counter : kCounters) {
     if (!kErrorsAndWait[counter.id]) continue;
-    goes_on && reading->present[counter.id] ? add_rise(counter.name, change.counted[counter.id].value_or(0))
-                                            : add_undated(counter.name, now[counter.id].value_or(0));
+    goes_on && reading->present[counter.id]
+        ? add_rise(counter.name, change.counted[counter.id].value_or(0))
+        : add_undated(counts, now, counter.name, now[counter.id].value_or(0));
   }
   if (const auto blocks = pmad::uncorrectable_blocks(port.details)) {
     const auto before = std::exchange(uncorrectable_blocks, blocks);
     before ? add_rise(kUncorrectableBlocks, step_between(*before, *blocks).counted)
-           : add_undated(kUncorrectableBlocks, *blocks);
+           : add_undated(counts, now, kUncorrectableBlocks, *blocks);
   }
   reading = {snapshot, &now};  // shared, because a large fabric has no room for a copy
   read_at = time;

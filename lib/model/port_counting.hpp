@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+
 #include "history/counts.hpp"
 #include "model/snapshot.hpp"
 

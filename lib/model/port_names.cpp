@@ -1,8 +1,10 @@
 #include "model/port_names.hpp"
 
 #include <fmt/format.h>
+
 #include <string_view>
 #include <unordered_map>
+
 #include "base/text.hpp"
 #include "model/name_forms.hpp"
 

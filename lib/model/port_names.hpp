@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+
 #include "model/port.hpp"
 
 namespace pmad {

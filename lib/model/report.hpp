@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "model/port_names.hpp"
 #include "model/timeline.hpp"
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "counters/change.hpp"
 #include "judge/finding.hpp"
 #include "model/routes.hpp"

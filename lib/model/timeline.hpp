@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "judge/measurements.hpp"
 #include "model/expectations.hpp"
 #include "model/snapshot.hpp"
@@ -91,8 +92,8 @@ struct SubnetStatus {
 struct Congestion {
   PortRef port;
   Period when;
-  std::optional<double>
-      share;  // of the time spent waiting in the worst round, where the length of a tick is known
+  // Of the time spent waiting in the worst round, where the length of a tick is known.
+  std::optional<double> share;
 };
 
 using PortCounts = std::map<PortRef, EndFacts>;

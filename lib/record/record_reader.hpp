@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "record/record_schema.hpp"
 
 namespace pmad {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "model/port_counting.hpp"
 
 namespace pmad {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <vector>
+
 #include "assess/cable_rules.hpp"
 #include "record/record_reader.hpp"
 #include "record/record_writer.hpp"

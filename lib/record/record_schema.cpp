@@ -21,9 +21,8 @@ constexpr auto kRecordTables = std::to_array<RecordTable>({
     {"watched", "(since INTEGER PRIMARY KEY, until INTEGER NOT NULL, longest_gap INTEGER NOT NULL)"},
     {"nodes", R"((guid INTEGER, after INTEGER, seen INTEGER, is_switch INTEGER, name TEXT, description TEXT,
       vendor_id INTEGER, device_id INTEGER, PRIMARY KEY(guid, seen)) WITHOUT ROWID)"},
-    {"ports",
-     "(id INTEGER PRIMARY KEY, node INTEGER NOT NULL, number INTEGER NOT NULL, guid INTEGER, forgotten "
-     "INTEGER)"},
+    {"ports", R"((id INTEGER PRIMARY KEY, node INTEGER NOT NULL, number INTEGER NOT NULL, guid INTEGER,
+      forgotten INTEGER))"},
     {"links", R"((port INTEGER, after INTEGER, seen INTEGER, state INTEGER, peer INTEGER, rate TEXT,
       enabled_lanes INTEGER, expected TEXT, lid INTEGER, is_read INTEGER, saturated INTEGER, is_reached INTEGER,
       unexplored INTEGER, counts_link_downs INTEGER, is_fec_saturated INTEGER,
@@ -56,8 +55,8 @@ void make_tables(Database& database) {
   for (const auto& [name, columns] : kRecordTables)
     database.execute(fmt::format("CREATE TABLE {}{}", name, columns));
   database.execute(
-      "CREATE INDEX long_counts ON counts(port) WHERE span > 86400000; CREATE INDEX routes_by_start ON "
-      "routes(since);"
+      "CREATE INDEX long_counts ON counts(port) WHERE span > 86400000;"
+      "CREATE INDEX routes_by_start ON routes(since);"
       "INSERT INTO progress VALUES(0, 0)");
 }
 
@@ -108,8 +107,8 @@ Database open_record_to_write(const std::string& file, Upgrade upgrade) {
   int keep = 1;
   sqlite3_file_control(database.handle(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
   database.execute(
-      "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=4194304; PRAGMA "
-      "secure_delete=OFF");
+      "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=4194304;"
+      "PRAGMA secure_delete=OFF");
   if (version == kRecordVersion || upgrade == Upgrade::no) return database;
   database.in_transaction([&] {
     version == 0 ? make_tables(database) : upgrade_record_1(database, UpgradeInto::file);

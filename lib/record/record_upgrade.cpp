@@ -1,9 +1,11 @@
 #include "record/record_upgrade.hpp"
 
 #include <fmt/format.h>
+
 #include <array>
 #include <charconv>
 #include <string_view>
+
 #include "record/record_schema.hpp"
 
 namespace pmad {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "store/sqlite.hpp"
 
 namespace pmad {

@@ -30,8 +30,8 @@ void merge_day(Database& database, WallTime start, const Thresholds& thresholds)
         {time_in(row, 3) - millis_in(row, 4), time_in(row, 3), static_cast<uint64_t>(row.integer(5)), true});
   }
 
-  std::map<std::tuple<int64_t, CounterOfPort, WallTime>, Rise>
-      kept;  // in the table's order, which packs its pages
+  // In the table's order, which packs its pages.
+  std::map<std::tuple<int64_t, CounterOfPort, WallTime>, Rise> kept;
   for (const auto& [key, counter] : counters) {
     const bool merges = may_merge(counter, around, thresholds);
     std::vector<Rise> rises;
@@ -65,14 +65,14 @@ void drop_before(Database& database, WallTime start) {
              "DELETE FROM routes WHERE until <= ?1",
              "DELETE FROM reroutes WHERE seen < (SELECT max(seen) FROM reroutes WHERE seen <= ?1)",
              "DELETE FROM subnet WHERE seen < (SELECT max(seen) FROM subnet WHERE seen <= ?1)",
-             "DELETE FROM links AS old WHERE seen < (SELECT max(seen) FROM links WHERE port = old.port AND "
-             "seen <= ?1)",
-             "DELETE FROM nodes AS old WHERE seen < (SELECT max(seen) FROM nodes WHERE guid = old.guid AND "
-             "seen <= ?1)",
-             "DELETE FROM measurements AS old WHERE seen < (SELECT max(seen) FROM modules WHERE port = "
-             "old.port AND seen <= ?1)",
-             "DELETE FROM modules AS old WHERE seen < (SELECT max(seen) FROM modules WHERE port = old.port "
-             "AND seen <= ?1)",
+             R"(DELETE FROM links AS old
+                WHERE seen < (SELECT max(seen) FROM links WHERE port = old.port AND seen <= ?1))",
+             R"(DELETE FROM nodes AS old
+                WHERE seen < (SELECT max(seen) FROM nodes WHERE guid = old.guid AND seen <= ?1))",
+             R"(DELETE FROM measurements AS old
+                WHERE seen < (SELECT max(seen) FROM modules WHERE port = old.port AND seen <= ?1))",
+             R"(DELETE FROM modules AS old
+                WHERE seen < (SELECT max(seen) FROM modules WHERE port = old.port AND seen <= ?1))",
              "DELETE FROM planned WHERE until <= ?1",
              "DELETE FROM watched WHERE until < ?1",
              "UPDATE watched SET since = ?1 WHERE since < ?1",

@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <set>
 #include <span>
 #include <string_view>
 #include <utility>
+
 #include "base/fail.hpp"
 
 namespace pmad {
@@ -203,8 +205,8 @@ void RecordWriter::write_readings(const LiveTimeline& timeline, bool is_last_rou
 void RecordWriter::write_plans(const LiveTimeline& timeline) {
   // The first end of a row is its key. A node without a GUID is known by its name.
   Statement end = database_.prepare(
-      "UPDATE planned SET until = ? WHERE until = ? AND node_a = ?3 AND port_a = ? AND (?3 != 0 OR name_a = "
-      "?)");
+      "UPDATE planned SET until = ? "
+      "WHERE until = ? AND node_a = ?3 AND port_a = ? AND (?3 != 0 OR name_a = ?)");
   Statement add = database_.prepare("INSERT INTO planned VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (size_t version = 0; version < timeline.plans.size(); ++version) {
     const int64_t time = stored(timeline.plan_changes[version]);

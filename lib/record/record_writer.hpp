@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "model/live_timeline.hpp"
 #include "os/fd.hpp"
 #include "record/record_readings.hpp"

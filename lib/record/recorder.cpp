@@ -1,7 +1,9 @@
 #include "record/recorder.hpp"
 
 #include <fmt/format.h>
+
 #include <utility>
+
 #include "base/fail.hpp"
 
 namespace pmad {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "record/record_writer.hpp"
 
 namespace pmad {

@@ -1,8 +1,10 @@
 // One cable: the physical layer of both ends, and its findings.
 #include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "base/text.hpp"
 #include "judge/finding_text.hpp"
 #include "render/outputs.hpp"

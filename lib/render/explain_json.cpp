@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <string>
+
 #include "json/link_json.hpp"
 #include "render/outputs.hpp"
 #include "render/report_json.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -6,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "base/text.hpp"
 #include "format/table.hpp"
 #include "render/outputs.hpp"

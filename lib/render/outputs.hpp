@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "format/prometheus.hpp"
 #include "model/report.hpp"
 

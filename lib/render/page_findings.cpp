@@ -1,8 +1,10 @@
 #include "render/page_findings.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
+
 #include "render/report_text.hpp"
 
 namespace pmad {

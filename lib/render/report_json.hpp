@@ -2,9 +2,11 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "format/prometheus.hpp"
 #include "json/fields.hpp"
 #include "json/finding_json.hpp"

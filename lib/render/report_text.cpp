@@ -1,9 +1,11 @@
 #include "render/report_text.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <string_view>
 #include <utility>
+
 #include "base/text.hpp"
 #include "judge/finding_text.hpp"
 #include "model/host_ranges.hpp"

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
+
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "base/text.hpp"
 #include "format/table.hpp"
 #include "render/outputs.hpp"

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <string>
 #include <vector>
+
 #include "base/text.hpp"
 #include "model/host_ranges.hpp"
 #include "render/report_text.hpp"

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include <set>
+
 #include "csv/csv.hpp"
 #include "model/host_ranges.hpp"
 #include "model/name_forms.hpp"

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
 #include "json/counters_json.hpp"
 #include "model/congestion.hpp"
 #include "render/outputs.hpp"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "model/snapshot.hpp"
 
 namespace pmad {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+
 #include "json/link_json.hpp"
 #include "saved/saved_fields.hpp"
 

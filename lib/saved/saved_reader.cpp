@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "base/lines.hpp"
 #include "json/finding_json.hpp"
 #include "json/phy_counts_json.hpp"

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "format/prometheus.hpp"
 #include "model/snapshot.hpp"
 

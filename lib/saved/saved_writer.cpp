@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -6,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "base/text.hpp"
 #include "json/counters_json.hpp"
 #include "json/finding_json.hpp"
@@ -49,10 +51,11 @@ class SweepWriter {
       Json object = Json::object();
       const auto field = [&](const char* name, const auto& member) {
         Json written = json(member);
-        if (!written.empty() && written != "" && written != false) object[name] = std::move(written);
+        const bool is_empty =
+            written.is_string() ? written.get_ref<const std::string&>().empty() : written.empty();
+        if (!is_empty && written != false) object[name] = std::move(written);
       };
-      fields_of(const_cast<Value&>(value),
-                field);  // NOLINT(cppcoreguidelines-pro-type-const-cast): it only reads
+      fields_of(const_cast<Value&>(value), field);  // `field` only reads
       return object;
     }
   }

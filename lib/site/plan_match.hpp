@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "model/expectations.hpp"
 #include "site/cabling_plan.hpp"
 

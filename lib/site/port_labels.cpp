@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <vector>
+
 #include "base/text.hpp"
 #include "model/name_forms.hpp"
 

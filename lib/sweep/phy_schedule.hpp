@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "model/port.hpp"
 
 namespace pmad {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <vector>
+
 #include "sweep/source.hpp"
 
 namespace pmad {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "client/phy_device.hpp"
 #include "model/snapshot.hpp"
 

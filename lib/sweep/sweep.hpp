@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "assess/assess.hpp"
 #include "record/recorder.hpp"
 #include "site/plan_match.hpp"

@@ -2,12 +2,14 @@
 // saved sweep.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "harness/ibsim.hpp"
 
 namespace lab {

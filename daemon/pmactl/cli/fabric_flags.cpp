@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "cli/flags.hpp"
 #include "record/record_commands.hpp"
 

@@ -1,6 +1,8 @@
 // The flags of check, events, forget, status, reload and doctor.
 #include <fmt/format.h>
+
 #include <string_view>
+
 #include "cli/flags.hpp"
 #include "health/health_commands.hpp"
 #include "local/local_commands.hpp"

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <thread>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"

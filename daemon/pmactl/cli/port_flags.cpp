@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
 #include "cli/flags.hpp"
 #include "client/bench.hpp"
 #include "port/port_commands.hpp"

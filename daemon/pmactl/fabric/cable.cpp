@@ -1,5 +1,6 @@
 #include <memory>
 #include <thread>
+
 #include "fabric/output.hpp"
 #include "fabric/sources.hpp"
 #include "render/outputs.hpp"

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+
 #include "commands.hpp"
 #include "judge/finding.hpp"
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "api/remote_host.hpp"
 
 #include "fabric/sources.hpp"

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+
 #include <memory>
+
 #include "base/fail.hpp"
 #include "fabric/output.hpp"
 #include "fabric/sources.hpp"

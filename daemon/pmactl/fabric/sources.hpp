@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+
 #include "fabric/fabric_commands.hpp"
 #include "subnet/port_counters.hpp"
 #include "sweep/sweep.hpp"

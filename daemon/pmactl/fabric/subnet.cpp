@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <future>
 #include <memory>
@@ -6,6 +7,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "fabric/sources.hpp"

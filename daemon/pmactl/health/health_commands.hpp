@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "commands.hpp"
 #include "host/host_verdict.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "commands.hpp"
 
 namespace pmad {

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "model/directory.hpp"

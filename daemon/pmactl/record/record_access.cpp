@@ -1,6 +1,7 @@
 #include "record/record_access.hpp"
 
 #include <variant>
+
 #include "base/fail.hpp"
 #include "history/window.hpp"
 #include "record/record_reader.hpp"

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+
 #include "model/timeline.hpp"
 
 namespace pmad {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+
 #include "fabric/fabric_commands.hpp"
 
 namespace pmad {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -15,6 +16,7 @@
 #include <string_view>
 #include <tuple>
 #include <vector>
+
 #include "judge/finding_text.hpp"
 #include "render/cable_rows.hpp"
 #include "saved/json_baseline.hpp"

@@ -1,11 +1,13 @@
-#include "model/directory.hpp"
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "model/directory.hpp"
 #include "model/port_names.hpp"
 #include "unit/fabric/test_fabric.hpp"
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+
 #include <array>
 #include <functional>
 #include <random>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "model/host_ranges.hpp"
 #include "unit/fabric/test_fabric.hpp"
 
@@ -29,10 +31,8 @@ std::string line_of(const Subject& subject) {
   }
   const Finding& worst = subject.worst();
   const auto other = worst.kind == "not_active"_kind ? subject.far : subject.belongs;
-  return fmt::format("{} {}{}", worst.label(), end_text(subject.near),
-                     other                  ? " " + end_text(*other)
-                     : worst.detail.empty() ? ""
-                                            : " " + worst.detail);
+  const std::string detail = other ? end_text(*other) : worst.detail;
+  return fmt::format("{} {}{}{}", worst.label(), end_text(subject.near), detail.empty() ? "" : " ", detail);
 }
 
 // The subjects of the next round, and the remarks on the plan.

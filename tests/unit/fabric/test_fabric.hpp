@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -15,6 +16,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "render/outputs.hpp"
 #include "render/report_text.hpp"
 #include "sweep/sweep.hpp"

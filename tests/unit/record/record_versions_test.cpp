@@ -1,7 +1,9 @@
 // Each released version of the record opens whole: to be read as it is, and to be continued.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+
 #include <string>
+
 #include "unit/record/recorded_tree.hpp"
 
 namespace pmad {

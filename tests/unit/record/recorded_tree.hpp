@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "harness/process.hpp"
 #include "record/record_reader.hpp"
 #include "unit/fabric/test_fabric.hpp"

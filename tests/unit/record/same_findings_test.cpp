@@ -1,6 +1,7 @@
 // The same histories through sweep and explain, and through each output.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -8,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "harness/process.hpp"
 #include "json/fields.hpp"
 #include "page_template.hpp"
