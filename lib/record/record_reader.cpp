@@ -127,10 +127,13 @@ ExpectationsPtr RecordReader::plan_at(WallTime time) {
 }
 
 void RecordReader::add_counts(Statement& rows, PortCounts& counts) const {
+  std::unordered_map<int64_t, EndFacts*> of_port;  // spares most rows a search of `counts`
   while (rows.next()) {
     const auto name = counter_names.find(rows.integer(1));
     require_intact(name != counter_names.end(), "a counter is not listed");
-    std::vector<Rise>& rises = counts[port_with_id(rows.integer(0))].find_or_add(name->second).rises;
+    const auto [port, is_new] = of_port.try_emplace(rows.integer(0));
+    if (is_new) port->second = &counts[port_with_id(port->first)];
+    std::vector<Rise>& rises = port->second->find_or_add(name->second).rises;
     const WallTime seen = time_in(rows, 2);
     rises.insert(std::ranges::upper_bound(rises, seen, {}, &Rise::last),
                  {seen - millis_in(rows, 3), seen, static_cast<uint64_t>(rows.integer(4)), true});

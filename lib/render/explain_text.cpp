@@ -79,11 +79,11 @@ class ExplainText {
       faults_.add({"", "", shortened(part, all_ ? SIZE_MAX : 60)});
   }
 
-  // Takes rows of one sort, the most important first.
-  void add_notes(std::vector<std::vector<std::string>> rows) {
-    const size_t shown = all_ ? rows.size() : std::min(rows.size(), kNotesOfEachSort);
-    for (size_t row = 0; row < shown; ++row) notes_.add(std::move(rows[row]));
-    left_out_ += rows.size() - shown;
+  // Takes notes of one sort, the most important first, and counts those that it leaves out.
+  auto shown_of(const auto& notes) {
+    const size_t shown = all_ ? notes.size() : std::min(notes.size(), kNotesOfEachSort);
+    left_out_ += notes.size() - shown;
+    return std::span(notes).first(shown);
   }
 
   void add_notes_of(bool in_doubt) {
@@ -93,21 +93,16 @@ class ExplainText {
     }
     std::ranges::stable_sort(subjects, is_worse,
                              [](const Subject* subject) -> const Finding& { return subject->notes.front(); });
-    std::vector<std::vector<std::string>> rows;
-    for (const Subject* subject : subjects) {
-      rows.push_back({in_doubt ? "unknown" : "note", "",
-                      fmt::format("{}: {}", ends_text(*subject), causes_text(*subject, subject->notes))});
+    for (const Subject* subject : shown_of(subjects)) {
+      notes_.add({in_doubt ? "unknown" : "note", "",
+                  fmt::format("{}: {}", ends_text(*subject), causes_text(*subject, subject->notes))});
       if (in_doubt || all_) advised_.push_back(&subject->notes.front());
     }
-    add_notes(std::move(rows));
   }
 
   void add_doubts() {
-    std::vector<std::vector<std::string>> gaps;
-    gaps.reserve(report_.gaps.size());
-    for (const Period& gap : report_.gaps)
-      gaps.push_back({"unknown", period_text(report_, gap), "not recorded"});
-    add_notes(std::move(gaps));
+    for (const Period& gap : shown_of(report_.gaps))
+      notes_.add({"unknown", period_text(report_, gap), "not recorded"});
     add_notes_of(true);
   }
 
