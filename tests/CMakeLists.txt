@@ -38,9 +38,8 @@ function(add_check name seconds)
   set_tests_properties(${name} PROPERTIES TIMEOUT ${seconds} COST ${seconds})
 endfunction()
 
-add_check(unit 300 unit_tests --gtest_filter=-Extended*)
-add_check(extended.unit 600 unit_tests --gtest_filter=Extended*)
-set_tests_properties(unit extended.unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
+add_check(unit 300 unit_tests)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 add_check(datapath 60 datapath_tests)
 add_check(threads 120 thread_tests)
 
