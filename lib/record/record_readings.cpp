@@ -34,14 +34,15 @@ bool has_moved_on(const PortReading& saved, const PortReading& now, bool follows
 }
 
 // Null if it has none.
-const PhyCounts* last_counts(const PhyReading* phy) {
+const PhyCounts* last_counts(const PortCounting& counted) {
+  const PhyReading* phy = counted.phy.get();
   if (phy == nullptr) return nullptr;
   if (phy->counts) return &*phy->counts;
   return phy->earlier.empty() ? nullptr : &phy->earlier.back();
 }
 
 std::optional<Millis> age_of_counts(const PortCounting& counted) {
-  const PhyCounts* counts = last_counts(counted.phy.get());
+  const PhyCounts* counts = last_counts(counted);
   return counts != nullptr ? std::optional(counts->bits.time) : std::nullopt;
 }
 
@@ -51,8 +52,7 @@ SavedReading SavedReading::of(const PortCounting& counted, const Port& port, boo
                               Instant now) {
   SavedReading saved{counted, port.self.guid, port.error.empty(), waiting_is_current};
   if (counted.reading) saved.counted.reading = std::make_shared<PortReading>(*counted.reading);
-  if (const PhyCounts* counts = last_counts(counted.phy.get()))
-    saved.phy_read_at = now.wall_of(counts->read_at);
+  if (const PhyCounts* counts = last_counts(counted)) saved.phy_read_at = now.wall_of(counts->read_at);
   saved.counted.counts = {.bits_received = counted.counts.bits_received};
   for (const CounterFacts& counter : counted.counts.counters) {
     if (counter.undated > 0) saved.counted.counts.find_or_add(counter.name).undated = counter.undated;
@@ -88,7 +88,7 @@ std::string SavedReading::encode() const {
        undated, or_null(counted.counts.bits_received), or_null(counted.uncorrectable_blocks),
        or_null(counted.totals_id), Json::array({raw(counted.peer.first), counted.peer.second}),
        counted.best_rate ? counted.best_rate->name() : ""});
-  if (const PhyCounts* counts = last_counts(counted.phy.get()))
+  if (const PhyCounts* counts = last_counts(counted))
     json.push_back({{"read", stored(phy_read_at)},
                     {"cable", {{"serial", counted.phy->serial()}}},
                     {"counts", phy_counts_json(*counts)}});

@@ -79,11 +79,11 @@ class ExplainText {
       faults_.add({"", "", shortened(part, all_ ? SIZE_MAX : 60)});
   }
 
-  // Takes notes of one sort, the most important first, and counts those that it leaves out.
-  auto shown_of(const auto& notes) {
-    const size_t shown = all_ ? notes.size() : std::min(notes.size(), kNotesOfEachSort);
-    left_out_ += notes.size() - shown;
-    return std::span(notes).first(shown);
+  // Returns how many notes of one sort to show, and counts the rest as left out.
+  size_t shown_of(size_t notes, size_t most = kNotesOfEachSort) {
+    const size_t shown = all_ ? notes : std::min(notes, most);
+    left_out_ += notes - shown;
+    return shown;
   }
 
   void add_notes_of(bool in_doubt) {
@@ -93,7 +93,7 @@ class ExplainText {
     }
     std::ranges::stable_sort(subjects, is_worse,
                              [](const Subject* subject) -> const Finding& { return subject->notes.front(); });
-    for (const Subject* subject : shown_of(subjects)) {
+    for (const Subject* subject : std::span(subjects).first(shown_of(subjects.size()))) {
       notes_.add({in_doubt ? "unknown" : "note", "",
                   fmt::format("{}: {}", ends_text(*subject), causes_text(*subject, subject->notes))});
       if (in_doubt || all_) advised_.push_back(&subject->notes.front());
@@ -101,7 +101,7 @@ class ExplainText {
   }
 
   void add_doubts() {
-    for (const Period& gap : shown_of(report_.gaps))
+    for (const Period& gap : std::span(report_.gaps).first(shown_of(report_.gaps.size())))
       notes_.add({"unknown", period_text(report_, gap), "not recorded"});
     add_notes_of(true);
   }
@@ -116,11 +116,10 @@ class ExplainText {
       by_kind[is_apart ? event.kind : FabricEvent::Kind::link].push_back(&event);
     }
     for (auto& [kind, events] : by_kind) {
-      const size_t shown = all_ ? events.size() : std::min<size_t>(events.size(), is_story ? 20 : 3);
+      const size_t shown = shown_of(events.size(), is_story ? 20 : 3);
       std::ranges::stable_sort(events, {}, &FabricEvent::share);
       for (const FabricEvent* event : std::span(events).last(shown))
         notes_.add({"note", period_text(report_, event->when), event_text(report_, *event)});
-      left_out_ += events.size() - shown;
     }
   }
 

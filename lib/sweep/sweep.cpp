@@ -20,10 +20,7 @@ void check_anonymized_alike(uint32_t of_file, const FabricSnapshot& snapshot, co
     fail("{} and this sweep were not anonymized alike, so their nodes cannot be matched", file);
 }
 
-Port* port_in(Ports& ports, const PortRef& ref) {
-  const auto found = std::ranges::lower_bound(ports, ref, {}, &Port::self);
-  return found != ports.end() && found->self == ref ? &*found : nullptr;
-}
+Port* port_in(Ports& ports, const PortRef& ref) { return const_cast<Port*>(find_port(ports, ref)); }
 
 }  // namespace
 
