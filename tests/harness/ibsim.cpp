@@ -79,6 +79,12 @@ void SimulatedFabric::set_counter(std::string_view node, size_t port, std::strin
                       is_traffic ? "Extended" : "", counter, value));
 }
 
+void SimulatedFabric::plug(std::string_view node, int port, std::string_view to, int its_port) const {
+  console(fmt::format(R"(Unlink "{}"[{}])", node, port));
+  console(fmt::format(R"(Unlink "{}"[{}])", to, its_port));
+  console(fmt::format(R"(Link "{}"[{}] "{}"[{}])", node, port, to, its_port));
+}
+
 void SimulatedFabric::route() const {
   must("timeout 240 /usr/sbin/opensm --once --config /dev/null -f opensm.log");
 }

@@ -19,6 +19,8 @@ class SimulatedFabric {
   // A command for ibsim's console, such as Unlink "host3".
   void console(std::string_view command) const;
   void set_counter(std::string_view node, size_t port, std::string_view counter, uint64_t value) const;
+  // Whatever was in either port is unplugged first.
+  void plug(std::string_view node, int port, std::string_view to, int its_port) const;
   void route() const;
 
   // The command, made to run on the fabric's first host.

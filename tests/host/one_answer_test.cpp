@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <string>
@@ -17,6 +18,8 @@ namespace {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
+
+constexpr const char* kLeaf1 = "MF0;leaf1:MQM8700/U1";
 
 // Its switches describe themselves as managed ones do, and its hosts as rdma-ndd does.
 std::string managed_tree() {
@@ -74,11 +77,80 @@ TEST(OneAnswer, ADeadSpineIsOneOutageInSweepAndExplain) {
   EXPECT_EQ(told.status, back.status);
 }
 
+TEST(OneAnswer, CrossedCablesAreTheSameFaultsInSweepAndExplain) {
+  const SimulatedFabric fabric(managed_tree());
+  fabric.must("pmactl sweep --csv --all --output plan.csv");
+  fabric.must("pmactl sweep --plan plan.csv --record fabric.db --check");
+  fabric.plug("host18 mlx5_0", 1, kLeaf1, 2);
+  fabric.plug("host19 mlx5_0", 1, kLeaf1, 1);
+  fabric.route();
+  for (const char* command : {"sweep --plan plan.csv --check", "explain"}) {
+    const Result result = fabric.run(fmt::format("pmactl {} --record fabric.db", command));
+    EXPECT_EQ(result.status, 4) << command << result.err;
+    for (const auto& [host, found, planned] : {std::array{18, 2, 1}, {19, 1, 2}}) {
+      EXPECT_THAT(result.out,
+                  ContainsRegex(fmt::format("host{1} mlx5_0 port 1[^\n]*[ \n]+plugged into {0} port "
+                                            "{2},[ \n]+belongs in {0} port {3}.*2 faults",
+                                            kLeaf1, host, found, planned)));
+    }
+  }
+}
+
+TEST(OneAnswer, APlannedHostThatWasNeverSeenGoesWithItsRow) {
+  const SimulatedFabric fabric(managed_tree());
+  fabric.console(R"(Unlink "host18 mlx5_0")");
+  fabric.route();
+  const std::string plan = "Node,Port,Node,Port\nhost19 mlx5_0,1,leaf1,2\n";
+  const std::string sweep = "pmactl sweep --plan plan.csv --record fabric.db --check --json";
+  write_text(fabric.file("plan.csv"), plan + "gpu9 mlx5_0,1,leaf1,1\n");
+  const Result planned = fabric.run(sweep);
+  ASSERT_EQ(planned.status, 4) << planned.err;
+  EXPECT_EQ(nlohmann::json::parse(planned.out).at("findings").at(0).at("peer"),
+            nlohmann::json::parse(R"({"guid":null,"port":1,"node_guid":null,"node":"gpu9 mlx5_0"})"));
+  write_text(fabric.file("plan.csv"), plan);
+  EXPECT_THAT(fabric.must(sweep), testing::Not(HasSubstr("gpu9")));
+  EXPECT_THAT(fabric.must("pmactl explain --record fabric.db"), HasSubstr("no fault"));
+}
+
+TEST(OneAnswer, AMovedCableKeepsItsEndsAndTheyHaveOneShape) {
+  const SimulatedFabric fabric(managed_tree());
+  const auto json_of = [&](const std::string& command) {
+    return nlohmann::json::parse(fabric.run("pmactl " + command + " --record fabric.db --json").out);
+  };
+  fabric.must("pmactl sweep --record fabric.db");
+  fabric.set_counter("host18 mlx5_0", 1, "PortRcvErrors", 400);
+  const auto swept = json_of("sweep").at("findings").at(0);
+  const auto routed = json_of("route host18 host1").at("paths").at(0).at("hops").at(0).at("from");
+  fabric.plug("host18 mlx5_0", 1, "MF0;leaf2:MQM8700/U1", 1);
+  fabric.route();
+  fabric.must("pmactl sweep --record fabric.db");
+  EXPECT_THAT(fabric.run("pmactl explain --record fabric.db").out,
+              ContainsRegex("host18 mlx5_0 port 1 - MF0;leaf1:MQM8700/U1 port 1 +PortRcvErrors \\+400"));
+  const auto told = json_of("explain host18").at("cables").at(0).at("ends");
+  EXPECT_EQ(told.at(1), swept.at("peer"));
+  EXPECT_NE(swept.at("guid"), swept.at("node_guid"));
+  for (const char* key : {"node", "node_guid", "guid", "port"}) {
+    EXPECT_EQ(routed.at(key), swept.at(key));
+    EXPECT_EQ(told.at(0).at(key), swept.at(key));
+  }
+}
+
+TEST(OneAnswer, AnUndatedCountHasOneWordingAndItsAdvice) {
+  const SimulatedFabric fabric(managed_tree());
+  fabric.set_counter(kLeaf1, 3, "SymbolErrorCounter", 5000);
+  const auto finding =
+      nlohmann::json::parse(fabric.must("pmactl sweep --json")).at("findings").at(0).at("findings").at(0);
+  EXPECT_EQ(finding.at("text"), "SymbolErrorCounter 5000");
+  EXPECT_THAT(finding.at("advice").get<std::string>(), testing::StartsWith("These counts may be old."));
+  EXPECT_THAT(fabric.must("pmactl sweep"),
+              HasSubstr("SymbolErrorCounter 5000\nadvice for errors: These counts may be old."));
+}
+
 TEST(OneAnswer, ASavedSweepSaysWhatWasSaidLive) {
   const SimulatedFabric fabric(managed_tree());
   fabric.must("pmactl sweep -y 0x5ec2e7 --save good.sweep");
   EXPECT_THAT(read_text(fabric.file("good.sweep")), testing::Not(ContainsRegex("5ec2e7|6210279")));
-  fabric.set_counter("MF0;leaf1:MQM8700/U1", 3, "PortRcvErrors", 400);
+  fabric.set_counter(kLeaf1, 3, "PortRcvErrors", 400);
   fabric.console(R"(Unlink "host40 mlx5_0")");
   fabric.route();
   // Without ibsim-run there is no fabric.

@@ -55,13 +55,6 @@ std::string site_plan() {
   return text;
 }
 
-void plug(const SimulatedFabric& fabric, const std::string& node, int port, const std::string& to,
-          int its_port) {
-  fabric.console(fmt::format(R"(Unlink "{}"[{}])", node, port));
-  fabric.console(fmt::format(R"(Unlink "{}"[{}])", to, its_port));
-  fabric.console(fmt::format(R"(Link "{}"[{}] "{}"[{}])", node, port, to, its_port));
-}
-
 // The table with single spaces, so that it does not matter where its lines break.
 std::string flowing(const std::string& table) {
   std::string text;
@@ -106,10 +99,10 @@ TEST(CablingPlan, EachFormFindsWhatIsMiswiredDownSlowOrUnplanned) {
   for (const char* plan : {"topology.plan", "own.csv"})
     EXPECT_THAT(kinds_of(fabric, fmt::format("--plan {}", plan)), IsEmpty());
 
-  plug(fabric, "gpu018 mlx5_1", 1, "leaf1", 3);
-  plug(fabric, "gpu019 mlx5_1", 1, "leaf1", 2);
+  fabric.plug("gpu018 mlx5_1", 1, "leaf1", 3);
+  fabric.plug("gpu019 mlx5_1", 1, "leaf1", 2);
   fabric.console(R"(Unlink "leaf2"[22])");
-  plug(fabric, "leaf3", 23, "spine0", 12);
+  fabric.plug("leaf3", 23, "spine0", 12);
   fabric.route();
   for (const char* plan : {"topology.plan", "own.csv"}) {
     EXPECT_THAT(kinds_of(fabric, fmt::format("--plan {}", plan)),
@@ -199,10 +192,10 @@ TEST(CablingPlan, ReplacedNodesAreNoFaultAndAnotherFabricIsRefused) {
 TEST(CablingPlan, WithoutOneTheFabricsOwnPatternGivesNotes) {
   const SimulatedFabric fabric(rail_fabric());
   EXPECT_THAT(kinds_of(fabric, ""), IsEmpty());
-  plug(fabric, "gpu018 mlx5_1", 1, "leaf2", 9);
-  plug(fabric, "gpu021 mlx5_4", 1, "leaf0", 9);
+  fabric.plug("gpu018 mlx5_1", 1, "leaf2", 9);
+  fabric.plug("gpu021 mlx5_4", 1, "leaf0", 9);
   fabric.console(R"(Unlink "leaf3"[22])");
-  plug(fabric, "spine0", 11, "spine0", 12);
+  fabric.plug("spine0", 11, "spine0", 12);
   fabric.route();
   const std::map<std::string, std::string> renamed{{"leaf7", "leaf6"}, {"gpu021 mlx5_4", "gpu021 HCA-5"}};
   std::string names;
