@@ -1,33 +1,23 @@
 #include "assess/assess.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
-#include <tuple>
 
 #include "assess/deadlocks.hpp"
 #include "assess/events.hpp"
 #include "assess/latest_round.hpp"
 #include "assess/layout_history.hpp"
 #include "assess/patterns.hpp"
+#include "assess/planned_work.hpp"
+#include "assess/repairs.hpp"
+#include "assess/restart_groups.hpp"
 #include "assess/restart_outages.hpp"
 #include "assess/wiring.hpp"
 
 namespace pmad {
 namespace {
-
-// A fault that lasts outranks any number that have ended. Then come the most, and then the latest.
-auto replacement_rank(const Subject& subject) {
-  const bool has_faults = !subject.faults.empty();
-  return std::tuple(has_faults && subject.faults.back().lasts, subject.faults.size(),
-                    has_faults ? subject.faults.back().when.until : WallTime());
-}
-
-WallTime first_fault(const Subject& subject) {
-  return subject.faults.empty() ? WallTime::max() : subject.faults.front().when.since;
-}
 
 class Assessment {
  public:
@@ -54,7 +44,9 @@ class Assessment {
     std::vector<Found> found = judge_cables(cables, counts, question_);
     layout_ = layout_history(
         timeline_, window_, question_.is_present ? std::set<PortRef>() : faulty_ends(found), report_.name_of);
-    add_layout_faults(found, with_restarts(restarts, question_), window_);
+    const std::vector<LayoutFault> layout = with_restarts(restarts, question_);
+    add_layout_faults(found, layout, window_);
+    apply_downtimes(found, timeline_, question_);
     if (!are_few) std::ranges::move(find_deadlocks(timeline_, counts, window_), std::back_inserter(found));
     std::erase_if(found, [&](const Found& one) { return !belongs_in_report(one); });
     add_cabling_notes(found);
@@ -65,7 +57,8 @@ class Assessment {
     keep_to_scope();
     if (!question_.is_present) add_history(cables, counts, restarts);
     for (Subject& subject : report_.subjects) add_names(subject);
-    order_subjects();
+    if (!are_few) group_restarts(report_, layout, links_, timeline_);
+    report_.order_subjects();
     return std::move(report_);
   }
 
@@ -183,6 +176,10 @@ class Assessment {
       });
       return;
     }
+    for (Subject& subject : report_.subjects) {
+      if (report_.scope == ScopeKind::fabric) join_repairs(subject, timeline_.faults);
+      add_life(subject, timeline_.faults);
+    }
     number_incidents();
     report_.events = events_in(timeline_, question_, links_, counts, restarts, report_.asked_port);
     for (Port& port : past_->ports) {
@@ -200,6 +197,7 @@ class Assessment {
   void number_incidents() {
     Question longer = question_;
     longer.window.since -= kRecurrenceWindow;
+    longer.scope = {};
     std::map<SubjectKey, Subject*> faulty;
     std::vector<Found> found;
     std::vector<Restart> restarts;
@@ -213,23 +211,17 @@ class Assessment {
       std::ranges::move(judge_cables(cable, counted.counts, longer), std::back_inserter(found));
       restarts.insert(restarts.end(), counted.restarts.begin(), counted.restarts.end());
     }
-    longer.scope = {};
     add_layout_faults(found, with_restarts(restarts, longer), longer.window);
-    for (const Subject& earlier : gather(std::move(found), kLookBack, window_.until)) {
+    apply_downtimes(found, timeline_, longer);
+    for (Subject& earlier : gather(std::move(found), kLookBack, window_.until)) {
       if (!faulty.contains(key_of(earlier))) continue;
+      join_repairs(earlier, timeline_.faults);
       for (Incident& incident : faulty.at(key_of(earlier))->faults) {
         const WallTime end = std::min(incident.when.until, window_.until);
         incident.ordinal += std::ranges::count_if(earlier.faults, [&](const Incident& other) {
           return other.when.until > end - kRecurrenceWindow && other.when.until < incident.when.since;
         });
       }
-    }
-  }
-
-  static void name_findings(std::vector<Finding>& findings, const std::string& near, const std::string& far) {
-    for (Finding& finding : findings) {
-      if (finding.port.empty()) finding.port = finding.side == Side::near ? near : far;
-      finding.far_end = finding.side == Side::near ? far : near;
     }
   }
 
@@ -243,28 +235,7 @@ class Assessment {
       subject.far = planned->other_than(subject.near);
     subject.near = timeline_.port_at(subject.near, time);
     if (subject.far) subject.far = timeline_.port_at(*subject.far, time);
-
-    const PortNames& name_of = report_.name_of;
-    const std::string near = subject.outage ? subject.outage->name : name_of(subject.near);
-    const std::string far = subject.far ? name_of(*subject.far) : "";
-    name_findings(subject.notes, near, far);
-    for (Incident& incident : subject.faults) name_findings(incident.findings, near, far);
-    if (!subject.outage) return;
-    auto outage = std::make_shared<Outage>(*subject.outage);
-    for (const auto& [first, second] : outage->links)
-      name_findings(outage->effects[first], name_of(first), name_of(second));
-    subject.outage = outage;
-  }
-
-  void order_subjects() {
-    std::ranges::stable_sort(report_.subjects, {}, &Subject::near);
-    std::ranges::stable_sort(report_.subjects, is_worse, &Subject::worst);
-    if (question_.is_present) return;
-    if (report_.scope == ScopeKind::fabric) {
-      std::ranges::stable_sort(report_.subjects, std::greater(), replacement_rank);
-    } else {
-      std::ranges::stable_sort(report_.subjects, {}, first_fault);
-    }
+    name_findings(subject, report_.name_of);
   }
 
   Timeline& timeline_;

@@ -30,6 +30,9 @@ struct Question {
   // and so is what the hosts said of themselves.
   bool is_present = false;
   Zone zone = nullptr;  // for the report's times
+
+  // Planned work and repairs are no fault of the fabric, but they do harm to what uses it.
+  bool excuses_work() const { return scope.kind == ScopeKind::fabric || scope.kind == ScopeKind::cable; }
 };
 
 // Throws if a name fits nothing or too much.

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "assess/doubtful_downs.hpp"
+#include "assess/planned_work.hpp"
+#include "assess/repairs.hpp"
 #include "judge/judge.hpp"
 #include "judge/measures.hpp"
 
@@ -30,12 +32,14 @@ struct End {
     return !past.links.empty() && past.link_read_at(time).peer == peer;
   }
 
-  EndFacts facts_in(Period period, bool is_present) const {
+  // It leaves out what was counted up to `repaired`.
+  EndFacts facts_in(Period period, bool is_present, WallTime repaired) const {
     const auto causes = counts.causes_in(around(period));
     EndFacts facts{.causes = {causes.begin(), causes.end()}, .bits_received = counts.bits_received};
     for (const CounterFacts& counter : counts.counters) {
       const auto rises = rises_overlapping(counter.rises, around(period));
-      facts.counters.push_back({counter.name, {rises.begin(), rises.end()}, counter.undated});
+      const auto first = std::ranges::upper_bound(rises, repaired, {}, &Rise::last);
+      facts.counters.push_back({counter.name, {first, rises.end()}, counter.undated});
     }
     // A counter that has been cleared since could hide errors until then, but not in the present.
     for (const auto& [when, status] :
@@ -53,10 +57,15 @@ struct End {
 class CableJudge {
  public:
   CableJudge(Timeline& timeline, const Cable& cable, const PortCounts& counts, const Question& question)
-      : timeline_(timeline), cable_(cable), question_(question) {
+      : timeline_(timeline),
+        cable_(cable),
+        question_(question),
+        repairs_(repairs_of(timeline.faults, cable.near, cable.far)) {
     ends_.reserve(2);
     add_end(Side::near, cable.near, cable.far, counts);
     if (cable.far) add_end(Side::far, *cable.far, cable.near, counts);
+    if (question.excuses_work()) excuse_downtimes();
+    if (is_just_repaired()) forget_counts_of_repair();
   }
 
   std::vector<Finding> run() {
@@ -68,6 +77,12 @@ class CableJudge {
       return state.period && !overlap(*state.period, question_.window);
     });
     for (Finding& finding : judge_counts(question_.window)) add_count(std::move(finding));
+    if (is_just_repaired()) {
+      std::erase_if(found_, [&](const Finding& finding) {
+        return finding.dating == Dating::undated || was_before(finding, repairs_.back().time);
+      });
+    }
+    for (Finding& finding : found_) finding.is_after_new_cable = follows_new_cable(finding, repairs_);
     return std::move(found_);
   }
 
@@ -92,11 +107,69 @@ class CableJudge {
       counter.undated -= std::min(counter.undated, downs->undated * measure_named(counter.name).per_restart);
   }
 
+  // Takes out the link-downs that were seen in `work`, and the errors of each round in which the link was
+  // lost.
+  void excuse_losses_in(Period work) {
+    const auto is_in = [](const Rise& rise, Period period) {
+      return rise.last > period.since && rise.last <= period.until;
+    };
+    std::vector<Period> losses;
+    for (const End& end : ends_) {
+      const CounterFacts* downs = end.counts.find(kCounters[kLinkDowns].name);
+      for (const Rise& rise :
+           downs != nullptr ? rises_overlapping(downs->rises, work) : std::span<const Rise>()) {
+        if (rise.last - work.until < timeline_.longest_gap && work.since - rise.first < timeline_.longest_gap)
+          losses.push_back(rise.period());
+      }
+    }
+    for (End& end : ends_) {
+      const auto is_of_a_loss = [&](const Rise& rise) {
+        return std::ranges::any_of(losses, [&](Period loss) { return are_one_round(rise.period(), loss); }) ||
+               (is_in(rise, work) &&
+                (end.past.link_at(rise.first - 1ms).is_away() || end.past.link_read_at(rise.last).is_away()));
+      };
+      std::erase_if(end.counts.causes, [&](const CausedDowns& caused) { return is_of_a_loss(caused.rise); });
+      for (CounterFacts& counter : end.counts.counters) {
+        const MeasureClass its_class = measure_named(counter.name).measure_class;
+        if (its_class == MeasureClass::link_error || its_class == MeasureClass::link_down)
+          std::erase_if(counter.rises, is_of_a_loss);
+      }
+    }
+  }
+
+  void excuse_downtimes() {
+    const auto has_counts = [](const End& end) { return !end.counts.counters.empty(); };
+    if (timeline_.comments.empty() || std::ranges::none_of(ends_, has_counts)) return;
+    for (const Period& downtime :
+         downtimes_at(timeline_, {.near = cable_.near, .far = cable_.far}, question_.window.until)) {
+      if (overlap(downtime, around(question_.window))) excuse_losses_in(downtime);
+    }
+  }
+
+  // The present knows nothing of a cable from before its repair.
+  bool is_just_repaired() const {
+    return question_.is_present && !repairs_.empty() && repairs_.back().time > around(question_.window).since;
+  }
+
+  void forget_counts_of_repair() {
+    const WallTime repaired = repairs_.back().time;
+    for (End& end : ends_) {
+      for (CounterFacts& counter : end.counts.counters) {
+        std::erase_if(counter.rises, [&](const Rise& rise) { return rise.last <= repaired; });
+        counter.undated = 0;
+      }
+    }
+    excuse_losses_in({repaired, repaired + kLinkUpTime});
+  }
+
   std::vector<Finding> judge_counts(Period period) const {
+    // The next rise begins while the round that saw the repair is still reading.
+    const WallTime repaired =
+        last_repair(repairs_, period.since + std::min(period.length() / 2, kReadingSkew));
     LinkFacts link{.window = period,
                    .takes_whole_rises = true,
-                   .near = ends_.front().facts_in(period, question_.is_present)};
-    if (ends_.size() > 1) link.far = ends_.back().facts_in(period, question_.is_present);
+                   .near = ends_.front().facts_in(period, question_.is_present, repaired)};
+    if (ends_.size() > 1) link.far = ends_.back().facts_in(period, question_.is_present, repaired);
     return judge_link(link, question_.thresholds);
   }
 
@@ -182,6 +255,27 @@ class CableJudge {
     return findings;
   }
 
+  // From when on the plan or the operator says that a link's rate is right. A link that had been faster stays
+  // a fault until then, and any other always had the right rate.
+  WallTime accepted_from(const Finding& slow, const End& end) const {
+    if (slow.kind != "rate"_kind || !slow.expected) return WallTime::max();
+    const bool was_faster = slow.expected->source <= ExpectedRate::Source::earlier;
+    for (const Comment& comment : timeline_.comments) {
+      if (comment.accepts(end.port, end.peer, slow.rate))
+        return was_faster && !question_.is_present ? comment.written : WallTime();
+    }
+    const auto is_planned = [&](const Dated<SeenLink>& change) {
+      const SeenLink& link = change.value;
+      return link.peer == end.peer && link.rate && link.rate == slow.rate && link.expected.size() == 1 &&
+             link.expected[0].source == ExpectedRate::Source::planned &&
+             link.expected[0].gbps == link.rate->gbps();
+    };
+    return (!was_faster || question_.is_present) && std::ranges::any_of(end.past.links, is_planned) &&
+                   slow.expected->source != ExpectedRate::Source::planned
+               ? WallTime()
+               : WallTime::max();
+  }
+
   // A corrected plan takes back what it said of a rate.
   static bool is_taken_back(const Finding& ended, const SeenLink& next) {
     return ended.expected && ended.expected->source == ExpectedRate::Source::planned &&
@@ -222,6 +316,10 @@ class CableJudge {
       for (Finding& finding : judge_status(end, change->value)) {
         const bool goes_on = lasts || (is_last_seen && finding.is_fault());
         if (!goes_on && is_taken_back(finding, (change + 1)->value)) continue;
+        if (const WallTime accepted = accepted_from(finding, end); accepted != WallTime::max()) {
+          if (accepted > held.since) add_state(finding, {held.since, std::min(held.until, accepted)}, false);
+          continue;
+        }
         const bool was_coming_up =
             !goes_on && is_coming_up(finding, end, change->when.until) &&
             timeline_.time_watched({change->when.until, (change + 1)->when.since}) < kLinkUpTime;
@@ -268,6 +366,7 @@ class CableJudge {
   Timeline& timeline_;
   const Cable& cable_;
   const Question& question_;
+  const Repairs repairs_;
   std::vector<End> ends_;  // by Side
   std::vector<Finding> found_;
 };

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "assess/cable_changes.hpp"
+#include "assess/uplinks.hpp"
 
 namespace pmad {
 namespace {
@@ -36,6 +37,8 @@ class EventFinder {
       if (question_.scope.kind == ScopeKind::fabric) add_arrivals_and_departures(port, past);
       if (!past.modules.empty()) with_modules.push_back(port);
     }
+    if (asked == nullptr) add_downtimes();
+    std::ranges::move(uplink_shortages(timeline_, links_, question_.window), std::back_inserter(events_));
     add_congestion();
     std::ranges::move(cable_changes(timeline_, with_modules, question_), std::back_inserter(events_));
     for (FabricEvent& event : events_) {
@@ -158,6 +161,18 @@ class EventFinder {
       if (!there) continue;
       if (was_there && was_there != there) add_for_node(*there ? Kind::came : Kind::went, port, when);
       was_there = there;
+    }
+  }
+
+  void add_downtimes() {
+    for (const Comment& comment : timeline_.comments) {
+      const auto is_covered = [&](const auto& entry) {
+        return links_.includes(entry.first) &&
+               comment.covers(*timeline_.port_at(entry.first, comment.when.until).node);
+      };
+      if (comment.is(Comment::Kind::downtime) && overlap(comment.when, question_.window) &&
+          std::ranges::any_of(timeline_.ports, is_covered))
+        events_.push_back({.kind = Kind::downtime, .when = comment.when, .comment = comment});
     }
   }
 

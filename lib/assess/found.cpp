@@ -64,26 +64,25 @@ Subject subject_of(std::vector<Found> found, Millis quiet, WallTime now) {
   return subject;
 }
 
-}  // namespace
-
-SubjectKey key_of(const Subject& subject) {
-  if (!subject.is_cable()) {
-    // A host is known by its first adapter, and is another subject than that adapter alone.
-    const PortRef node = subject.near.whole_node();
-    return {subject.kind, node,
-            subject.outage && subject.outage->is_host ? std::optional(node) : std::nullopt};
+void name_ends(std::vector<Finding>& findings, const std::string& near, const std::string& far) {
+  for (Finding& finding : findings) {
+    if (finding.port.empty()) finding.port = finding.side == Side::near ? near : far;
+    finding.far_end = finding.side == Side::near ? far : near;
   }
-  if (subject.far && *subject.far < subject.near) return {subject.kind, *subject.far, subject.near};
-  return {subject.kind, subject.near, subject.far};
 }
 
-std::vector<PortRef> ends_of(const Subject& subject) {
-  std::vector ends = subject.ports;
-  if (ends.empty()) ends.push_back(subject.near);
-  if (subject.far) ends.push_back(*subject.far);
-  if (!subject.outage) return ends;
-  for (const auto& link : subject.outage->links) ends.insert(ends.end(), link.begin(), link.end());
-  return ends;
+}  // namespace
+
+void name_findings(Subject& subject, const PortNames& name_of) {
+  const std::string near = subject.outage ? subject.outage->name : name_of(subject.near);
+  const std::string far = subject.far ? name_of(*subject.far) : "";
+  name_ends(subject.notes, near, far);
+  for (Incident& incident : subject.faults) name_ends(incident.findings, near, far);
+  if (!subject.outage) return;
+  auto outage = std::make_shared<Outage>(*subject.outage);
+  for (const auto& [first, second] : outage->links)
+    name_ends(outage->effects[first], name_of(first), name_of(second));
+  subject.outage = outage;
 }
 
 bool is_about_the_same(const Finding& a, const Finding& b) {

@@ -19,17 +19,13 @@ struct Found {
   }
 };
 
-// The same for a cable from either end.
-using SubjectKey = std::tuple<Subject::Kind, PortRef, std::optional<PortRef>>;
-SubjectKey key_of(const Subject& subject);
-
-// The ends of a cable or of all the links of an outage, or the ports of a node.
-std::vector<PortRef> ends_of(const Subject& subject);
-
 bool is_about_the_same(const Finding& a, const Finding& b);
 
 // Joins the faults that lie within `quiet` of each other. One that has no period is taken to be at `now`.
 std::vector<Incident> incidents_of(std::vector<Finding> faults, Millis quiet, WallTime now);
+
+// Gives the findings the names of their ends.
+void name_findings(Subject& subject, const PortNames& name_of);
 
 // One subject for each key, in the order of the keys, with its worst finding on the near side.
 std::vector<Subject> gather(std::vector<Found> found, Millis quiet, WallTime now);

@@ -28,9 +28,7 @@ struct LostCable {
 std::string name_for(const std::vector<NodePtr>& nodes) {
   std::vector<std::string> names;
   names.reserve(nodes.size());
-  for (const NodePtr& node : nodes)
-    names.emplace_back(is_nameless(node->name) && node->has_guid() ? to_string(node->guid)
-                                                                   : switch_name(node->name));
+  for (const NodePtr& node : nodes) names.push_back(short_name(*node));
   return nodes.size() == 1 ? nodes.front()->name : fold_hosts(std::move(names));
 }
 

@@ -41,10 +41,12 @@ void Metrics::add(const std::string& name, std::string_view type, std::string_vi
   std::string& family = entry->second;
   if (is_new) family = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
   family += name;
-  for (char separator = '{'; const auto& [label, text] : labels) {
-    family += fmt::format("{}{}={}", std::exchange(separator, ','), label, label_value(text));
+  char separator = '{';
+  for (const Labels* some : {&labels, &std::as_const(common_)}) {
+    for (const auto& [label, text] : *some)
+      family += fmt::format("{}{}={}", std::exchange(separator, ','), label, label_value(text));
   }
-  family += fmt::format("{} {}\n", labels.empty() ? "" : "}", value);
+  family += fmt::format("{} {}\n", separator == '{' ? "" : "}", value);
   if (!sink_) return;
   sink_(family);
   family.clear();

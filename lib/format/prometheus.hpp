@@ -18,8 +18,10 @@ using TextSink = std::function<void(std::string_view)>;
 class Metrics {
  public:
   explicit Metrics(std::string prefix) : prefix_(std::move(prefix)) {}
-  // Writes each sample to the sink at once, so a metric's samples must be added together.
-  Metrics(std::string prefix, TextSink sink) : prefix_(std::move(prefix)), sink_(std::move(sink)) {}
+  // Writes each sample to the sink at once, so a metric's samples must be added together. Each gets the
+  // `common` labels after its own.
+  Metrics(std::string prefix, TextSink sink, Labels common)
+      : prefix_(std::move(prefix)), sink_(std::move(sink)), common_(std::move(common)) {}
 
   // `name` comes without _total.
   void counter(std::string_view name, std::string_view help, const Labels& labels, __uint128_t value);
@@ -35,6 +37,7 @@ class Metrics {
 
   std::string prefix_;
   TextSink sink_;
+  Labels common_;
   std::map<std::string, std::string> families_;
 };
 

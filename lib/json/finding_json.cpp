@@ -34,6 +34,8 @@ void add_particulars(Json& json, const Finding& finding) {
   if (finding.is_remembered) json["remembered"] = true;
   if (finding.at_both_ends) json["at_both_ends"] = true;
   if (finding.has_restarted) json["restarted"] = true;
+  if (finding.is_planned) json["in_downtime"] = true;
+  if (finding.is_after_new_cable) json["after_new_cable"] = true;
   if (finding.state) json["state"] = kLinkStateNames[raw(*finding.state)];
   if (finding.rate) json["rate"] = finding.rate->name();
   if (finding.expected) json["expected_by"] = ExpectedRate::kSourceNames[raw(finding.expected->source)];
@@ -43,7 +45,7 @@ void add_particulars(Json& json, const Finding& finding) {
   if (finding.lane) json["lane"] = *finding.lane;
   if (finding.load) json["load"] = *finding.load;
   if (!finding.detail.empty()) json["detail"] = finding.detail;
-  if (const std::string_view advice = finding.row().advice; !advice.empty()) json["advice"] = advice;
+  if (const std::string_view advice = finding.advice(); !advice.empty()) json["advice"] = advice;
   if (finding.period) {
     json.update({{"since", wall_json(finding.period->since)},
                  {"until", wall_json(finding.period->until)},

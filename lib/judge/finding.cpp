@@ -11,7 +11,7 @@ namespace {
 
 bool is_in_case(const Finding& finding, KindCase wanted) {
   switch (wanted) {
-    case KindCase::fault: return finding.is_fault();
+    case KindCase::fault: return finding.is_fault() || finding.is_planned;
     case KindCase::warning: return finding.severity == Severity::warning;
     case KindCase::link_is_down: return finding.state == LinkState::down;
     case KindCase::discard: return measure_named(finding.counter).measure_class == MeasureClass::discard;
@@ -49,7 +49,13 @@ const KindRow& Finding::row() const {
                        [&](const KindRow& row) { return is_in_case(*this, row.applies_to); });
 }
 
+std::string_view Finding::advice() const {
+  if (is_planned) return "";
+  return is_after_new_cable ? kSuspectThePort : row().advice;
+}
+
 std::string_view Finding::label() const {
+  if (is_planned && !is_fault()) return "downtime";
   if (host_text.empty() || severity == Severity::note) return row().label;
   return is_fault() ? "unhealthy" : kSeverityNames[raw(severity)];
 }

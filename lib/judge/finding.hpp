@@ -69,6 +69,8 @@ struct Finding {
   bool is_remembered = false;  // it rests on what the host remembers, which `pmactl forget` clears
   bool at_both_ends = false;
   bool has_restarted = false;       // of an outage
+  bool is_planned = false;          // it fell in a downtime, and so is a fault only for a job
+  bool is_after_new_cable = false;  // the ports' last fault ended with a new cable
   bool is_of_another_port = false;  // in a host's verdict: `port` is not the one that was asked
 
   std::optional<LinkState> state;
@@ -94,6 +96,8 @@ struct Finding {
   const KindRow& row() const;
   // The word that heads a row of a report.
   std::string_view label() const;
+  // What to do about it. It may be empty.
+  std::string_view advice() const;
   bool operator==(const Finding&) const = default;
 };
 

@@ -25,6 +25,8 @@ inline constexpr bool kState = true;
 inline constexpr bool kCount = false;
 inline constexpr std::string_view kReseat =
     "Reseat and clean both ends. If that does not help, replace the cable, and after that try another port.";
+inline constexpr std::string_view kSuspectThePort =
+    "A new cable did not help, so suspect a port. Try another port of the switch, and then another adapter.";
 inline constexpr std::string_view kWatchIt = "Nothing yet. Replace the cable if it gets worse.";
 inline constexpr std::string_view kCleanIt =
     "These errors are still corrected. Reseat and clean both ends when the link is idle.";

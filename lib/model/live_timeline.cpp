@@ -31,17 +31,29 @@ void note_change(Changes<Value>& changes, Period round, Value value) {
   if (changes.empty() || changes.back().value != value) changes.push_back({round, std::move(value)});
 }
 
-// A planned rate takes the place of what other links suggest.
+// A planned rate takes the place of all else that a link could be held against.
 void expect_rates(SeenLink& status, const Port& port, const Port* far, const LikeLinks& like_links,
                   const Expectations& plan, std::optional<LinkRate> best) {
   const LinkRate rate = status.rate.value_or(kFastestLink);
   if (const auto enabled = enabled_rate(port, far); enabled && enabled->lanes > rate.lanes)
     status.enabled_lanes = enabled->lanes;
-  const ExpectedCable* cable = plan.cable_between(port.self, port.peer);
-  const auto expected = cable != nullptr && cable->rate ? cable->rate : like_links.expected_of(port, far);
-  if (expected && expected->gbps > rate.gbps()) status.expected.push_back(*expected);
+  if (const auto expected = like_links.expected_of(port, far); expected && expected->gbps > rate.gbps())
+    status.expected.push_back(*expected);
   if (best && best != status.rate)
     status.expected.push_back(ExpectedRate::of(ExpectedRate::Source::earlier, *best));
+  const ExpectedCable* cable = plan.cable_between(port.self, port.peer);
+  if (cable == nullptr || !cable->rate) return;
+  // A link that is faster than planned can still have become slower.
+  if (cable->rate->gbps < rate.gbps()) {
+    std::erase_if(status.expected,
+                  [](const ExpectedRate& one) { return one.source != ExpectedRate::Source::earlier; });
+    return;
+  }
+  // A plan that is met is noted only where it clears the link.
+  if (cable->rate->gbps > rate.gbps() || !status.expected.empty() ||
+      has_lost_lanes(rate, status.enabled_lanes))
+    status.expected = {*cable->rate};
+  if (cable->rate->gbps == rate.gbps()) status.enabled_lanes = 0;
 }
 
 SeenLink link_status_of(const Port& port) {
@@ -81,6 +93,7 @@ RoundDate LiveTimeline::add(SnapshotPtr snapshot, const ExpectationsPtr& plan) {
   } else if (plan && !plans.empty()) {
     plans.back() = plan;  // its rates may differ
   }
+  latest_round = round;
   previous = std::exchange(latest, std::move(snapshot));
   congested.clear();
   add_ports(latest, round);
@@ -111,6 +124,7 @@ void LiveTimeline::correct(const ClockCorrection& correction) {
       past.forgotten = redated(past.forgotten);
     }
     for (auto& [ref, counted] : counting) counted.redate(redated);
+    for (auto& [key, fault] : faults) fault.redate(redated);
     redate_changes(subnet);
     redate_changes(rerouted);
     redate(plan_changes);
@@ -231,6 +245,10 @@ void LiveTimeline::drop_before(WallTime start) {
   for (; plans.size() > 1 && plan_changes[1] <= time; plans.erase(plans.begin()))
     plan_changes.erase(plan_changes.begin());
   join_before(watched, time);
+  std::erase_if(faults, [&](const auto& entry) {
+    const auto& closed = entry.second.life.closed;
+    return closed && closed->time < time - kRecurrenceWindow;
+  });
 }
 
 void LiveTimeline::forget_cables(const std::vector<PortRef>& ends, Ports& next) {

@@ -35,7 +35,9 @@ class LiveTimeline : public Timeline {
   std::vector<Congestion> congested;
   Changes<std::vector<Lid>> rerouted;
   std::vector<ClockCorrection> unstored_corrections;  // a recorder clears them once it has applied them
-  WallTime stored_until = WallTime::max();            // the last round that a recorder has written
+  Period latest_round;                                // from the round before it
+  int64_t last_fault_id = 0;
+  WallTime stored_until = WallTime::max();  // the last round that a recorder has written
 
  private:
   Period add_time(WallTime time, bool is_watched);

@@ -6,9 +6,7 @@
 #include "model/host_ranges.hpp"
 
 namespace pmad {
-namespace {
 
-// An address stays whole.
 std::string without_domain(std::string name) {
   const std::string_view word = std::string_view(name).substr(0, name.find(' '));
   const size_t dot = word.find('.');
@@ -16,8 +14,6 @@ std::string without_domain(std::string name) {
     name.erase(dot, word.size() - dot);
   return name;
 }
-
-}  // namespace
 
 std::string name_key(std::string_view name) {
   const bool is_plain = std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });

@@ -6,6 +6,8 @@
 
 namespace pmad {
 
+// Of the name's first word. An address stays whole.
+std::string without_domain(std::string name);
 // What two spellings of a name have in common: printable, in lower case, and with single spaces.
 std::string name_key(std::string_view name);
 // The same for each way to write one node's name: also without a domain, and without a switch's model.

@@ -30,6 +30,11 @@ Role role_of(bool is_switch, std::string_view description, uint16_t device_id) {
 
 bool is_unnamed_adapter(const Node& node) { return node.role == Role::adapter && is_nameless(node.name); }
 
+std::string short_name(const Node& node) {
+  return is_nameless(node.name) && node.has_guid() ? to_string(node.guid)
+                                                   : std::string(switch_name(node.name));
+}
+
 NodePtr named_by(const NodeNames& names, const NodePtr& node) {
   const auto mapped = names.find(node->guid);
   if (!node->has_guid() || mapped == names.end() || (mapped->second == node->name && !node->aliases.empty()))

@@ -50,6 +50,9 @@ using NodePtr = std::shared_ptr<const Node>;
 // It still has the firmware's description, as while its host boots.
 bool is_unnamed_adapter(const Node& node);
 
+// "leaf1" for a managed switch, and the GUID for a node without a name of its own.
+std::string short_name(const Node& node);
+
 // A node name map.
 using NodeNames = std::map<Guid, std::string>;
 // The same node, unless the map gives it another name.

@@ -14,6 +14,9 @@ class PortNames {
   PortNames() = default;
   explicit PortNames(const Ports& ports);
 
+  // Takes in the names that another subnet shares.
+  void add(const PortNames& other) { shared_.insert(other.shared_.begin(), other.shared_.end()); }
+
   // "leaf3 port 21". A node whose name does not tell it apart has its GUID too. To fit `room`, the name is
   // made printable and cut.
   std::string operator()(const PortRef& end, std::optional<size_t> room = {}) const;

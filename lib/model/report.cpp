@@ -1,22 +1,64 @@
 #include "model/report.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
+#include <utility>
 
 namespace pmad {
+namespace {
 
-std::vector<Finding> Subject::findings() const {
-  std::vector<Finding> all = faults.empty() ? std::vector<Finding>() : faults.back().findings;
-  all.insert(all.end(), notes.begin(), notes.end());
-  return all;
+// What is over comes last. A fault that lasts outranks any number of others. Then come the most, and then the
+// latest.
+auto replacement_rank(const Subject& subject) {
+  const bool has_faults = !subject.faults.empty();
+  return std::tuple(has_faults && !subject.has_ended(), has_faults && subject.faults.back().lasts,
+                    subject.faults.size(), has_faults ? subject.faults.back().when.until : WallTime());
+}
+
+WallTime first_fault(const Subject& subject) {
+  return subject.faults.empty() ? WallTime::max() : subject.faults.front().when.since;
+}
+
+}  // namespace
+
+std::vector<RestartGroup> grouped(std::vector<RestartGroup> restarts) {
+  std::ranges::sort(restarts, {}, [](const RestartGroup& one) { return one.when.since; });
+  std::vector<RestartGroup> groups;
+  for (RestartGroup& restart : restarts) {
+    if (groups.empty() || restart.when.since - groups.back().when.until > kOneEvent)
+      groups.push_back({{}, restart.when});
+    groups.back().when = hull_of(groups.back().when, restart.when);
+    std::ranges::move(restart.hosts, std::back_inserter(groups.back().hosts));
+  }
+  return groups;
+}
+
+void Report::order_subjects() {
+  std::ranges::stable_sort(subjects, {}, &Subject::near);
+  std::ranges::stable_sort(subjects, is_worse, &Subject::worst);
+  if (is_present) return;
+  if (scope == ScopeKind::fabric) {
+    std::ranges::stable_sort(subjects, std::greater(), replacement_rank);
+  } else {
+    std::ranges::stable_sort(subjects, {}, first_fault);
+  }
 }
 
 size_t Report::faults() const {
   size_t count = 0;
-  for (const Subject& subject : subjects) count += subject.faults.size();
+  for (const Subject& subject : subjects) {
+    if (scope != ScopeKind::faults || !(subject.is_known() || subject.has_ended()))
+      count += subject.faults.size();
+  }
   return count;
 }
 
 bool Report::is_complete() const {
+  if (scope == ScopeKind::faults) {
+    return std::ranges::all_of(
+        records, [](const RecordState& record) { return !record.is_stale && record.coverage.is_complete(); });
+  }
   if (is_present && scope == ScopeKind::fabric &&
       (!snapshot->is_complete() || !snapshot->why_not_discovered.empty()))
     return false;

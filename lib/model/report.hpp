@@ -15,71 +15,6 @@
 
 namespace pmad {
 
-// Faults of one cable or node count as its first, second and so on within this time.
-inline constexpr Millis kRecurrenceWindow = 24h * 30;
-
-// How sure it is that some hosts may use a link. None of this shows that a packet crossed it.
-struct LinkUse {
-  // Surest first.
-  enum class Certainty : uint8_t { own_cable, routed, shortest_path };
-  static constexpr auto kCertaintyNames =
-      std::to_array<std::string_view>({"own_cable", "routed", "shortest_path"});
-
-  Certainty certainty{};
-  size_t hosts = 0;  // that send or receive by a route over the link, if it is `routed`
-
-  bool is_surer_than(const LinkUse& other) const {
-    return certainty != other.certainty ? certainty < other.certainty : hosts > other.hosts;
-  }
-  bool operator==(const LinkUse&) const = default;
-};
-
-// One cause for many lost links: a switch that has died, or a host that is switched off.
-struct Outage {
-  // A switch, switches that are cabled to each other, or a host's adapters. Those next to the live fabric.
-  std::vector<NodePtr> nodes;
-  std::string name;  // of the host or the switch, or the switches as a host list
-  bool is_host = false;
-  bool is_silent = false;  // its links are up and it does not answer, so it may well be working
-  // The first end of each is the one nearer to the live fabric, and links that reach it come first.
-  std::vector<std::array<PortRef, 2>> links;
-  size_t switches_beyond = 0;                       // that can be reached only through the nodes
-  std::vector<std::string> hosts_cut_off;           // they have no link left
-  std::vector<std::string> hosts_weakened;          // they have lost a link, and have another
-  std::map<PortRef, std::vector<Finding>> effects;  // by the first end of a link
-};
-
-// A subject's faults that lie within an hour of each other.
-struct Incident {
-  Period when;
-  bool lasts = false;             // to the last round
-  std::vector<Finding> findings;  // worst first
-  std::optional<LinkUse> use;
-  size_t ordinal = 0;  // 3 for the subject's third in kRecurrenceWindow; 0 for the present
-};
-
-// What some findings are about, with its ends and names as they were at the time.
-struct Subject {
-  enum class Kind : uint8_t { cable, node, outage };
-
-  Kind kind = Kind::cable;
-  PortRef near;  // the end of the worst finding; for a node or an outage, any of its ports
-  std::optional<PortRef> far;
-  std::optional<PortRef> belongs;  // where the far end of a miswired cable should be
-  std::shared_ptr<const Outage> outage;
-  std::vector<PortRef> ports;  // of a node or an outage: all at which it showed
-  std::optional<LinkUse> use;
-  std::vector<Incident> faults;  // oldest first
-  std::vector<Finding> notes;    // all that is no fault, worst first
-
-  bool is_cable() const { return kind == Kind::cable; }
-  // Of the latest fault, if there is one.
-  const Finding& worst() const { return faults.empty() ? notes.front() : faults.back().findings.front(); }
-  // Those of the latest fault, and then the notes.
-  std::vector<Finding> findings() const;
-  bool is_in_doubt() const { return !notes.empty() && notes.front().severity == Severity::unknown; }
-};
-
 // A cable that came to a port, or whose raw error rate rose.
 struct CableChange {
   enum class Kind : uint8_t { replaced, moved, rising };
@@ -107,11 +42,13 @@ struct FabricEvent {
     congestion,
     cable,
     added,
-    replaced
+    replaced,
+    downtime,
+    uplinks
   };
   static constexpr auto kKindNames =
       std::to_array<std::string_view>({"manager", "reroute", "restart", "clear", "came", "went", "link",
-                                       "congestion", "cable", "new", "replaced"});
+                                       "congestion", "cable", "new", "replaced", "downtime", "uplinks"});
 
   Kind kind{};
   Period when;
@@ -123,9 +60,34 @@ struct FabricEvent {
   std::optional<double> share;      // of the time spent waiting
   std::optional<LinkUse> use;
   std::optional<CableChange> cable;
+  std::optional<Comment> comment;   // of a downtime
+  std::vector<std::string> leaves;  // that had `count` of their `usual` uplinks
+  std::optional<size_t> usual;
+  bool is_of_a_restart = false;  // or of an outage, which the report tells of too
 };
 
-enum class ScopeKind : uint8_t { fabric, hosts, cable, paths };
+// Hosts that go away within this time of each other are told as one event.
+inline constexpr Millis kOneEvent = 15min;
+
+// Hosts that restarted at about one time, and are back.
+struct RestartGroup {
+  std::vector<std::string> hosts;
+  Period when;
+};
+
+// Oldest first.
+std::vector<RestartGroup> grouped(std::vector<RestartGroup> restarts);
+
+// One of the records that a report is from.
+struct RecordState {
+  Coverage coverage;
+  WallTime last_round;
+  bool is_stale = false;
+  bool has_gaps = false;  // in the report's window
+};
+
+// `faults` are those that a recorder follows.
+enum class ScopeKind : uint8_t { fabric, hosts, cable, paths, faults };
 
 struct Report {
   ScopeKind scope{};
@@ -147,11 +109,19 @@ struct Report {
   std::vector<TracedPath> paths;
   std::vector<PortRef> links;  // one end of each that was judged; none for the present
 
-  std::vector<Subject> subjects;    // worst first
+  std::vector<Subject> subjects;
   std::vector<FabricEvent> events;  // oldest first, and none for the present
   std::vector<std::string> unknown_hosts;
   std::vector<Period> gaps;
+  std::vector<RestartGroup> restarts;  // that are no fault, oldest first
+  std::vector<RecordState> records;    // none for a sweep
+  std::string subnet;                  // of a sweep
+  std::vector<PortRef> known_ports;    // of a sweep: the hosts' ports that have a known fault or a downtime
 
+  // The worst first. In the past, the fabric has first what most needs replacing, and hosts what came first.
+  void order_subjects();
+
+  // A list of faults counts those that are open and not known.
   size_t faults() const;
   // Whether all of the scope and the window could be read and judged.
   bool is_complete() const;

@@ -1,4 +1,4 @@
-// A fabric's past, in memory or in a record. It holds facts, and never verdicts.
+// A fabric's past, in memory or in a record. Apart from `faults`, it holds facts and no verdicts.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 
 #include "judge/measurements.hpp"
 #include "model/expectations.hpp"
+#include "model/fault.hpp"
 #include "model/snapshot.hpp"
 
 namespace pmad {
@@ -110,6 +111,11 @@ struct TimelineFacts {
   std::vector<WallTime> plan_changes;  // in order
   std::vector<Period> watched;         // oldest first, and empty only before the first round
   Millis longest_gap{};                // a longer time between two rounds was not watched
+  Comments comments;
+  // The one verdict that is kept, because a fault stays open after the facts that showed it are out of the
+  // window.
+  Faults faults;
+  Coverage coverage;
 };
 
 // What is large is given on demand.

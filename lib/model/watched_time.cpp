@@ -6,6 +6,16 @@
 
 namespace pmad {
 
+std::vector<Period> joined(std::vector<Period> periods) {
+  std::ranges::sort(periods, {}, &Period::since);
+  std::vector<Period> apart;
+  for (const Period& period : periods) {
+    if (apart.empty() || period.since > apart.back().until) apart.push_back(period);
+    apart.back() = hull_of(apart.back(), period);
+  }
+  return apart;
+}
+
 void unwatch(std::vector<Period>& watched, Period period) {
   for (const Period& stretch : std::exchange(watched, {})) {
     const Period cut{std::max(stretch.since, period.since), std::min(stretch.until, period.until)};

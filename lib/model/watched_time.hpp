@@ -11,6 +11,9 @@ namespace pmad {
 // A longer time between two stretches had no round. It also adds only this much to the age of a record.
 inline constexpr Millis kLongGap = 1h;
 
+// In order, and with those that meet as one.
+std::vector<Period> joined(std::vector<Period> periods);
+
 // The period no longer counts as watched, though it had rounds.
 void unwatch(std::vector<Period>& watched, Period period);
 

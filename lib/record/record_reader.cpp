@@ -3,6 +3,8 @@
 #include <set>
 #include <utility>
 
+#include "record/record_faults.hpp"
+
 namespace pmad {
 namespace {
 
@@ -16,9 +18,7 @@ constexpr std::string_view kOverlappingCounts =
 }  // namespace
 
 RecordReader::RecordReader(const Database& database) : database_(database) {
-  watched = watched_in(database);
-  if (auto row = database.prepare("SELECT longest_gap FROM watched ORDER BY since DESC LIMIT 1"); row.next())
-    longest_gap = millis_in(row, 0);
+  static_cast<TimelineFacts&>(*this) = read_fault_facts(database);
   for (auto row = database.prepare("SELECT id, name FROM counters"); row.next();)
     counter_names[row.integer(0)] = row.text(1);
   read_ports();

@@ -6,6 +6,8 @@
 
 #include "assess/cable_rules.hpp"
 #include "model/watched_time.hpp"
+#include "record/record_comments.hpp"
+#include "record/record_faults.hpp"
 #include "record/record_reader.hpp"
 #include "record/record_writer.hpp"
 
@@ -67,11 +69,12 @@ void RecordWriter::recall(LiveTimeline& timeline, Instant now, Millis window) co
   }
   LiveTimeline memory;
   memory.stored_until = reader.last_round();
+  memory.last_fault_id = last_fault_id(database_);
   // A gap may be a leap of the clock, and close when that is corrected.
   const WallTime start = time_of_age(reader.watched, window + kLongGap);
-  const WallTime reading_began{Millis(database_.integer_of("SELECT reading_began FROM progress"))};
+  const WallTime began = reading_began(database_);
   for (const auto& [port, known] : ports_) {
-    if (known.reading) memory.counting[port] = recalled(*known.reading, reading_began, now);
+    if (known.reading) memory.counting[port] = recalled(*known.reading, began, now);
   }
   for (auto& [port, facts] : reader.counts({start - kLookBack, reader.last_round()}, {})) {
     for (CounterFacts& counter : facts.counters) {
@@ -95,6 +98,11 @@ void RecordWriter::recall(LiveTimeline& timeline, Instant now, Millis window) co
   for (const WallTime time : changes) memory.plans.push_back(reader.plan_at(time));
   static_cast<TimelineFacts&>(memory) = std::move(static_cast<TimelineFacts&>(reader));
   timeline = std::move(memory);
+}
+
+// A new file gets the comments of the one that it follows.
+void RecordWriter::read_comments(LiveTimeline& timeline) const {
+  if (timeline.stored_until != WallTime()) timeline.comments = pmad::read_comments(database_);
 }
 
 std::vector<PortRef> RecordWriter::ports_to_forget() const {

@@ -10,11 +10,12 @@ namespace {
 constexpr int64_t kRecordApplicationId = 0x706d6672;  // "pmfr"
 
 // The file's user_version.
-constexpr size_t kRecordVersion = 2;
+constexpr size_t kRecordVersion = 3;
 
 struct RecordTable {
   std::string_view name;
   std::string_view columns;
+  size_t version = 2;  // from which on it is there with these columns
 };
 
 constexpr auto kRecordTables = std::to_array<RecordTable>({
@@ -49,11 +50,31 @@ constexpr auto kRecordTables = std::to_array<RecordTable>({
     {"readings", "(port INTEGER PRIMARY KEY, reading TEXT NOT NULL)"},
     {"to_forget", "(port INTEGER PRIMARY KEY)"},
     {"progress", "(merged_until INTEGER NOT NULL, reading_began INTEGER NOT NULL)"},
+    {"faults",
+     R"((id INTEGER PRIMARY KEY, node TEXT, kind TEXT, since INTEGER, closed INTEGER, closed_by TEXT,
+      comment TEXT, facts TEXT))",
+     3},
+    {"coverage", R"((subnet TEXT, links INTEGER, cables_in_doubt INTEGER, ports_unread INTEGER,
+      ports_unexplored INTEGER, why_not_discovered TEXT, last_fault INTEGER))",
+     3},
+    // An operator's times are not the recorder's, so a correction of its clock leaves them alone.
+    {"comments", R"((id TEXT PRIMARY KEY, kind TEXT, subject TEXT, author TEXT, text TEXT, written INTEGER,
+      starts INTEGER, ends INTEGER, changed_by TEXT, changed INTEGER, is_deleted INTEGER, about TEXT))",
+     3},
 });
 
+void upgrade_record(Database& database, size_t version, UpgradeInto into) {
+  if (version == 1) upgrade_record_1(database, into);
+  for (const RecordTable& table : kRecordTables) {
+    if (table.version > std::max<size_t>(version, 2))
+      database.execute(fmt::format("CREATE TABLE {}.{}{}", into == UpgradeInto::memory ? "temp" : "main",
+                                   table.name, table.columns));
+  }
+}
+
 void make_tables(Database& database) {
-  for (const auto& [name, columns] : kRecordTables)
-    database.execute(fmt::format("CREATE TABLE {}{}", name, columns));
+  for (const RecordTable& table : kRecordTables)
+    database.execute(fmt::format("CREATE TABLE {}{}", table.name, table.columns));
   database.execute(
       "CREATE INDEX long_counts ON counts(port) WHERE span > 86400000;"
       "CREATE INDEX routes_by_start ON routes(since);"
@@ -100,6 +121,10 @@ std::vector<Period> watched_in(const Database& database) {
   return watched;
 }
 
+WallTime reading_began(const Database& database) {
+  return WallTime(Millis(database.integer_of("SELECT reading_began FROM progress")));
+}
+
 Database open_record_to_read(const std::string& file) {
   if (eaccess(file.c_str(), R_OK) != 0) {
     fail("cannot read the record {}: {}{}", file, error_text(),
@@ -114,7 +139,7 @@ Database open_record_to_read(const std::string& file) {
   database.execute("PRAGMA temp_store=MEMORY; BEGIN");
   const size_t version = version_of_record(database, file);
   if (version == 0) fail("{} holds no round yet", file);
-  if (version == 1) upgrade_record_1(database, UpgradeInto::memory);
+  upgrade_record(database, version, UpgradeInto::memory);
   return database;
 }
 
@@ -130,7 +155,7 @@ Database open_record_to_write(const std::string& file, Upgrade upgrade) {
       "PRAGMA secure_delete=OFF");
   if (version == kRecordVersion || upgrade == Upgrade::no) return database;
   database.in_transaction([&] {
-    version == 0 ? make_tables(database) : upgrade_record_1(database, UpgradeInto::file);
+    version == 0 ? make_tables(database) : upgrade_record(database, version, UpgradeInto::file);
     database.execute(fmt::format("PRAGMA application_id={}; PRAGMA user_version={}", kRecordApplicationId,
                                  kRecordVersion));
   });

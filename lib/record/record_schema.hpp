@@ -6,7 +6,9 @@
 
 namespace pmad {
 
-inline constexpr std::string_view kDefaultRecord = "/var/lib/pmad-sweep/fabric.db";
+// pmad-sweep.service records in this folder, and each instance of pmad-sweep@.service in a folder below it.
+inline constexpr std::string_view kRecordFolder = "/var/lib/pmad-sweep";
+inline constexpr std::string_view kRecordName = "fabric.db";
 // The `until` of a block of a forwarding table that still holds.
 inline constexpr int64_t kStillHolds = INT64_MAX;
 // How long a program waits for another's lock on the file.
@@ -30,6 +32,8 @@ std::string_view columns_of(std::string_view table);
 std::vector<std::pair<std::string_view, std::string>> time_columns(const Database& database);
 
 std::vector<Period> watched_in(const Database& database);
+// When the last round began to read counters.
+WallTime reading_began(const Database& database);
 
 enum class Upgrade : uint8_t { no, yes };
 

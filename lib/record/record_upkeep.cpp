@@ -78,6 +78,8 @@ void drop_before(Database& database, WallTime start) {
              R"(DELETE FROM modules AS old
                 WHERE seen < (SELECT max(seen) FROM modules WHERE port = old.port AND seen <= ?1))",
              "DELETE FROM planned WHERE until <= ?1",
+             "DELETE FROM faults WHERE closed <= ?1",
+             "DELETE FROM comments WHERE max(written, ends) <= ?1 AND (kind != 'rate' OR is_deleted)",
              "DELETE FROM watched WHERE until < ?1",
              "UPDATE watched SET since = ?1 WHERE since < ?1",
          }) {

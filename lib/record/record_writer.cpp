@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "os/fd.hpp"
+#include "record/record_comments.hpp"
+#include "record/record_faults.hpp"
 #include "record/record_redating.hpp"
 
 namespace pmad {
@@ -50,6 +52,9 @@ void RecordWriter::write(LiveTimeline& timeline, const std::vector<PortRef>& for
     write_counts(timeline);
     write_readings(timeline, is_last_round);
     write_plans(timeline);
+    write_faults(database_, timeline);
+    for (const Comment& comment : timeline.stored_until == WallTime() ? timeline.comments : Comments())
+      write_comment(database_, comment);
     write_routes(timeline.latest->routes,
                  {std::max(timeline.stored_until, timeline.first_round() - 1ms), timeline.last_round()});
     for (const PortRef& port : forgotten)

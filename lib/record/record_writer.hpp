@@ -24,6 +24,7 @@ class RecordWriter {
   // Puts the record's last `window` in the timeline's place. A record without rounds leaves the timeline as
   // it is, to be written whole.
   void recall(LiveTimeline& timeline, Instant now, Millis window) const;
+  void read_comments(LiveTimeline& timeline) const;
   std::vector<PortRef> ports_to_forget() const;
 
   // Writes what came after the timeline's `stored_until`. After a failure the file is as before. `forgotten`

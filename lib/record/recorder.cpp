@@ -26,6 +26,7 @@ std::vector<PortRef> FabricRecorder::prepare(LiveTimeline& timeline, const Ports
       record.writer.recall(timeline, now, window);
       writer = &open_.emplace(std::move(record)).writer;
     }
+    writer->read_comments(timeline);
     forgotten_ = writer->ports_to_forget();
   });
   return forgotten_;

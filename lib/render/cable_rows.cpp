@@ -1,9 +1,12 @@
 #include "render/cable_rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
+#include "render/report_text.hpp"
 
 namespace pmad {
 namespace {
@@ -34,7 +37,35 @@ std::string lay_out(const CableRow& row, size_t peer_column, size_t cause_column
   return text + line + '\n';
 }
 
+// A cause that is too long for a line is broken at its commas.
+std::vector<std::string> fitted(const std::vector<std::string>& causes, size_t longest) {
+  std::vector<std::string> parts;
+  for (std::string_view cause : causes) {
+    for (size_t comma = 0;
+         cause.size() > kWidestCell - 3 && (comma = cause.find(", ")) != std::string::npos;) {
+      parts.push_back(shortened(std::string(cause.substr(0, comma)), longest));
+      cause.remove_prefix(comma + 2);
+    }
+    parts.push_back(shortened(std::string(cause), longest));
+  }
+  return parts;
+}
+
 }  // namespace
+
+std::string row_kind(const Subject& subject) {
+  const Finding& worst = subject.worst();
+  if (subject.is_known() && worst.is_fault()) return "(known)";
+  return worst.is_fault() ? std::string(worst.label()) : fmt::format("({})", worst.label());
+}
+
+CableRow cable_row(const Report& report, const Subject& subject, bool whole) {
+  const size_t longest = whole ? SIZE_MAX : kLongestHostList;
+  return {row_kind(subject), subject_name(report, subject, subject.host_away.empty() ? kWidestCell : longest),
+          subject.far ? report.name_of(*subject.far, kWidestCell) : "-",
+          fitted(causes_of(report, subject),
+                 subject.is_cable() && !subject.is_known() ? kWidestCell - 3 : longest)};
+}
 
 void write_cable_rows(const std::vector<CableRow>& rows, const TextSink& sink) {
   const auto width_of = [&](std::string CableRow::* cell) {

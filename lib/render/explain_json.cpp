@@ -23,6 +23,8 @@ Json subject_json(const Subject& subject) {
                   : node_json(*subject.near.node);
   if (subject.belongs) json["belongs"] = end_json(*subject.belongs);
   if (subject.outage) json.update(outage_json(*subject.outage));
+  json["subnet"] = name_or_null(subject.subnet);
+  json["life"] = life_json(subject);
   json["use"] = or_null(subject.use, link_use_json);
   json["always_read"] =
       !subject.outage && std::ranges::count(subject.notes, "unread"_kind, &Finding::kind) == 0;
@@ -53,6 +55,12 @@ Json cable_change_json(const CableChange& change) {
   return json;
 }
 
+Json restarts_json(const RestartGroup& restarts) {
+  Json json = period_json(restarts.when);
+  json["hosts"] = restarts.hosts;
+  return json;
+}
+
 Json event_json(const FabricEvent& event) {
   Json json{{"kind", FabricEvent::kKindNames[raw(event.kind)]}};
   json.update(period_json(event.when));
@@ -62,6 +70,8 @@ Json event_json(const FabricEvent& event) {
   if (event.link) json["link"] = link_json(*event.link);
   if (event.cable) json["cable"] = cable_change_json(*event.cable);
   if (event.count) json["count"] = *event.count;
+  if (event.usual) json.update({{"usual", *event.usual}, {"leaves", event.leaves}});
+  if (event.comment) json["comment"] = comment_json(*event.comment);
   if (event.share) json["share_waiting"] = *event.share;
   if (event.use) json["use"] = link_use_json(*event.use);
   return json;
@@ -85,6 +95,7 @@ void write_explain_json(const Report& report, const std::string& job, const Text
   write_json_list(
       "cables", report.subjects,
       [](const Subject& one) { return one.is_cable() ? subject_json(one) : Json(); }, sink);
+  write_json_list("restarts", report.restarts, restarts_json, sink);
   write_json_list("events", report.events, event_json, sink);
   sink("}\n");
 }

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "format/table.hpp"
+#include "render/host_groups.hpp"
 #include "render/outputs.hpp"
 #include "render/report_text.hpp"
 
@@ -27,11 +28,19 @@ std::string ordinal_text(size_t number) {
 
 class ExplainText {
  public:
-  ExplainText(const Report& report, bool all) : report_(report), all_(all) {}
+  ExplainText(const Report& report, bool all)
+      : report_(report), all_(all), subjects_(all ? report.subjects : one_for_each_event(report)) {}
 
   std::string text() {
-    for (const Subject& subject : report_.subjects) add_faults(subject);
+    std::vector<const Subject*> ended;
+    for (const Subject& subject : subjects_) {
+      const bool is_over =
+          report_.scope == ScopeKind::fabric && !subject.faults.empty() && subject.has_ended();
+      is_over ? ended.push_back(&subject) : add_faults(subject);
+    }
+    add_ended(ended);
     add_doubts();
+    add_restarts();
     add_events();
     add_notes_of(false);
     if (left_out_ > 0) notes_.add({"", "", fmt::format("and {} more; --all lists them", left_out_)});
@@ -54,7 +63,8 @@ class ExplainText {
   std::string causes_text(const Subject& subject, const std::vector<Finding>& findings) const {
     std::vector<std::string> causes = causes_of(findings);
     const Finding& worst = findings.front();
-    if (subject.outage && !worst.is_fault() && worst.period)
+    if (worst.is_planned && !worst.is_fault()) causes.emplace_back("in a downtime");
+    if ((subject.outage || worst.is_planned) && !worst.is_fault() && worst.period)
       causes.push_back(period_text(report_, *worst.period, worst.lasts));
     return fmt::format("{}", fmt::join(causes, ", "));
   }
@@ -64,12 +74,14 @@ class ExplainText {
     const bool is_ranked = report_.scope == ScopeKind::fabric;
     for (const Incident& incident : subject.faults) {
       if (is_ranked && &incident != &subject.faults.back()) continue;
-      advised_.push_back(&incident.findings.front());
+      if (!subject.life || !subject.life->closed) advised_.push_back(&incident.findings.front());
       const std::string time = period_text(report_, incident.when, incident.lasts);
       faults_.add(
           {is_ranked ? counted(subject.faults.size(), "fault") : time, ends_text(subject),
            causes_text(subject, incident.findings),
            is_ranked ? (incident.lasts ? "" : "last at ") + time : link_use_text(report_, incident.use)});
+      const std::string life = life_text(report_, subject);
+      if (!life.empty() && &incident == &subject.faults.back()) faults_.add({"", "", life});
       if (incident.ordinal > 1 && report_.scope == ScopeKind::hosts)
         faults_.add(
             {"", fmt::format("{} time in {} days", ordinal_text(incident.ordinal), kRecurrenceWindow / 24h)});
@@ -77,6 +89,26 @@ class ExplainText {
     if (!subject.outage || subject.faults.empty()) return;
     for (const std::string& part : reach_of(*subject.outage))
       faults_.add({"", "", shortened(part, all_ ? SIZE_MAX : 60)});
+  }
+
+  // The fabric's list is of what is still to be replaced, so what is over stands apart.
+  void add_ended(const std::vector<const Subject*>& subjects) {
+    for (const Subject* subject :
+         std::span(subjects).first(shown_of(subjects.size(), 2 * kNotesOfEachSort))) {
+      const Incident& last = subject->faults.back();
+      std::vector<std::string> parts{causes_text(*subject, last.findings)};
+      if (subject->faults.size() > 1)
+        parts.push_back(fmt::format("the last of {} faults", subject->faults.size()));
+      if (subject->outage) std::ranges::move(reach_of(*subject->outage), std::back_inserter(parts));
+      if (std::string life = life_text(report_, *subject); !life.empty()) parts.push_back(std::move(life));
+      notes_.add({"ended", period_text(report_, last.when),
+                  fmt::format("{}: {}", ends_text(*subject), fmt::join(parts, "; "))});
+    }
+  }
+
+  void add_restarts() {
+    for (const RestartGroup& restarts : std::span(report_.restarts).last(shown_of(report_.restarts.size())))
+      notes_.add({"note", "", restarts_text(report_, restarts)});
   }
 
   // Returns how many notes of one sort to show, and counts the rest as left out.
@@ -88,7 +120,7 @@ class ExplainText {
 
   void add_notes_of(bool in_doubt) {
     std::vector<const Subject*> subjects;
-    for (const Subject& subject : report_.subjects) {
+    for (const Subject& subject : subjects_) {
       if (!subject.notes.empty() && subject.is_in_doubt() == in_doubt) subjects.push_back(&subject);
     }
     std::ranges::stable_sort(subjects, is_worse,
@@ -113,6 +145,7 @@ class ExplainText {
     const bool is_story = report_.scope == ScopeKind::cable;
     std::map<FabricEvent::Kind, std::vector<const FabricEvent*>> by_kind;
     for (const FabricEvent& event : report_.events) {
+      if (event.is_of_a_restart && !all_) continue;
       const bool is_apart = !is_story || event.kind == FabricEvent::Kind::congestion;
       by_kind[is_apart ? event.kind : FabricEvent::Kind::link].push_back(&event);
     }
@@ -126,6 +159,7 @@ class ExplainText {
 
   const Report& report_;
   const bool all_;
+  const std::vector<Subject> subjects_;
   Table faults_{"llll"};
   Table notes_{"lll"};
   std::vector<const Finding*> advised_;

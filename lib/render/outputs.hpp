@@ -10,7 +10,8 @@ namespace pmad {
 
 // In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note and cable.
 void write_sweep_table(const Report& report, bool all, const TextSink& sink);
-// One line for each node that was not read in full, or that discovery could not look beyond.
+// One line for each node that was not read in full and is not part of an outage, or that discovery could not
+// look beyond.
 void write_unread(const Report& report, const TextSink& sink);
 // A row for each cable that has a finding, or with `all` for every cable.
 void write_sweep_csv(const Report& report, bool all, const TextSink& sink);
@@ -22,6 +23,18 @@ void write_sweep_metrics(const Report& report, const TextSink& sink);
 void write_explain_text(const Report& report, bool all, const TextSink& sink);
 // One line. `job` may be empty.
 void write_explain_json(const Report& report, const std::string& job, const TextSink& sink);
+
+// These are of a report of faults.
+void write_faults_text(const Report& report, bool all, const TextSink& sink);
+// One line.
+void write_faults_json(const Report& report, const TextSink& sink);
+void write_faults_csv(const Report& report, const TextSink& sink);
+// Lines of "drain HOSTS REASON" and "resume HOSTS REASON". Returns the hosts whose names Slurm could misread.
+std::vector<std::string> write_hosts_to_drain(const Report& report, const TextSink& sink);
+
+void write_comments_text(const Comments& comments, Zone zone, const TextSink& sink);
+// One line.
+void write_comments_json(const Comments& comments, const TextSink& sink);
 
 void write_route_text(const Report& report, const TextSink& sink);
 void write_route_json(const Report& report, const TextSink& sink);

@@ -55,6 +55,11 @@ std::string counts_text(const PortReading& reading) {
   return fmt::format("[{}]", fmt::join(pairs, ","));
 }
 
+std::string_view command_of(const Report& report) {
+  if (report.scope == ScopeKind::faults) return "faults";
+  return report.is_present ? "sweep" : "explain";
+}
+
 // Numbers the nodes, ports and texts, so that a large fabric stays a small file.
 class PageWriter {
  public:
@@ -124,9 +129,8 @@ class PageWriter {
     Json head{{"verdict", report.status() >= Severity::unknown ? kSeverityNames[raw(report.status())] : "ok"},
               {"faults", report.faults()},
               {"summary", printable_lines(summary)},
-              {"origin",
-               fmt::format("Written by pmactl {} of pmad {}, for {}", report.is_present ? "sweep" : "explain",
-                           PMAD_VERSION, iso_8601(time, report.zone))},
+              {"origin", fmt::format("Written by pmactl {} of pmad {}, for {}", command_of(report),
+                                     PMAD_VERSION, iso_8601(time, report.zone))},
               {"zone", report.zone(time).count()},
               {"countersHeading", report.is_present ? "Since the last reset" : "Counted in the window"},
               {"counters", names_of(kCountersOfAPage)},

@@ -14,7 +14,11 @@ PageFinding page_entry(const Report& report, const Subject& subject, const Findi
   PageFinding entry{.kind = worst.label(),
                     .severity = worst.severity,
                     .subject = subject.is_cable() ? "" : subject_name(report, subject),
-                    .advice = worst.row().advice};
+                    .advice = worst.advice()};
+  if (report.scope == ScopeKind::faults && subject.is_known()) {
+    entry.kind = "known";
+    entry.severity = Severity::note;
+  }
   if (!subject.outage) {
     for (const PortRef& port : subject.ports) entry.cables.push_back({port});
     if (subject.ports.empty()) entry.cables.push_back({subject.near, subject.far});
@@ -38,6 +42,7 @@ void add_past(const Report& report, const Subject& subject, std::vector<PageFind
                                          fmt::join(causes_of(incident.findings), ", "),
                                          incident.use ? "; " : "", link_use_text(report, incident.use)));
     }
+    if (std::string life = life_text(report, subject); !life.empty()) entry.causes.push_back(std::move(life));
     if (subject.outage) std::ranges::move(reach_of(*subject.outage), std::back_inserter(entry.causes));
   }
   if (!subject.notes.empty())
@@ -50,6 +55,7 @@ void add_past(const Report& report, const Subject& subject, std::vector<PageFind
 std::vector<PageFinding> page_findings(const Report& report) {
   std::vector<PageFinding> entries;
   for (const Subject& subject : report.subjects) {
+    if (report.scope == ScopeKind::faults && subject.has_ended()) continue;
     if (report.is_present) {
       entries.emplace_back(page_entry(report, subject, subject.worst())).causes = causes_of(report, subject);
     } else {

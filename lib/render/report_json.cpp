@@ -25,6 +25,32 @@ Json findings_json(const std::vector<Finding>& findings) {
   return list;
 }
 
+Json life_json(const Subject& subject) {
+  if (!subject.life) return {};
+  const Life& life = *subject.life;
+  const auto closing_json = [](const Life::Closing& closing) {
+    return Json{{"by", Life::kEndNames.at(raw(closing.cause))}, {"time", wall_json(closing.time)}};
+  };
+  return {{"id", life.id},
+          {"since", wall_json(life.since)},
+          {"closed", or_null(life.closed, closing_json)},
+          {"known", or_null(life.known, comment_json)}};
+}
+
+Json comment_json(const Comment& comment) {
+  return {{"id", comment.id},
+          {"kind", Comment::kKindNames.at(raw(comment.kind))},
+          {"subject", comment.subject},
+          {"author", comment.author},
+          {"comment", comment.text},
+          {"written", wall_json(comment.written)},
+          {"since", comment.has_period() ? wall_json(comment.when.since) : Json()},
+          {"until", comment.has_period() ? wall_json(comment.when.until) : Json()},
+          {"deleted", comment.is_deleted},
+          {"changed", or_null(comment.changed, wall_json)},
+          {"changed_by", name_or_null(comment.changed_by)}};
+}
+
 Json outage_json(const Outage& outage) {
   Json json{{"node", outage.name},
             {"nodes", Json::array()},

@@ -25,6 +25,24 @@ std::string cable_change_text(const Report& report, const CableChange& change) {
                      change.old_faults > 0 ? ", where it had " + counted(change.old_faults, "fault") : "");
 }
 
+std::string signature(const Comment& comment) {
+  return comment.text.empty() ? comment.author : fmt::format("{}: {}", comment.author, comment.text);
+}
+
+// The cable that failed may be out of its ports by now.
+std::vector<std::string> serial_lines(const Subject& subject) {
+  std::vector<std::string> lines;
+  auto modules = subject.life ? subject.life->modules : std::array<Life::Module, 2>();
+  if (subject.near != subject.series().near) std::swap(modules[0], modules[1]);
+  if (modules[0].serial == modules[1].serial) modules[1] = {};
+  for (const char* end = ""; const auto& [serial, part] : modules) {
+    if (!serial.empty())
+      lines.push_back(fmt::format("{}serial {}{}", end, serial, part.empty() ? "" : " (" + part + ")"));
+    end = "far end: ";
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room) {
@@ -45,6 +63,10 @@ std::vector<std::string> causes_of(const std::vector<Finding>& findings) {
                        finding_text(finding));
     }
   }
+  if (std::ranges::any_of(findings, &Finding::is_after_new_cable))
+    causes.emplace_back("again after a new cable");
+  if (std::ranges::any_of(findings, [](const Finding& one) { return one.is_planned && one.is_fault(); }))
+    causes.emplace_back("in a downtime");
   return causes;
 }
 
@@ -69,19 +91,51 @@ std::vector<std::string> causes_of(const Report& report, const Subject& subject)
   };
   const Finding& worst = subject.worst();
   const bool has_known_start = worst.period && worst.period->since >= report.first_round && !report.baseline;
-  if (worst.has_ended() || (subject.outage && has_known_start))
+  const bool is_open = subject.life && !subject.life->closed;
+  if (is_open && (report.scope == ScopeKind::faults || subject.life->since < report.window.since)) {
+    causes.push_back(period_text(report, {subject.life->since, report.window.until}, true));
+  } else if (worst.has_ended() || (subject.outage && has_known_start)) {
     causes.push_back(period_text(report, worst.period.value_or(Period{}), worst.lasts));
+  }
   if (subject.is_cable() && (worst.is_fault() || !measure_named(worst.counter).words.empty())) {
     const Ports& ports = report.snapshot->ports;
-    add(ticket_lines(find_port(ports, subject.near), subject.far ? find_port(ports, *subject.far) : nullptr));
+    const std::vector<std::string> ticket =
+        ticket_lines(find_port(ports, subject.near), subject.far ? find_port(ports, *subject.far) : nullptr);
+    const auto has_serial = [](const std::string& line) { return line.find("serial ") != std::string::npos; };
+    if (std::ranges::none_of(ticket, has_serial)) add(serial_lines(subject));
+    add(ticket);
   }
   if (subject.outage) add(reach_of(*subject.outage));
+  if (std::string life = life_text(report, subject); !life.empty()) causes.push_back(std::move(life));
   for (std::string& cause : causes) cause = printable(cause);
   return causes;
 }
 
+std::string day_and_time(WallTime time, Zone zone) {
+  return iso_8601(time, zone).substr(5, 11).replace(5, 1, " ");
+}
+
+std::string life_text(const Report& report, const Subject& subject) {
+  constexpr auto kEndWords = std::to_array<std::string_view>(
+      {"", "shown clean by traffic", "new cable", "recabled", "mended", "forgotten", "explained"});
+  static_assert(kEndWords.size() == Life::kEndNames.size());
+  if (!subject.life) return "";
+  if (const auto& known = subject.life->known) {
+    return fmt::format("{} until {} ({})", known->is(Comment::Kind::ack) ? "known" : "downtime",
+                       day_and_time(known->when.until, report.zone), signature(*known));
+  }
+  const auto& closed = subject.life->closed;
+  if (!closed || closed->cause == Life::End::recovered) return "";
+  return fmt::format("{} at {}", kEndWords.at(raw(closed->cause)), day_and_time(closed->time, report.zone));
+}
+
+std::string restarts_text(const Report& report, const RestartGroup& restarts) {
+  return fmt::format("{} restarted, {}", fold_hosts(restarts.hosts),
+                     period_text(report, restarts.when, false, " to "));
+}
+
 // Minutes are enough, except for a short window. The date is left out where the whole window has it.
-std::string period_text(const Report& report, Period period, bool lasts) {
+std::string period_text(const Report& report, Period period, bool lasts, std::string_view between) {
   // The first round has none before it.
   period.since = std::min(std::max(period.since, report.first_round), period.until);
   const auto day_of = [&](WallTime time) { return iso_8601(time, report.zone).substr(0, 10); };
@@ -94,7 +148,9 @@ std::string period_text(const Report& report, Period period, bool lasts) {
   if (lasts) return "since " + start;
   if (day != day_of(period.until))
     return fmt::format("{} to {} {}", start, day_of(period.until).substr(5), clock_of(period.until));
-  return clock_of(period.since) == clock_of(period.until) ? start : start + "-" + clock_of(period.until);
+  return clock_of(period.since) == clock_of(period.until)
+             ? start
+             : fmt::format("{}{}{}", start, between, clock_of(period.until));
 }
 
 std::string link_use_text(const Report& report, const std::optional<LinkUse>& use) {
@@ -132,6 +188,13 @@ std::string event_text(const Report& report, const FabricEvent& event) {
                          is_unicast(link.lid) ? ", LID " + to_string(link.lid) : "");
     case FabricEvent::Kind::cable:
       return port + ": " + cable_change_text(report, event.cable.value_or(CableChange{}));
+    case FabricEvent::Kind::downtime: {
+      const Comment downtime = event.comment.value_or(Comment{});
+      return fmt::format("downtime of {} ({})", downtime.subject, signature(downtime));
+    }
+    case FabricEvent::Kind::uplinks:
+      return fmt::format("{} had {} of the usual {} uplinks", fold_hosts(event.leaves),
+                         event.count.value_or(0), event.usual.value_or(0));
     case FabricEvent::Kind::congestion: break;
   }
   return fmt::format("{}: congested{}{}", cable,
@@ -150,7 +213,7 @@ std::vector<const Finding*> worst_findings(const Report& report, Severity least)
 std::string advice_text(const std::vector<const Finding*>& findings) {
   std::vector<std::pair<std::string_view, std::vector<std::string_view>>> labels_by_advice;
   for (const Finding* finding : findings) {
-    const std::string_view advice = finding->row().advice;
+    const std::string_view advice = finding->advice();
     if (advice.empty()) continue;
     auto entry = std::ranges::find(labels_by_advice, advice, [](const auto& one) { return one.first; });
     if (entry == labels_by_advice.end()) entry = labels_by_advice.insert(entry, {advice, {}});

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/report.hpp"
@@ -19,8 +20,16 @@ std::vector<std::string> reach_of(const Outage& outage);
 // Of its latest fault and its notes, with what a ticket needs. They are safe to print.
 std::vector<std::string> causes_of(const Report& report, const Subject& subject);
 
+// "03-08 10:00".
+std::string day_and_time(WallTime time, Zone zone);
+// What the operator has said of the subject's fault, or how it ended. Empty if there is neither.
+std::string life_text(const Report& report, const Subject& subject);
+// "gpu[01-08] restarted, 06:16 to 06:21".
+std::string restarts_text(const Report& report, const RestartGroup& restarts);
+
 // "03:09-03:10", or "since 03:09" for what lasts.
-std::string period_text(const Report& report, Period period, bool lasts = false);
+std::string period_text(const Report& report, Period period, bool lasts = false,
+                        std::string_view between = "-");
 std::string link_use_text(const Report& report, const std::optional<LinkUse>& use);
 std::string event_text(const Report& report, const FabricEvent& event);
 
@@ -29,9 +38,9 @@ std::vector<const Finding*> worst_findings(const Report& report, Severity least)
 // What to do about the findings, with each advice once and after its label. The lines fit 80 columns.
 std::string advice_text(const std::vector<const Finding*>& findings);
 
-// A silent node is not among these, since a sweep counts it apart and names it on stderr.
-bool cannot_be_judged(const Subject& subject);
 // What was found, and then each reason for doubt.
 std::vector<std::string> summary_of(const Report& report);
+// The same, in lines of 80 columns.
+std::string summary_text(const Report& report);
 
 }  // namespace pmad

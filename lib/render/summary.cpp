@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
 #include "model/host_ranges.hpp"
+#include "render/cable_rows.hpp"
 #include "render/report_text.hpp"
 
 namespace pmad {
@@ -39,8 +41,11 @@ std::vector<std::string> sweep_summary(const Report& report) {
     if (count > 0) clauses.push_back(clause);
   };
   const size_t ended = std::ranges::count_if(
-      report.subjects, [](const Subject& subject) { return subject.worst().has_ended(); });
+      report.subjects, [](const Subject& subject) { return !subject.faults.empty() && subject.has_ended(); });
   add(ended, fmt::format("{} of them {} ended", ended, ended == 1 ? "has" : "have"));
+  const size_t known = std::ranges::count_if(
+      report.subjects, [](const Subject& subject) { return !subject.faults.empty() && subject.is_known(); });
+  add(known, fmt::format("{} of them {} known", known, known == 1 ? "is" : "are"));
   if (round.plan_count) clauses.push_back(plan_text(*round.plan_count));
   const size_t without_pmad = std::ranges::count_if(round.ports, [&](const Port& port) {
     return round.through_pmad && port.error.empty() && !port.self.node->is_switch() && !port.pmad;
@@ -48,7 +53,7 @@ std::vector<std::string> sweep_summary(const Report& report) {
   add(without_pmad, counted(without_pmad, "host port") + " read without pmad");
   add(round.unexplored(), "nothing is known beyond " + counted(round.unexplored(), "port"));
   add(round.why_not_discovered.size(), "links were not checked");
-  const size_t unknown = std::ranges::count_if(report.subjects, cannot_be_judged);
+  const size_t unknown = std::ranges::count_if(report.subjects, &Subject::cannot_be_judged);
   add(unknown, counted(unknown, "cable") + " cannot be judged");
   add(std::ranges::count_if(
           report.subjects,
@@ -74,6 +79,10 @@ std::vector<std::string> explain_summary(const Report& report) {
   clauses.push_back(report.gaps.empty() ? "all of the time was recorded"
                                         : fmt::format("{} of {} was not recorded", span_text(missing),
                                                       span_text(report.window.length())));
+  for (const char* lead = " in "; const RecordState& record : report.records) {
+    if (record.has_gaps && report.records.size() > 1)
+      clauses.back() += std::exchange(lead, " and ") + printable(record.coverage.subnet);
+  }
   if (const size_t doubts = std::ranges::count_if(report.subjects, &Subject::is_in_doubt); doubts > 0)
     clauses.push_back(counted(doubts, "link") + " cannot be judged in full");
   if (!report.unknown_hosts.empty())
@@ -81,13 +90,46 @@ std::vector<std::string> explain_summary(const Report& report) {
   return clauses;
 }
 
+void add_doubts(const RecordState& record, const Report& report, std::vector<std::string>& clauses) {
+  const Coverage& coverage = record.coverage;
+  const std::string where = report.records.size() > 1 ? printable(coverage.subnet) + ": " : "";
+  const auto add = [&](size_t count, const std::string& clause) {
+    if (count > 0) clauses.push_back(where + clause);
+  };
+  const Millis age = report.window.until - record.last_round;
+  const std::string when = span_text(std::chrono::abs(age)) + (age < -1s ? " from now" : " ago");
+  add(1, record.is_stale ? "the record is stale: its last round was " + when : "last round " + when);
+  add(coverage.why_not_discovered.size(),
+      "links were not checked: " + printable(coverage.why_not_discovered));
+  add(coverage.cables_in_doubt, counted(coverage.cables_in_doubt, "cable") + " cannot be judged");
+  add(coverage.ports_unread, counted(coverage.ports_unread, "port") + " cannot be read");
+  add(coverage.ports_unexplored, "nothing is known beyond " + counted(coverage.ports_unexplored, "port"));
+}
+
+std::vector<std::string> faults_summary(const Report& report) {
+  size_t links = 0;
+  for (const RecordState& record : report.records) links += record.coverage.links;
+  const size_t known = std::ranges::count_if(report.subjects, &Subject::is_known);
+  std::vector clauses{fmt::format("{}{}; {} up", counted(report.faults(), "open fault"),
+                                  known > 0 ? fmt::format(", {} known", known) : "", counted(links, "link"))};
+  for (const RecordState& record : report.records) add_doubts(record, report, clauses);
+  return clauses;
+}
+
 }  // namespace
 
-bool cannot_be_judged(const Subject& subject) {
-  return subject.worst().severity == Severity::unknown && subject.worst().label() != "silent";
+std::string summary_text(const Report& report) {
+  std::string text;
+  for (const std::string& clause : summary_of(report)) {
+    const size_t column = text.size() - (text.rfind('\n') + 1);
+    if (!text.empty()) text += column + 2 + clause.size() > kLineWidth ? ";\n" : "; ";
+    text += clause;
+  }
+  return text + '\n';
 }
 
 std::vector<std::string> summary_of(const Report& report) {
+  if (report.scope == ScopeKind::faults) return faults_summary(report);
   return report.is_present ? sweep_summary(report) : explain_summary(report);
 }
 

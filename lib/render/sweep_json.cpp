@@ -71,7 +71,7 @@ Json row_json(const Subject& subject, const Report& report) {
   Json entry{{"kind", worst.label()},
              {"fault", worst.is_fault()},
              {"severity", kSeverityNames[raw(worst.severity)]},
-             {"ended", worst.has_ended()},
+             {"ended", subject.has_ended()},
              {"causes", causes_of(report, subject)}};
   const Ports& ports = report.snapshot->ports;
   const Port* near = subject.outage ? nullptr : find_port(ports, subject.near);
@@ -79,6 +79,7 @@ Json row_json(const Subject& subject, const Report& report) {
   if (subject.is_cable()) entry["peer"] = or_null(subject.far, end_json);
   if (const Port* far = subject.far ? find_port(ports, *subject.far) : nullptr; far != nullptr && far->phy)
     entry["peer_phy"] = phy_json(*far->phy);
+  if (subject.life) entry["life"] = life_json(subject);
   if (subject.belongs) entry["belongs"] = end_json(*subject.belongs);
   if (subject.outage) {
     entry.update({{"guid", nullptr}, {"port", nullptr}, {"lid", nullptr}});

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "render/outputs.hpp"
@@ -15,35 +16,33 @@ Labels labels_of(const Port& port) {
   return {{"guid", guid_label(port.self.guid)}, {"port", std::to_string(port.self.port)}};
 }
 
-Labels cable_labels(const Port& port) {
-  Labels labels = with(labels_of(port), "node", port.self.node->name);
-  if (!port.self.node->is_listed()) labels.emplace_back("lid", to_string(port.lid));
-  if (port.peer) {
-    labels.insert(labels.end(), {{"peer_guid", guid_label(port.peer->guid)},
-                                 {"peer_port", std::to_string(port.peer->port)},
-                                 {"peer_node", port.peer->node->name}});
+// Without a LID, there is no such label.
+Labels cable_labels(const PortRef& near, const std::optional<PortRef>& far, std::optional<Lid> lid = {}) {
+  Labels labels = with(labels_of({near}), "node", near.node->name);
+  if (lid && !near.node->is_listed()) labels.emplace_back("lid", to_string(*lid));
+  if (far) {
+    labels.insert(labels.end(), {{"peer_guid", guid_label(far->guid)},
+                                 {"peer_port", std::to_string(far->port)},
+                                 {"peer_node", far->node->name}});
   }
   return labels;
 }
 
 // The scope is "host" for a host or its own cable, and "fabric" for a switch or a link between two.
-Labels finding_labels(const Subject& subject, const Ports& ports) {
-  const Port* now = subject.outage ? nullptr : find_port(ports, subject.near);
-  Labels labels =
-      cable_labels({.self = subject.near, .peer = subject.far, .lid = now != nullptr ? now->lid : Lid{}});
-  if (subject.outage || !subject.ports.empty())
-    labels = {{"guid", guid_label(subject.near.node->guid)},
-              {"port", "0"},
-              {"node", subject.outage ? subject.outage->name : subject.near.node->name},
-              {"lid", "0"}};
-  const bool is_of_switches =
-      subject.near.node->is_switch() && (!subject.far || subject.far->node->is_switch());
-  return with(with(labels, "kind", subject.worst().label()), "scope", is_of_switches ? "fabric" : "host");
+Labels series_labels(const SeriesKey& series) {
+  const auto& [near, far, name, kind] = series;
+  Labels labels = cable_labels(near, far);
+  std::ranges::find(labels, "node", &Labels::value_type::first)->second = name;
+  const bool is_of_switches = near.node->is_switch() && (!far || far->node->is_switch());
+  return with(with(labels, "kind", kind), "scope", is_of_switches ? "fabric" : "host");
 }
+
+bool is_open(const Subject& subject) { return subject.worst().is_fault() && !subject.has_ended(); }
 
 void write_links(const Ports& ports, Metrics& metrics) {
   for (const Port& port : ports) {
-    metrics.gauge("port_info", "The port's node, and the other end of its cable.", cable_labels(port), 1);
+    metrics.gauge("port_info", "The port's node, and the other end of its cable.",
+                  cable_labels(port.self, port.peer, port.lid), 1);
   }
   for (const Port& port : ports) {
     metrics.gauge("port_up", "1 if the port's counters were read.", labels_of(port),
@@ -84,28 +83,22 @@ void write_counters(const Ports& ports, Metrics& metrics) {
 
 // Each metric has `cause`, which is the `node` of the outage's cable_fault.
 void write_outages(const std::vector<Subject>& subjects, Metrics& metrics) {
-  std::vector<const Outage*> outages;
+  std::vector<std::pair<const Outage*, SeriesKey>> outages;
   for (const Subject& subject : subjects) {
-    if (subject.outage && subject.worst().is_fault() && !subject.worst().has_ended())
-      outages.push_back(subject.outage.get());
+    if (subject.outage && is_open(subject)) outages.emplace_back(subject.outage.get(), subject.series());
   }
-  for (const Outage* outage : outages) {
+  for (const auto& [outage, series] : outages) {
     for (const auto& [near, far] : outage->links) {
-      Labels labels = cable_labels({.self = near, .peer = far});
-      std::erase_if(labels, [](const auto& label) { return label.first == "lid"; });
       metrics.gauge("outage_link", "1 for each link of a switch or host that is gone.",
-                    with(labels, "cause", outage->name), 1);
+                    with(cable_labels(near, far), "cause", series.name), 1);
     }
   }
-  for (const Outage* outage : outages) {
+  for (const auto& [outage, series] : outages) {
+    const Labels cause{{"cause", series.name}, {"cause_guid", guid_label(series.near.guid)}};
     const auto write = [&](const std::vector<std::string>& hosts, const char* effect) {
       for (const std::string& host : hosts) {
         metrics.gauge("outage_host", "1 for each host behind a switch that is gone.",
-                      {{"cause", outage->name},
-                       {"cause_guid", guid_label(outage->nodes.front()->guid)},
-                       {"host", host},
-                       {"effect", effect}},
-                      1);
+                      with(with(cause, "host", host), "effect", effect), 1);
       }
     };
     write(outage->hosts_cut_off, "cut_off");
@@ -118,7 +111,7 @@ void write_subjects(const Report& report, std::string_view name, std::string_vie
                     bool (*is_meant)(const Subject&), Metrics& metrics) {
   std::set<Labels> series;
   for (const Subject& subject : report.subjects) {
-    if (is_meant(subject)) series.insert(finding_labels(subject, report.snapshot->ports));
+    if (is_meant(subject)) series.insert(series_labels(subject.series()));
   }
   for (const Labels& labels : series) metrics.gauge(name, help, labels, 1);
 }
@@ -127,7 +120,7 @@ void write_subjects(const Report& report, std::string_view name, std::string_vie
 
 void write_sweep_metrics(const Report& report, const TextSink& sink) {
   const FabricSnapshot& round = *report.snapshot;
-  Metrics metrics("pmad_fabric", sink);
+  Metrics metrics("pmad_fabric", sink, {{"subnet", report.subnet}});
   write_links(round.ports, metrics);
   write_counters(round.ports, metrics);
   if (round.has_phy) add_phy_metrics(metrics, round.ports, labels_of);
@@ -138,14 +131,25 @@ void write_sweep_metrics(const Report& report, const TextSink& sink) {
   }
   write_subjects(
       report, "cable_fault", "1 for a faulty cable, with its worst kind of fault.",
-      [](const Subject& one) { return one.worst().is_fault() && !one.worst().has_ended(); }, metrics);
+      [](const Subject& one) { return is_open(one) && !one.is_known(); }, metrics);
+  write_subjects(
+      report, "cable_fault_known", "1 for a fault that is acknowledged, or in a downtime.",
+      [](const Subject& one) { return one.is_known(); }, metrics);
   write_subjects(
       report, "cable_fault_ended", "1 for a cable whose fault, such as a link that was down, is over.",
-      [](const Subject& one) { return one.worst().has_ended(); }, metrics);
-  write_subjects(report, "cable_unknown", "1 for a cable that cannot be judged.", cannot_be_judged, metrics);
+      [](const Subject& one) { return one.worst().is_fault() && one.has_ended(); }, metrics);
+  write_subjects(
+      report, "cable_unknown", "1 for a cable that cannot be judged.",
+      [](const Subject& one) { return one.cannot_be_judged(); }, metrics);
   write_subjects(
       report, "cable_warning", "1 for a cable whose worst finding is a warning.",
       [](const Subject& one) { return one.worst().severity == Severity::warning; }, metrics);
+  std::set<Guid> known;
+  for (const PortRef& port : report.known_ports) {
+    if (known.insert(port.guid).second)
+      metrics.gauge("port_known", "1 for a host's port that has a known fault or a downtime.",
+                    {{"guid", guid_label(port.guid)}}, 1);
+  }
   metrics.gauge("discovery_failed", "1 if the links were not checked in this round.", {},
                 static_cast<double>(!round.why_not_discovered.empty()));
   if (const auto& plan = round.plan_count) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -6,6 +7,7 @@
 #include "judge/finding_text.hpp"
 #include "model/congestion.hpp"
 #include "render/cable_rows.hpp"
+#include "render/host_groups.hpp"
 #include "render/outputs.hpp"
 #include "render/phy_inventory.hpp"
 #include "render/report_text.hpp"
@@ -17,8 +19,6 @@ constexpr size_t kNotesOfAKind = 5;
 // With the heading, the busiest port and the summary, they fill a screen of 24.
 constexpr size_t kLinesOfNotes = 17;
 constexpr size_t kCausesOfANote = 3;
-// A host list is not broken into lines, so that it can be pasted.
-constexpr size_t kLongestHostList = 400;
 
 size_t count_lines(const std::vector<CableRow>& rows) {
   size_t lines = 0;
@@ -26,41 +26,32 @@ size_t count_lines(const std::vector<CableRow>& rows) {
   return lines;
 }
 
-// A cause that is too long for a line is broken at its commas.
-std::vector<std::string> fitted(const std::vector<std::string>& causes, size_t longest) {
-  std::vector<std::string> parts;
-  for (std::string_view cause : causes) {
-    for (size_t comma = 0;
-         cause.size() > kWidestCell - 3 && (comma = cause.find(", ")) != std::string::npos;) {
-      parts.push_back(shortened(std::string(cause.substr(0, comma)), longest));
-      cause.remove_prefix(comma + 2);
-    }
-    parts.push_back(shortened(std::string(cause), longest));
-  }
-  return parts;
-}
-
 class SweepTable {
  public:
   explicit SweepTable(const Report& report) : report_(report), ports_(report.snapshot->ports) {}
 
   void add_findings(bool all) {
-    if (all || !report_.subjects.empty())
+    subjects_ = all ? report_.subjects : one_for_each_event(report_);
+    if (all || !subjects_.empty())
       rows_.push_back({"", "PORT", lists_hosts() ? "HOST" : "CABLED TO", {"CAUSE"}});
     NotesByLabel notes;
-    for (const Subject& subject : report_.subjects) {
+    for (const Subject& subject : subjects_) {
       // One missing key file leaves every cable's physical layer unread, so those rows are cut short like
       // notes.
-      const bool is_in_doubt = cannot_be_judged(subject) && subject.worst().kind != "phy_unread"_kind;
-      if (all || subject.worst().is_fault() || is_in_doubt) {
+      const bool is_in_doubt = subject.cannot_be_judged() && subject.worst().kind != "phy_unread"_kind;
+      if (all || subject.worst().is_fault() || subject.is_known() || is_in_doubt) {
         rows_.push_back(row_of(subject, all));
-        advised_.push_back(&subject.worst());
+        if (!subject.life || !subject.life->closed) advised_.push_back(&subject.worst());
         continue;
       }
-      const auto like =
-          std::ranges::find(notes, kind_of(subject), [](const auto& some) { return kind_of(*some.front()); });
+      const auto like = std::ranges::find(notes, row_kind(subject),
+                                          [](const auto& some) { return row_kind(*some.front()); });
       (like != notes.end() ? *like : notes.emplace_back()).push_back(&subject);
     }
+    for (const RestartGroup& restarts :
+         std::span(report_.restarts).last(std::min(report_.restarts.size(), kNotesOfAKind)))
+      rows_.push_back(
+          {"(restarted)", shortened(printable(restarts_text(report_, restarts)), kLongestHostList)});
     size_t of_a_kind = kNotesOfAKind;
     while (of_a_kind > 0 && count_lines(rows_of_notes(notes, of_a_kind)) > kLinesOfNotes) --of_a_kind;
     std::ranges::move(rows_of_notes(notes, of_a_kind), std::back_inserter(rows_));
@@ -112,15 +103,9 @@ class SweepTable {
 
   void write(const TextSink& sink) const {
     write_cable_rows(rows_, sink);
-    std::string line;
-    for (const std::string& clause : summary_of(report_)) {
-      const size_t column = line.size() - (line.rfind('\n') + 1);
-      if (!line.empty()) line += column + 2 + clause.size() > kLineWidth ? ";\n" : "; ";
-      line += clause;
-    }
     sink(advice_text(advised_));
     if (report_.snapshot->has_phy) sink(phy_summary(ports_));
-    sink(line + '\n');
+    sink(summary_text(report_));
   }
 
  private:
@@ -136,16 +121,10 @@ class SweepTable {
     return port != nullptr && port->is_unexplored() ? "?" : "-";
   }
 
-  static std::string kind_of(const Subject& subject) {
-    const Finding& worst = subject.worst();
-    return worst.is_fault() ? std::string(worst.label()) : fmt::format("({})", worst.label());
-  }
-
   CableRow row_of(const Subject& subject, bool whole = false) const {
-    const size_t longest = whole ? SIZE_MAX : kLongestHostList;
-    return {kind_of(subject), subject_name(report_, subject, kWidestCell),
-            second_cell(subject.far, subject.is_cable() ? find_port(ports_, subject.near) : nullptr),
-            fitted(causes_of(report_, subject), subject.is_cable() ? kWidestCell - 3 : longest)};
+    CableRow row = cable_row(report_, subject, whole);
+    row.peer = second_cell(subject.far, subject.is_cable() ? find_port(ports_, subject.near) : nullptr);
+    return row;
   }
 
   // The largest of each kind, and then how many more there are.
@@ -158,7 +137,7 @@ class SweepTable {
       }
       if (of_a_kind == 0) {
         rows.push_back(
-            {kind_of(*alike.back()),
+            {row_kind(*alike.back()),
              counted(alike.size(), alike.back()->is_cable() ? "cable" : "node") + ", which --all lists"});
       } else if (alike.size() > of_a_kind) {
         rows.push_back({"", fmt::format("and {} more, which --all lists", alike.size() - of_a_kind)});
@@ -174,13 +153,14 @@ class SweepTable {
 
   const Report& report_;
   const Ports& ports_;
+  std::vector<Subject> subjects_;
   std::vector<CableRow> rows_;
   std::vector<const Finding*> advised_;
 };
 
 // Neighbouring ports of a node that have the same reason share a line.
-void write_reasons(const Ports& ports, std::string_view heading, std::string_view (*reason_of)(const Port&),
-                   const TextSink& sink) {
+void write_reasons(const Ports& ports, std::string_view heading,
+                   const std::function<std::string_view(const Port&)>& reason_of, const TextSink& sink) {
   for (auto first = ports.begin(), end = first; first != ports.end(); first = end) {
     const Node& node = *first->self.node;
     const std::string_view reason = reason_of(*first);
@@ -210,8 +190,15 @@ void write_sweep_table(const Report& report, bool all, const TextSink& sink) {
 void write_unread(const Report& report, const TextSink& sink) {
   const FabricSnapshot& round = *report.snapshot;
   if (!round.why_not_discovered.empty()) sink("no discovery: " + printable(round.why_not_discovered) + '\n');
+  std::set<PortRef> in_a_row;
+  for (const Subject& subject : one_for_each_event(report)) {
+    if (subject.outage && !subject.outage->is_silent && subject.worst().lasts)
+      std::ranges::copy(ends_of(subject), std::inserter(in_a_row, in_a_row.end()));
+  }
   write_reasons(
-      round.ports, "missing", [](const Port& port) -> std::string_view { return port.error; }, sink);
+      round.ports, "missing",
+      [&](const Port& port) { return in_a_row.contains(port.self) ? "" : std::string_view(port.error); },
+      sink);
   write_reasons(
       round.ports, "unexplored", [](const Port& port) { return kUnexploredTexts[raw(port.unexplored)]; },
       sink);

@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "assess/fault_life.hpp"
+#include "assess/fault_report.hpp"
 #include "base/fail.hpp"
 #include "model/watched_time.hpp"
 #include "sweep/phy_schedule.hpp"
@@ -50,17 +52,28 @@ Report Sweep::next_round() {
 
   timeline_.longest_gap = longest_gap_for(settings_.interval);
   tell_of_clock(timeline_.add(latest_ = std::move(snapshot), plan));
-  if (recorder_) recorder_->store(timeline_, settings_.thresholds, !settings_.interval);
   Period window{timeline_.first_round() - 1ms, timeline_.last_round()};
   if (!timeline_.baseline) {
     window.since = std::max(window.since, window.until - kRecentWindow);
     if (window.since > timeline_.first_round()) timeline_.drop_before(window.since);
   }
   Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone});
+  report.subnet = subnet_name();
   read_tickets(report);
+  if (recorder_) {
+    follow_faults(timeline_, report);
+    add_followed_faults(report, timeline_);
+    recorder_->store(timeline_, settings_.thresholds, !settings_.interval);
+  }
   settings_.cache.clear();
   ++rounds_;
   return report;
+}
+
+// A record keeps its subnet's name, though the sweep may move to another port.
+std::string Sweep::subnet_name() const {
+  if (!settings_.subnet.empty()) return settings_.subnet;
+  return timeline_.coverage.subnet.empty() ? source_.name() : timeline_.coverage.subnet;
 }
 
 void Sweep::flush_record() {
@@ -184,13 +197,18 @@ void Sweep::read_routes(FabricSnapshot& snapshot) {
 // Asks both ends of each faulty cable that has not been read.
 void Sweep::read_tickets(const Report& report) {
   std::set<Port*> wanted;
-  for (const Subject& subject : report.subjects) {
-    if (!subject.is_cable() || subject.faults.empty()) continue;
-    for (const PortRef& end : {subject.near, subject.far.value_or(subject.near)}) {
+  const auto add_ends = [&](const Subject& cable) {
+    for (const PortRef& end : {cable.near, cable.far.value_or(cable.near)}) {
       Port* port = port_in(latest_->ports, end);
-      if (port != nullptr && !port->phy && !end.node->is_listed() && (port->has_cable() || subject.far))
+      if (port != nullptr && !port->phy && !end.node->is_listed() && (port->has_cable() || cable.far))
         wanted.insert(port);
     }
+  };
+  for (const Subject& subject : report.subjects) {
+    if (subject.is_cable() && !subject.faults.empty()) add_ends(subject);
+  }
+  for (const auto& [key, fault] : timeline_.faults) {
+    if (fault.subject.is_cable() && !fault.life.closed) add_ends(fault.subject);
   }
   std::vector ports(wanted.begin(), wanted.end());
   std::ranges::sort(ports, {}, &Port::self);

@@ -25,6 +25,7 @@ enum class PhyReach : uint8_t {
 
 struct SweepSettings {
   FabricScope scope;
+  std::string subnet;  // empty for the name that the record or the source has
   Thresholds thresholds;
   NodeNames names;
   Ports cache;
@@ -58,6 +59,7 @@ class Sweep {
 
  private:
   const Ports& known() const { return timeline_.latest ? timeline_.latest->ports : settings_.cache; }
+  std::string subnet_name() const;
   FabricSnapshot read_snapshot();
   void tell_of_clock(const RoundDate& date) const;
   void add_baseline(const FabricSnapshot& first);

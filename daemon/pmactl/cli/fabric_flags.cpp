@@ -1,32 +1,13 @@
-// The flags of sweep, route, cable, explain and forget-cable.
-#include <array>
+// The flags of sweep, route and cable.
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/flags.hpp"
-#include "record/record_commands.hpp"
 
 namespace pmad {
 namespace {
-
-// The formats exclude each other.
-void add_formats(CLI::App& app, OutputFormat& into, const std::map<OutputFormat, std::string>& formats) {
-  constexpr auto kFlags = std::to_array<const char*>({"", "--json", "--csv", "--prometheus", "--html"});
-  std::vector<CLI::Option*> earlier;
-  for (const auto& [format, help] : formats) {
-    CLI::Option* flag =
-        app.add_flag_callback(kFlags.at(raw(format)), [&into, chosen = format] { into = chosen; }, help);
-    for (CLI::Option* other : earlier) flag->excludes(other);
-    earlier.push_back(flag);
-  }
-}
-
-void add_thresholds(CLI::App& app, std::string& into) {
-  add_file(app, "--threshold-file", into, "Counts that are no fault, as for ibqueryerrors");
-}
 
 // `live_only` are the flags that make no sense without a fabric.
 void add_round(CLI::App& app, SendOptions& send, RoundOptions& options,
@@ -78,6 +59,10 @@ void add_sweep_outputs(CLI::App& sweep, SweepOptions& options) {
                {OutputFormat::prometheus, "Print Prometheus text"},
                {OutputFormat::html, "Print one page, with the findings and a map"}});
   add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
+  sweep
+      .add_option("--subnet", options.subnet,
+                  "The subnet's name in metrics and in the record (default: the local port's)")
+      ->type_name("NAME");
   CLI::Option* save =
       add_file(sweep, "--save", options.save, "Also write all that was read to this file, for --from");
   sweep.add_flag("--anonymize", options.anonymize, "Replace names, GUIDs and serial numbers in that file")
@@ -108,51 +93,12 @@ void add_sweep(CommandLine& line) {
                        "-s PortRcvSwitchRelayErrors --clear-errors"});
 }
 
-void add_record_file(CLI::App& app, std::string& into) {
-  add_file(app, "--record", into, "The record to read (default: that of pmad-sweep.service)");
-}
-
-CLI::Option* add_node_and_port(CLI::App& app, RecordOptions& options, const std::string& help) {
-  CLI::Option* node = add_text(app, "NODE", options.node, "", help);
-  add_number<uint8_t>(app, "PORT", options.port, 0, 254, "Its port number");
-  add_record_file(app, options.record);
-  add_file(app, "--node-name-map", options.node_name_map, "Name nodes from this file");
-  return node;
-}
-
-void add_explain(CommandLine& line) {
-  auto [explain, options] =
-      line.add("explain", "Say from the fabric's record whether it was the network", explain_command);
-  CLI::Option* node =
-      add_node_and_port(explain, options, "Tell the story of one cable, at this name, LID or GUID");
-  CLI::Option* hosts =
-      add_text(explain, "-w,--nodelist", options.hosts, "HOSTS", "The links that these hosts may use")
-          ->excludes(node);
-  add_text(explain, "-j,--job", options.job, "ID", "The hosts and times of this Slurm job, from sacct")
-      ->excludes(node)
-      ->excludes(hosts);
-  add_text(explain, "--since", options.since, "WHEN",
-           "A span such as 2h or 7d, @EPOCH, or ISO 8601 (default: 1h with -w, and else 7d, or all for one "
-           "cable)");
-  add_text(explain, "--until", options.until, "WHEN", "The same for the end (default: now)");
-  add_thresholds(explain, options.threshold_file);
-  explain.add_flag("-a,--all", options.all, "List every note");
-  add_formats(explain, options.format,
-              {{OutputFormat::json, "Print JSON"},
-               {OutputFormat::html, "Print one page, with a time line and a map"}});
-  add_examples(
-      explain,
-      {"--job 4711", "-w 'gpu[001-064]' --since '2026-03-01 02:00' --until '2026-03-01 03:15'", "--since 30d",
-       "leaf3 21"},
-      "Exits 0 for no fault, 4 for a fault, and 3 if part of the time or of the hosts was not recorded.");
-}
-
 void add_route_command(CommandLine& line) {
   auto [route, options] = line.add("route", "Show the path each way between two nodes", route_command);
   route.add_option("A", options.a, "A host, or a node's name, LID or GUID")->type_name("")->required();
   route.add_option("B", options.b, "The other end")->type_name("")->required();
   add_text(route, "--at", options.at, "WHEN", "From the record, as it was then (default: the live fabric)");
-  add_record_file(route, options.record);
+  add_records(route, options.records);
   add_round(route, line.send, options, {"--at", "--record"});
   add_formats(route, options.format, {{OutputFormat::json, "Print JSON"}});
   add_examples(route, {"gpu001 gpu064", "--at '2026-03-01 03:09' 'gpu001 mlx5_2' 412"});
@@ -180,12 +126,7 @@ void add_cable(CommandLine& line) {
 
 void add_fabric_commands(CommandLine& line) {
   add_sweep(line);
-  add_explain(line);
   add_route_command(line);
-  auto [forget, options] = line.add(
-      "forget-cable", "Make the recorder forget a cable that was removed on purpose", forget_cable_command);
-  add_node_and_port(forget, options, "A name, LID or GUID; without PORT, all its dead cables")->required();
-  add_examples(forget, {"leaf3 21", "gpu017"});
   add_cable(line);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "commands.hpp"
+#include "fabric/fabric_commands.hpp"
 #include "model/directory.hpp"
 
 namespace pmad {
@@ -41,6 +42,7 @@ struct CommandLine {
 void add_local_commands(CommandLine& line);
 void add_port_commands(CommandLine& line);
 void add_fabric_commands(CommandLine& line);
+void add_record_commands(CommandLine& line);
 
 // Each example is what follows the subcommand's name.
 inline void add_examples(CLI::App& command, const std::vector<std::string_view>& examples,
@@ -107,6 +109,34 @@ inline CLI::Option* add_file(CLI::App& app, const std::string& name, std::string
     into = path;
   };
   return app.add_option_function<std::string>(name, read, help)->type_name("FILE");
+}
+
+// The formats exclude each other.
+inline void add_formats(CLI::App& app, OutputFormat& into,
+                        const std::map<OutputFormat, std::string>& formats) {
+  constexpr auto kFlags = std::to_array<const char*>({"", "--json", "--csv", "--prometheus", "--html"});
+  std::vector<CLI::Option*> earlier;
+  for (const auto& [format, help] : formats) {
+    CLI::Option* flag =
+        app.add_flag_callback(kFlags.at(raw(format)), [&into, chosen = format] { into = chosen; }, help);
+    for (CLI::Option* other : earlier) flag->excludes(other);
+    earlier.push_back(flag);
+  }
+}
+
+inline void add_thresholds(CLI::App& app, std::string& into) {
+  add_file(app, "--threshold-file", into, "Counts that are no fault, as for ibqueryerrors");
+}
+
+inline void add_records(CLI::App& app, std::vector<std::string>& into) {
+  const auto read = [&into](const std::vector<std::string>& paths) {
+    if (std::ranges::count(paths, "") > 0) throw CLI::ValidationError("--record", "the file name is empty");
+    into = paths;
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--record", read, "A record to read; repeat it for more (default: all of this host's)")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
 }
 
 inline void add_vs_keys(CLI::App& app, std::string& into) {

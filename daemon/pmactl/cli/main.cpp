@@ -23,6 +23,7 @@ int run(int argc, char** argv) {
   add_local_commands(line);
   add_port_commands(line);
   add_fabric_commands(line);
+  add_record_commands(line);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "commands.hpp"
 #include "judge/finding.hpp"
@@ -37,6 +38,7 @@ struct SweepOptions : RoundOptions, RepeatOptions {
 
   bool all = false;
   std::string output;
+  std::string subnet;
   std::string save;
   bool anonymize = false;
   std::string record;
@@ -51,7 +53,7 @@ int sweep_command(const SweepOptions& options);
 struct RouteOptions : RoundOptions {
   std::string a;
   std::string b;
-  std::string record;
+  std::vector<std::string> records;
   std::optional<std::string> at;
 };
 int route_command(const RouteOptions& options);

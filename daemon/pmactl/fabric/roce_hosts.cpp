@@ -55,11 +55,13 @@ Ports look_up_all(const ListedHosts& hosts) {
 class RoceHosts : public Source {
  public:
   RoceHosts(const SendOptions& options, const std::string& file, ReadingOptions reading)
-      : options_(options),
+      : name_(fs::path(file).filename()),
+        options_(options),
         reading_(std::move(reading)),
         timeout_(with_defaults({options}, load_ibdiag_conf(options.ibdiag_conf)).timeout()),
         entries_(parse_host_list(read_file(file, kMaxHostFileSize), file)) {}
 
+  std::string name() const override { return name_; }
   Instant now() override { return read_clocks(); }
 
   FabricSnapshot read(const Ports& /*known*/) override {
@@ -114,6 +116,7 @@ class RoceHosts : public Source {
     }
   }
 
+  const std::string name_;
   const SendOptions options_;
   const ReadingOptions reading_;
   const Duration timeout_;

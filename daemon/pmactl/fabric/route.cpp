@@ -27,23 +27,23 @@ int show_route(const Report& report, const RouteOptions& options) {
 int route_command(const RouteOptions& options) {
   SweepSettings settings = settings_from(options);
   settings.scope = {ScopeKind::paths, {options.a, options.b}};
-  if (options.record.empty() && !options.at) {
+  if (options.records.empty() && !options.at) {
     // The whole subnet is swept, because a link's rate is judged against that of its like.
     settings.phy = PhyReach::none;
     const std::unique_ptr<Source> source =
         open_source(options, {{.wanted = kErrorGroup, .fec_everywhere = true}}, read_clocks());
     return show_route(Sweep(*source, std::move(settings)).next_round(), options);
   }
-  return with_record(options.record, settings.names, [&](Timeline& timeline) {
-    const WallTime time =
-        options.at ? moment_from("--at", *options.at, read_clocks().wall) : timeline.last_round();
-    if (time < timeline.first_round())
-      fail("the record begins at {}", iso_8601(timeline.first_round(), local_zone));
-    return show_route(
-        assess(timeline,
-               {{time - kRecentWindow, time}, settings.scope, settings.thresholds, false, local_zone}),
-        options);
-  });
+  OpenRecords records = open_records(options.records, settings.names);
+  OpenRecord& record = record_with(records, options.a, {});
+  Timeline& timeline = record.timeline;
+  const WallTime time =
+      options.at ? moment_from("--at", *options.at, read_clocks().wall) : timeline.last_round();
+  if (time < timeline.first_round())
+    fail("the record begins at {}", iso_8601(timeline.first_round(), local_zone));
+  const Question question{
+      {time - kRecentWindow, time}, settings.scope, settings.thresholds, false, local_zone};
+  return show_route(in_record(record.file, [&] { return assess(timeline, question); }), options);
 }
 
 }  // namespace pmad

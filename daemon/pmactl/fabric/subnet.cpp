@@ -39,6 +39,7 @@ class Subnet : public Source {
       ud_ = std::async(std::launch::async, open_ud_transport, origin_.port, Requester::kMaxInFlight);
   }
 
+  std::string name() const override { return origin_.local.name; }
   Instant now() override { return read_clocks(); }
 
   FabricSnapshot read(const Ports& known) override {

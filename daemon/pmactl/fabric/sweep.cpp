@@ -43,6 +43,7 @@ PhyReach phy_reach(const SweepOptions& options) {
 
 SweepSettings sweep_settings(const SweepOptions& options, Instant now) {
   SweepSettings settings = settings_from(options);
+  settings.subnet = options.subnet;
   suppress(options.suppressed, settings.thresholds);
   if (!options.since.empty()) settings.baseline = load_baseline(settings.baseline_file = options.since, now);
   if (!options.plan.empty()) settings.plan = load_cabling_plan(options.plan, now);

@@ -1,14 +1,20 @@
 #include <cstdio>
+#include <set>
+#include <thread>
 
 #include "assess/assess.hpp"
+#include "assess/fault_report.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "fabric/output.hpp"
 #include "model/host_ranges.hpp"
+#include "model/joined_reports.hpp"
+#include "model/name_forms.hpp"
 #include "os/fd.hpp"
 #include "port/site_files.hpp"
 #include "record/record_access.hpp"
 #include "record/record_commands.hpp"
+#include "record/record_faults.hpp"
 #include "render/outputs.hpp"
 #include "site/slurm_job.hpp"
 #include "sysfs/host_links.hpp"
@@ -27,11 +33,29 @@ std::vector<JobRun> ask_sacct(const std::string& job) {
   return parse_sacct(output, job);
 }
 
+// Empty if the question is about the time up to now.
+std::optional<WallTime> asked_end(const ExplainOptions& options, WallTime now, const JobRun* run) {
+  if (options.until) return moment_from("--until", *options.until, now);
+  if (run != nullptr && run->end) return *run->end + 1s;  // sacct drops the fraction
+  return std::nullopt;
+}
+
+// It gives up on a recorder whose rounds have stopped.
+void await_round(const std::string& file, WallTime end) {
+  for (;; std::this_thread::sleep_for(200ms)) {
+    const Database database = open_record_to_read(file);
+    const TimelineFacts facts = read_fault_facts(database);
+    const WallTime now = read_clocks().wall;
+    if (facts.watched.empty() || state_of(facts, now).is_stale || reading_began(database) >= end) return;
+    if (end - now > facts.longest_gap)
+      fail("--wait is for the next round, and {} is later", iso_8601(end, local_zone));
+  }
+}
+
 // A fabric or a cable is not asked about the time before the record began, unless --since says so.
-Period window_from(const ExplainOptions& options, const Timeline& timeline, WallTime now, const JobRun* run) {
-  Period window{timeline.first_round(), timeline.present(now)};
-  if (run != nullptr && run->end) window.until = *run->end + 1s;  // sacct drops the fraction
-  if (options.until) window.until = moment_from("--until", *options.until, now);
+Period window_from(const ExplainOptions& options, const Timeline& timeline, WallTime now, WallTime until,
+                   const JobRun* run) {
+  Period window{timeline.first_round(), until};
   if (options.since) {
     window.since = moment_from("--since", *options.since, now);
   } else if (run != nullptr) {
@@ -44,8 +68,9 @@ Period window_from(const ExplainOptions& options, const Timeline& timeline, Wall
   }
   if (window.since >= window.until && !options.until) window.until = now;
   if (window.since >= window.until)
-    fail("the window would end at {}, which is not after its start at {}", iso_8601(window.until, local_zone),
-         iso_8601(window.since, local_zone));
+    fail("the window would end at {}, which is not after its start at {}{}",
+         iso_8601(window.until, local_zone), iso_8601(window.since, local_zone),
+         window.since == now ? "\npmactl faults says what is wrong now" : "");
   return window;
 }
 
@@ -62,11 +87,41 @@ std::string run_line(const JobRun& run) {
          '\n';
 }
 
+bool has_ever_had(const Timeline& timeline, const std::vector<std::string>& hosts) {
+  std::set<std::string> keys;
+  for (const std::string& host : hosts) keys.insert(host_key(host));
+  return std::ranges::any_of(timeline.nodes, [&](const auto& node) {
+    return keys.contains(host_key(node.second.back().value->name));
+  });
+}
+
+// A subnet that has none of the hosts has no say about them.
+Report ask_records(const ExplainOptions& options, const std::vector<OpenRecord*>& records, Question question,
+                   WallTime now, const JobRun* run) {
+  WallTime present = WallTime::max();
+  for (const OpenRecord* record : records) present = std::min(present, record->timeline.present(now));
+  std::vector<Report> reports;
+  for (OpenRecord* record : records) {
+    Timeline& timeline = record->timeline;
+    question.window = window_from(options, timeline, now,
+                                  asked_end(options, now, run).value_or(options.wait ? now : present), run);
+    Report report = in_record(record->file, [&] { return assess(timeline, question); });
+    RecordState& state = report.records.emplace_back(state_of(timeline, now));
+    state.has_gaps = !report.gaps.empty();
+    if (state.coverage.subnet.empty()) state.coverage.subnet = record->file;
+    for (Subject& subject : report.subjects) subject.subnet = timeline.coverage.subnet;
+    const bool has_a_say = question.scope.kind != ScopeKind::hosts || report.hosts > 0 ||
+                           has_ever_had(timeline, question.scope.names);
+    if (has_a_say || (reports.empty() && record == records.back())) reports.push_back(std::move(report));
+  }
+  return join_reports(std::move(reports));
+}
+
 // Prints one explanation, and returns its exit status. `run` is null unless a job was asked about.
-int answer(const ExplainOptions& options, Timeline& timeline, Question question, const JobRun* run) {
-  question.window = window_from(options, timeline, read_clocks().wall, run);
+int answer(const ExplainOptions& options, const std::vector<OpenRecord*>& records, Question question,
+           WallTime now, const JobRun* run) {
   if (run != nullptr) question.scope = {ScopeKind::hosts, run->hosts};
-  const Report report = assess(timeline, question);
+  const Report report = ask_records(options, records, question, now, run);
   write_output("", [&](const TextSink& sink) {
     if (options.format == OutputFormat::json)
       return write_explain_json(report, run != nullptr ? run->id : "", sink);
@@ -91,11 +146,19 @@ int explain_command(const ExplainOptions& options) {
     fail("job {} has {} runs, and --html is one page; name one with -w, --since and --until", runs.front().id,
          runs.size());
 
-  return with_record(options.record, names, [&](Timeline& timeline) {
-    int status = runs.empty() ? answer(options, timeline, question, nullptr) : 0;
-    for (const JobRun& run : runs) status = std::max(status, answer(options, timeline, question, &run));
-    return status;
-  });
+  const WallTime now = read_clocks().wall;
+  WallTime end = runs.empty() ? asked_end(options, now, nullptr).value_or(now) : WallTime();
+  for (const JobRun& run : runs) end = std::max(end, asked_end(options, now, &run).value_or(now));
+  for (const std::string& file : options.wait ? record_files(options.records) : std::vector<std::string>())
+    in_record(file, [&] { await_round(file, end); });
+
+  OpenRecords records = open_records(options.records, names);
+  std::vector<OpenRecord*> asked;
+  for (OpenRecord& record : records) asked.push_back(&record);
+  if (options.node) asked = {&record_with(records, *options.node, options.port)};
+  int status = runs.empty() ? answer(options, asked, question, now, nullptr) : 0;
+  for (const JobRun& run : runs) status = std::max(status, answer(options, asked, question, now, &run));
+  return status;
 }
 
 }  // namespace pmad

@@ -35,20 +35,20 @@ PortList cables_to_forget(const FabricSnapshot& snapshot, const std::string& nam
 }  // namespace
 
 int forget_cable_command(const RecordOptions& options) {
+  const std::string name = options.node.value_or("");
+  OpenRecords records = open_records(options.records, load_node_names(options.node_name_map));
+  const OpenRecord& record = record_with(records, name, options.port);
+  const FabricSnapshot snapshot = record.timeline.snapshot_at(record.timeline.last_round());
+  const PortNames name_of(snapshot.ports);
   std::vector<PortRef> ends;
   std::string text;
-  with_record(options.record, load_node_names(options.node_name_map), [&](Timeline& timeline) {
-    const FabricSnapshot snapshot = timeline.snapshot_at(timeline.last_round());
-    const PortNames name_of(snapshot.ports);
-    for (const Port* port : cables_to_forget(snapshot, options.node.value_or(""), options.port)) {
-      ends.push_back(port->self);
-      text += printable(fmt::format("the next round forgets {} - {}", name_of(port->self),
-                                    name_of(port->peer.value_or(port->self)))) +
-              '\n';
-    }
-    ask_to_forget(record_file(options.record), ends);
-    return 0;
-  });
+  for (const Port* port : cables_to_forget(snapshot, name, options.port)) {
+    ends.push_back(port->self);
+    text += printable(fmt::format("the next round forgets {} - {}", name_of(port->self),
+                                  name_of(port->peer.value_or(port->self)))) +
+            '\n';
+  }
+  in_record(record.file, [&] { ask_to_forget(record.file, ends); });
   fmt::print("{}", text);
   return 0;
 }

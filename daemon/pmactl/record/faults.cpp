@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <utility>
+
+#include "assess/fault_comments.hpp"
+#include "assess/fault_report.hpp"
+#include "base/text.hpp"
+#include "fabric/output.hpp"
+#include "model/joined_reports.hpp"
+#include "port/site_files.hpp"
+#include "record/record_access.hpp"
+#include "record/record_commands.hpp"
+#include "record/record_faults.hpp"
+#include "render/outputs.hpp"
+#include "render/report_text.hpp"
+#include "sysfs/host_links.hpp"
+
+namespace pmad {
+namespace {
+
+// Only a page needs the whole fabric, for its map.
+Report faults_in(const std::string& file, const NodeNames& names, bool with_fabric, WallTime now) {
+  const Database database = open_record_to_read(file);
+  TimelineFacts facts = read_fault_facts(database);
+  if (facts.watched.empty()) fail("{} holds no round yet", file);
+  if (facts.coverage.subnet.empty())
+    fail("{} is from an earlier recorder, which follows no faults; restart that first", file);
+  for (auto& [key, fault] : facts.faults) fault.name_nodes(names);
+  apply_comments(facts.faults, facts.comments, now, facts.longest_gap);
+  Report report = report_of_faults(facts, now, local_zone);
+  if (!with_fabric) return report;
+  RecordReader timeline(database);
+  timeline.name_nodes(names);
+  report.snapshot = std::make_shared<FabricSnapshot>(timeline.snapshot_at(timeline.last_round()));
+  return report;
+}
+
+void write_drain_list(const Report& report, const TextSink& sink) {
+  for (const std::string& host : write_hosts_to_drain(report, sink))
+    write_error(fmt::format("pmactl: \"{}\" has a fault, and is left out because that is no host's name\n",
+                            printable(host)));
+}
+
+}  // namespace
+
+int faults_command(const FaultsOptions& options) {
+  const NodeNames names = load_node_names(options.node_name_map);
+  if (!options.output.empty()) check_output_file("--output", options.output);
+  const WallTime now = read_clocks().wall;
+  std::vector<Report> reports;
+  for (const std::string& file : record_files(options.records))
+    reports.push_back(
+        in_record(file, [&] { return faults_in(file, names, options.format == OutputFormat::html, now); }));
+  const Report report = join_reports(std::move(reports));
+  write_output(options.output, [&](const TextSink& sink) {
+    if (options.drain) return write_drain_list(report, sink);
+    if (options.format == OutputFormat::json) return write_faults_json(report, sink);
+    if (options.format == OutputFormat::csv) return write_faults_csv(report, sink);
+    if (options.format == OutputFormat::html) return write_page(report, "", sink);
+    write_faults_text(report, options.all, sink);
+  });
+  // These have no summary, and an empty list must not pass for a healthy fabric.
+  if ((options.drain || options.format == OutputFormat::csv) && !report.is_complete())
+    write_error("pmactl: " + summary_text(report));
+  return exit_status_of(report.status());
+}
+
+}  // namespace pmad

@@ -1,0 +1,142 @@
+#include "assess/fault_evidence.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "assess/assess.hpp"
+#include "base/text.hpp"
+#include "judge/measures.hpp"
+
+namespace pmad {
+namespace {
+
+// A link at the limit of one bad bit in 10^12 would make eight errors in so many bytes.
+constexpr double kCleanBytes = 1e12;
+
+std::array<PortRef, 2> cable_ends(const Fault& fault) {
+  return {fault.subject.near, fault.subject.far.value_or(fault.subject.near)};
+}
+
+Life::Module module_at(const SnapshotPtr& snapshot, const PortRef& end) {
+  const Port* port = snapshot ? find_port(snapshot->ports, end) : nullptr;
+  if (port == nullptr || !port->phy || !port->phy->cable) return {};
+  return {printable(port->phy->cable->serial), printable(port->phy->cable->part)};
+}
+
+// The cable may be out already, or another may be in.
+Life::Module module_before(const Timeline& timeline, const PortRef& end, WallTime time) {
+  if (Life::Module last = module_at(timeline.previous, end); !last.serial.empty()) return last;
+  const Life::Module now = module_at(timeline.latest, end);
+  const ModuleStatus* then = value_at(timeline.past_of(end).modules, time);
+  return then == nullptr || then->serial.empty() || printable(then->serial) == now.serial
+             ? now
+             : Life::Module{printable(then->serial)};
+}
+
+bool has_new_cable(const Fault& fault, const Timeline& timeline) {
+  const auto& modules = fault.life.modules;
+  for (size_t side = 0; const PortRef& end : cable_ends(fault)) {
+    const std::string serial = module_at(timeline.latest, end).serial;
+    if (!modules.at(side++).serial.empty() && !serial.empty() &&
+        std::ranges::count(modules, serial, &Life::Module::serial) == 0)
+      return true;
+  }
+  return false;
+}
+
+// A fault that has come back after clean traffic must then stay away for twice as long as it did.
+Millis clean_time_for(const Fault& fault, const Faults& faults) {
+  Millis time = kRecentWindow;
+  for (auto [entry, last] = faults.equal_range(key_of(fault.subject)); entry != last; ++entry) {
+    const Fault& earlier = entry->second;
+    if (earlier.life.was_repaired()) time = kRecentWindow;
+    if (earlier.life.has_ended_by(Life::End::clean_traffic))
+      time = std::clamp(2 * (fault.life.since - earlier.last_shown), kRecentWindow, kRecurrenceWindow);
+  }
+  return time;
+}
+
+// Errors are counted where the bits arrive. Any other fault is tried by traffic in either direction.
+bool has_carried_enough(const Fault& fault) {
+  const auto is_enough = [](const Fault::CleanTraffic& clean) { return clean.bytes >= kCleanBytes; };
+  return std::ranges::all_of(fault.settled, [&](const Finding& finding) {
+    const bool is_of_an_end = !finding.counter.empty() && finding.kind != "link_down"_kind;
+    return is_of_an_end ? is_enough(fault.clean.at(raw(finding.side)))
+                        : std::ranges::any_of(fault.clean, is_enough);
+  });
+}
+
+}  // namespace
+
+bool is_damage(const Finding& finding) {
+  if (!finding.host_text.empty()) return false;
+  if (finding.kind == "not_active"_kind) return finding.state == LinkState::down;
+  if (finding.kind == "errors"_kind)
+    return measure_named(finding.counter).measure_class == MeasureClass::link_error;
+  return finding.kind == "link_down"_kind || finding.kind == "rate"_kind ||
+         finding.kind == "bit_errors"_kind || finding.kind == "raw_errors"_kind;
+}
+
+bool needs_evidence(const Finding& finding, const Fault& fault) {
+  return fault.subject.is_cable() && is_damage(finding) &&
+         !(fault.has_never_worked && finding.kind == "not_active"_kind);
+}
+
+void note_modules(Fault& fault, const Timeline& timeline) {
+  for (size_t side = 0; const PortRef& end : cable_ends(fault)) {
+    Life::Module& kept = fault.life.modules.at(side++);
+    const Life::Module now = module_at(timeline.latest, end);
+    // A fault that opens as a new cable is seen is that cable's.
+    const auto [first, last] = timeline.faults.equal_range(key_of(fault.subject));
+    const bool follows_another = std::any_of(first, last, [&](const auto& entry) {
+      return entry.second.life.closed && entry.second.life.closed->time >= fault.life.since;
+    });
+    if (fault.life.opened == timeline.last_round() && !follows_another)
+      kept = module_before(timeline, end, fault.life.since);
+    if (!now.serial.empty() && (kept.serial.empty() || kept.serial == now.serial)) kept = now;
+  }
+}
+
+std::optional<Life::End> repair_seen(const Fault& fault, const Timeline& timeline) {
+  const Subject& subject = fault.subject;
+  const WallTime now = timeline.last_round();
+  const auto is_forgotten = [&](const PortRef& end) {
+    return timeline.past_of(end).forgotten >= fault.life.opened;
+  };
+  if (subject.outage) {
+    const auto is_gone = [&](const auto& link) { return is_forgotten(link[0]) || is_forgotten(link[1]); };
+    return std::ranges::all_of(subject.outage->links, is_gone) ? std::optional(Life::End::forgotten)
+                                                               : std::nullopt;
+  }
+  if (!subject.is_cable()) return std::nullopt;
+  const auto [near, far] = cable_ends(fault);
+  if (is_forgotten(near) || is_forgotten(far)) return Life::End::forgotten;
+  const SeenLink& from_near = timeline.link_at(near, now);
+  const SeenLink& from_far = timeline.link_at(far, now);
+  const bool leads_elsewhere = (from_near.is_live() && from_near.peer != subject.far) ||
+                               (subject.far && from_far.is_live() && from_far.peer != near);
+  if (leads_elsewhere || (from_near == SeenLink{} && from_far == SeenLink{})) return Life::End::recabled;
+  if (from_near.state == LinkState::active && has_new_cable(fault, timeline)) return Life::End::new_cable;
+  return std::nullopt;
+}
+
+bool count_clean_traffic(Fault& fault, const Timeline& timeline) {
+  if (!fault.subject.is_cable()) return false;
+  const WallTime now = timeline.last_round();
+  for (size_t side = 0; const PortRef& end : cable_ends(fault)) {
+    Fault::CleanTraffic& clean = fault.clean.at(side++);
+    const Port* port = find_port(timeline.latest->ports, end);
+    if (port == nullptr || !port->error.empty()) continue;
+    const uint64_t totals_id = port->pmad ? port->pmad->totals_id : 0;
+    const std::optional<uint64_t> words = port->counters[kRcvData];
+    if (words && clean.reading && *words > *clean.reading && totals_id == clean.totals_id)
+      clean.bytes += static_cast<double>(to_bytes(Words{*words - *clean.reading}));
+    clean = {clean.bytes, words, totals_id};
+  }
+  return fault.recent.empty() && !fault.life.known && has_carried_enough(fault) &&
+         timeline.link_at(fault.subject.near, now).state == LinkState::active &&
+         now - fault.last_shown >= clean_time_for(fault, timeline.faults);
+}
+
+}  // namespace pmad

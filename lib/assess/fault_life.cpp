@@ -1,0 +1,218 @@
+#include "assess/fault_life.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "assess/fault_comments.hpp"
+#include "assess/fault_evidence.hpp"
+#include "assess/fault_levels.hpp"
+#include "assess/found.hpp"
+#include "judge/measures.hpp"
+
+namespace pmad {
+namespace {
+
+// A boot can still explain a finding for this long.
+constexpr Millis kRevisionTime = kBootTime + kLinkUpTime;
+
+std::string label_as_fault(Finding finding) {
+  finding.severity = Severity::fault;
+  return std::string(finding.label());
+}
+
+// Its sides count from `near`, and it has no names.
+Finding as_kept(Finding finding, const Subject& subject, const PortRef& near) {
+  if (subject.is_cable() && subject.near != near) finding.side = opposite(finding.side);
+  if (!finding.is_of_another_port) finding.port.clear();
+  finding.far_end.clear();
+  return finding;
+}
+
+// With the present names and links, and a cable's ends in the order of its series.
+Subject without_findings(const Subject& shown, const SeriesKey& series) {
+  Subject subject{shown.kind, shown.near, shown.far, shown.belongs, shown.outage, shown.ports};
+  subject.host_away = shown.host_away;
+  if (subject.far && subject.near != series.near) std::swap(subject.near, *subject.far);
+  return subject;
+}
+
+void settle(Fault& fault, WallTime now) {
+  for (const Finding& finding : fault.recent) {
+    const Period when = finding.period.value_or(Period{fault.life.opened, fault.life.opened});
+    if (finding.lasts || !needs_evidence(finding, fault) ||
+        now - (finding.row().is_state ? when.until : when.since) < kRevisionTime)
+      continue;
+    std::erase_if(fault.settled, [&](const Finding& old) { return is_about_the_same(old, finding); });
+    fault.settled.push_back(finding);
+  }
+}
+
+class FaultFollower {
+ public:
+  FaultFollower(LiveTimeline& timeline, const Report& report)
+      : timeline_(timeline), report_(report), now_(timeline.last_round()) {}
+
+  void run() {
+    apply_comments(timeline_.faults, timeline_.comments, now_, timeline_.longest_gap);
+    for (auto& [key, fault] : timeline_.faults) {
+      if (fault.life.closed) continue;
+      if (const auto cause = repair_seen(fault, timeline_)) close_fault(fault, {*cause, now_});
+      if (fault.life.closed || !fault.subject.outage) continue;
+      for (const NodePtr& node : fault.subject.outage->nodes) outages_[PortRef{node}] = &fault;
+    }
+    for (const Subject& subject : report_.subjects) take(subject);
+    for (auto& [key, fault] : timeline_.faults) {
+      if (fault.life.closed) continue;
+      if (!updated_.contains(&fault) && !is_out_of_sight(fault)) update(fault, {});
+      if (!fault.life.closed && !in_doubt_.contains(key) && count_clean_traffic(fault, timeline_))
+        close_fault(fault, {Life::End::clean_traffic, now_});
+    }
+    apply_comments(timeline_.faults, timeline_.comments, now_, timeline_.longest_gap);
+  }
+
+ private:
+  // Null if the subject has had none.
+  Fault* last_fault_of(const Subject& subject) const {
+    const auto [first, last] = timeline_.faults.equal_range(key_of(subject));
+    return first == last ? nullptr : &std::prev(last)->second;
+  }
+
+  // What is left of a fault that has closed opens no other.
+  std::vector<Finding> findings_to_follow(const Subject& subject) const {
+    WallTime closed;
+    for (auto [entry, last] = timeline_.faults.equal_range(key_of(subject)); entry != last; ++entry) {
+      const auto& closing = entry->second.life.closed;
+      if (closing && (closing->cause != Life::End::withdrawn || !closing->comment.empty()))
+        closed = closing->time;
+    }
+    std::vector<Finding> findings = subject.findings();
+    std::erase_if(findings, [&](const Finding& finding) {
+      if (finding.lasts) return !finding.is_fault() && !finding.is_planned;
+      return !finding.is_fault() || (finding.period && finding.period->until <= closed) ||
+             (finding.has_ended() && !(subject.is_cable() && is_damage(finding)));
+    });
+    return findings;
+  }
+
+  // An outage that takes another node is a new fault, unless that node is under maintenance.
+  Fault* open_outage_of(const Outage& outage) {
+    Fault* same = nullptr;
+    bool has_grown = false;
+    for (const NodePtr& node : outage.nodes) {
+      const auto found = outages_.find(PortRef{node});
+      if (found == outages_.end() || found->second->life.closed || updated_.contains(found->second)) {
+        has_grown |= downtime_of(timeline_.comments, *node, now_) == nullptr;
+      } else if (same == nullptr || same->life.known) {
+        same = found->second;
+      }
+    }
+    if (same == nullptr || !has_grown) return same;
+    close_fault(*same, {Life::End::withdrawn, now_});
+    return nullptr;
+  }
+
+  void take(const Subject& subject) {
+    if (subject.is_in_doubt()) in_doubt_.insert(key_of(subject));
+    if (subject.outage && subject.outage->is_silent) {
+      for (const NodePtr& node : subject.outage->nodes) silent_.insert(PortRef{node});
+    }
+    std::vector<Finding> findings = findings_to_follow(subject);
+    if (findings.empty()) return;
+    Fault* fault = subject.outage ? open_outage_of(*subject.outage) : last_fault_of(subject);
+    if (fault == nullptr || fault->life.closed) fault = &open(subject, findings);
+    fault->subject = without_findings(subject, fault->life.series);
+    for (Finding& finding : findings) finding = as_kept(std::move(finding), subject, fault->subject.near);
+    update(*fault, std::move(findings));
+  }
+
+  Fault& open(const Subject& subject, const std::vector<Finding>& findings) {
+    Fault fault{
+        .life = {.id = ++timeline_.last_fault_id, .since = now_, .opened = now_, .series = subject.series()},
+        .last_shown = now_};
+    fault.life.series.label = label_as_fault(findings.front());
+    for (const Finding& finding : findings)
+      fault.life.since = std::min(fault.life.since, finding.period.value_or(Period{now_, now_}).since);
+    fault.has_never_worked = subject.is_cable() && timeline_.link_at(subject.near, now_).peer != subject.far;
+    return timeline_.faults.emplace(key_of(subject), std::move(fault))->second;
+  }
+
+  // Nothing is known of links that discovery no longer reaches, or of a node that is up and does not answer.
+  bool is_out_of_sight(const Fault& fault) const {
+    const auto is_lost = [&](const PortRef& end) {
+      const SeenLink& link = timeline_.link_at(end, now_);
+      return !link.is_reached && link != SeenLink{};
+    };
+    const auto is_silent = [&](const NodePtr& node) { return silent_.contains(PortRef{node}); };
+    const auto& outage = fault.subject.outage;
+    if (std::ranges::none_of(fault.recent, &Finding::lasts)) return false;
+    if (!outage) return std::ranges::all_of(ends_of(fault.subject), is_lost);
+    return std::ranges::any_of(outage->nodes, is_silent) ||
+           std::ranges::all_of(outage->links, [&](const auto& link) { return is_lost(link[0]); });
+  }
+
+  void update(Fault& fault, std::vector<Finding> findings) {
+    updated_.insert(&fault);
+    settle(fault, now_);
+    const std::vector<Finding> before = std::exchange(fault.recent, std::move(findings));
+    if (fault.recent.empty() && fault.settled.empty()) {
+      const bool is_explained = std::ranges::any_of(before, [&](const Finding& finding) {
+        return finding.is_planned || needs_evidence(finding, fault);
+      });
+      fault.recent = before;
+      return close_fault(fault, {is_explained ? Life::End::withdrawn : Life::End::recovered, now_});
+    }
+    const auto is_over = [&](const Finding& finding) {
+      return finding.has_ended() && !needs_evidence(finding, fault);
+    };
+    if (fault.settled.empty() && std::ranges::all_of(fault.recent, is_over))
+      return close_fault(fault, {Life::End::recovered, now_});
+    for (const Finding& finding : fault.recent) {
+      if (!finding.period || finding.period->until <= fault.last_shown) continue;
+      fault.last_shown = finding.period->until;
+      fault.clean = {};
+    }
+    if (fault.subject.is_cable()) note_modules(fault, timeline_);
+    if (!note_levels(fault, before, timeline_.latest_round)) return;
+    ++fault.life.worsenings;
+    // A host's link that is down only warns, so damage that shows later needs a series that pages.
+    const auto damage =
+        std::ranges::find_if(fault.recent, [](const Finding& one) { return label_as_fault(one) != "down"; });
+    const SeriesKey& series = fault.life.series;
+    if (series.label == "down" && series.far && !series.far->node->is_switch() &&
+        damage != fault.recent.end())
+      fault.life.series.label = label_as_fault(*damage);
+  }
+
+  LiveTimeline& timeline_;
+  const Report& report_;
+  const WallTime now_;
+  std::map<PortRef, Fault*> outages_;  // the open ones, by each of their nodes
+  std::set<const Fault*> updated_;
+  std::set<SubjectKey> in_doubt_;
+  std::set<PortRef> silent_;
+};
+
+Coverage coverage_of(const Report& report) {
+  const FabricSnapshot& round = *report.snapshot;
+  Coverage coverage{.subnet = report.subnet,
+                    .ports_unexplored = round.unexplored(),
+                    .why_not_discovered = round.why_not_discovered};
+  for (const Port& port : round.ports) {
+    if (port.is_up() && port.peer && port.self < *port.peer) ++coverage.links;
+    if (port.is_up() && !port.error.empty()) ++coverage.ports_unread;
+  }
+  coverage.cables_in_doubt = std::ranges::count_if(report.subjects, &Subject::cannot_be_judged);
+  return coverage;
+}
+
+}  // namespace
+
+void follow_faults(LiveTimeline& timeline, const Report& report) {
+  FaultFollower(timeline, report).run();
+  timeline.coverage = coverage_of(report);
+}
+
+}  // namespace pmad

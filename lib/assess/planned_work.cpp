@@ -1,0 +1,68 @@
+#include "assess/planned_work.hpp"
+
+#include <algorithm>
+
+namespace pmad {
+namespace {
+
+std::vector<Period> in_both(const std::vector<Period>& some, const std::vector<Period>& others) {
+  std::vector<Period> shared;
+  for (const Period& a : some) {
+    for (const Period& b : others) {
+      if (overlap(a, b)) shared.push_back({std::max(a.since, b.since), std::min(a.until, b.until)});
+    }
+  }
+  return shared;
+}
+
+// Work on a node takes its links down, slows them or moves them. It causes no other fault.
+bool can_be_work(const Finding& finding) {
+  return finding.is_fault() && finding.period &&
+         (finding.kind == "outage"_kind || finding.kind == "not_active"_kind || finding.kind == "rate"_kind ||
+          finding.kind == "miswired"_kind);
+}
+
+bool was_seen_before(const Timeline& timeline, const Subject& subject, Period state, WallTime start) {
+  const PortRef& end = subject.outage ? subject.outage->links.front()[0] : subject.near;
+  return std::ranges::any_of(timeline.past_of(end).links, [&](const Dated<SeenLink>& change) {
+    return change.when.since >= state.since && change.when.until <= start;
+  });
+}
+
+}  // namespace
+
+std::vector<Period> downtimes_of(const Comments& comments, const Subject& subject) {
+  if (!subject.outage)
+    return downtimes_of(comments, {subject.near.node, subject.far.value_or(subject.near).node});
+  std::vector<Period> shared{{WallTime(), WallTime::max()}};
+  for (const NodePtr& node : subject.outage->nodes)
+    shared = in_both(shared, downtimes_of(comments, std::vector{node}));
+  return shared;
+}
+
+std::vector<Period> downtimes_at(const Timeline& timeline, Subject subject, WallTime time) {
+  subject.near = timeline.port_at(subject.near, time);
+  if (subject.far) subject.far = timeline.port_at(*subject.far, time);
+  return downtimes_of(timeline.comments, subject);
+}
+
+bool lies_in(Period seen, Period downtime, Millis slack) {
+  return overlap(seen, downtime) && downtime.since - seen.since <= slack &&
+         seen.until - downtime.until <= slack;
+}
+
+void apply_downtimes(std::vector<Found>& found, const Timeline& timeline, const Question& question) {
+  if (timeline.comments.empty()) return;
+  for (auto& [subject, finding] : found) {
+    if (!can_be_work(finding)) continue;
+    const Period seen = finding.period.value_or(Period{});
+    for (const Period& downtime : downtimes_at(timeline, subject, seen.until)) {
+      finding.is_planned |= lies_in(seen, downtime, timeline.longest_gap) &&
+                            !(finding.lasts && seen.until >= downtime.until) &&
+                            !was_seen_before(timeline, subject, seen, downtime.since);
+    }
+    if (finding.is_planned && question.excuses_work()) finding.severity = Severity::note;
+  }
+}
+
+}  // namespace pmad

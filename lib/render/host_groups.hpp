@@ -1,0 +1,14 @@
+// Tells one event in one row.
+#pragma once
+
+#include <vector>
+
+#include "model/report.hpp"
+
+namespace pmad {
+
+// The report's subjects, with one outage for hosts that went away together, and without those that are only
+// the traces of a restart.
+std::vector<Subject> one_for_each_event(const Report& report);
+
+}  // namespace pmad
