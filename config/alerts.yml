@@ -4,8 +4,14 @@ groups:
   - name: pmad
     rules:
       - alert: InfinibandPortUnhealthy
-        # A fault stays in the verdict for 15 minutes, so a short flap alerts too.
-        expr: pmad_check_status == 2
+        # A fault stays in the verdict for 15 minutes, so a short flap alerts too. A port is left to the fabric's
+        # recorder while that knows of its fault or its downtime, or alerts for its cable.
+        expr: >
+          pmad_check_status == 2
+          unless on (instance, device, port) (pmad_port_info and on (guid) (
+            last_over_time(pmad_fabric_port_known[20m])
+            or label_replace(last_over_time(ALERTS{alertname="InfinibandFabricCableFault", alertstate="firing"}[20m]),
+                             "guid", "$1", "peer_guid", "(.+)")))
         for: 2m
         labels:
           severity: critical

@@ -1,16 +1,22 @@
 # Prometheus rules for the metrics of `pmactl sweep --prometheus`, which pmad-sweep.service writes. They follow the
-# sweep's findings, so the limits are set with --threshold-file and not here.
+# sweep's findings, so the limits are set with --threshold-file and not here. A fault that is acknowledged or in a
+# downtime is in cable_fault_known, and raises no alert.
 groups:
   - name: pmad-fabric
     rules:
       - alert: InfinibandFabricSwitchDown
-        # The switch's links and hosts are part of this one finding.
-        expr: pmad_fabric_cable_fault{kind="outage", scope="fabric"} == 1
+        # The switch's links and hosts are part of this one finding. It counts for 7 minutes after the switch is back,
+        # so that a short restart alerts too.
+        expr: >
+          pmad_fabric_cable_fault{kind="outage", scope="fabric"} == 1
+          or (pmad_fabric_cable_fault_ended{kind="outage", scope="fabric"} == 1
+              unless last_over_time(pmad_fabric_cable_fault_ended[1h] offset 7m)
+              unless last_over_time(pmad_fabric_cable_fault_known[10m]))
         for: 5m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.node }} is gone from the fabric; run pmactl explain"
+          summary: "{{ $labels.node }} is or was gone from subnet {{ $labels.subnet }}; run pmactl faults"
 
       - alert: InfinibandFabricLinkDown
         expr: pmad_fabric_cable_fault{kind="down", scope="fabric"} == 1
@@ -18,7 +24,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "The link from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} is down"
+          summary: "The link from {{ $labels.node }} port {{ $labels.port }} to {{ $labels.peer_node }} port {{ $labels.peer_port }} went down; run pmactl faults"
 
       - alert: InfinibandFabricHostDown
         # The host may have been switched off on purpose. A reboot takes less than this.
@@ -27,7 +33,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.node }}{{ with $labels.peer_node }} to {{ . }}{{ end }} is down; is the host switched off?"
+          summary: "{{ $labels.node }}{{ with $labels.peer_node }} to {{ . }}{{ end }} went down; is the host switched off?"
 
       - alert: InfinibandFabricCableFault
         expr: pmad_fabric_cable_fault{kind!~"down|outage"} == 1
@@ -35,7 +41,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.node }} port {{ $labels.port }}{{ with $labels.peer_node }} to {{ . }} port {{ $labels.peer_port }}{{ end }}: {{ $labels.kind }}; run pmactl explain"
+          summary: "{{ $labels.node }} port {{ $labels.port }}{{ with $labels.peer_node }} to {{ . }} port {{ $labels.peer_port }}{{ end }}: {{ $labels.kind }}; run pmactl faults"
 
       - alert: InfinibandFabricCableUnknown
         expr: pmad_fabric_cable_unknown == 1
@@ -48,7 +54,7 @@ groups:
       - alert: InfinibandFabricPortsUnread
         # Ports behind a dead link have that link's alert. A RoCE host has no link that the sweep could see.
         expr: >
-          count by (instance) (pmad_fabric_port_up == 0 and (pmad_fabric_port_link_state == 4 or pmad_fabric_port_up{target!=""}))
+          count by (instance, subnet) (pmad_fabric_port_up == 0 and (pmad_fabric_port_link_state == 4 or pmad_fabric_port_up{target!=""}))
         for: 30m
         labels:
           severity: warning
@@ -70,21 +76,21 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "The sweep on {{ $labels.instance }} cannot discover the subnet; does it have the M_Key?"
+          summary: "The sweep on {{ $labels.instance }} cannot discover subnet {{ $labels.subnet }}; does it have the M_Key?"
 
       - alert: InfinibandFabricSweepStale
         expr: time() - pmad_fabric_sweep_timestamp_seconds > 600
         labels:
           severity: warning
         annotations:
-          summary: "The sweep on {{ $labels.instance }} has not ended a round for 10 minutes"
+          summary: "The sweep of {{ $labels.subnet }} on {{ $labels.instance }} has not ended a round for 10 minutes"
 
       - alert: InfinibandFabricSweepMissing
         expr: >
-          (last_over_time(pmad_fabric_sweep_timestamp_seconds[1d]) unless pmad_fabric_sweep_timestamp_seconds)
+          (last_over_time(pmad_fabric_sweep_timestamp_seconds{subnet!=""}[1d]) unless pmad_fabric_sweep_timestamp_seconds)
           or absent_over_time(pmad_fabric_sweep_timestamp_seconds[1d])
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "The metrics of the sweep{{ with $labels.instance }} on {{ . }}{{ end }} are missing"
+          summary: "The metrics of the sweep{{ with $labels.subnet }} of {{ . }}{{ end }}{{ with $labels.instance }} on {{ . }}{{ end }} are missing"

@@ -6,7 +6,7 @@ pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 
 # SYNOPSIS
 
-*pmactl* *status*|*reload*|*forget*|*sweep* [_OPTION_]...
+*pmactl* *status*|*reload*|*forget*|*sweep*|*faults*|*comments* [_OPTION_]...
 
 *pmactl* *doctor*|*check*|*events* [_OPTION_]... [_TARGET_]
 
@@ -18,7 +18,9 @@ pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 
 *pmactl* *route* [_OPTION_]... _A_ _B_
 
-*pmactl* *forget-cable* [_OPTION_]... _NODE_ [_PORT_]
+*pmactl* *ack*|*resolve*|*forget-cable* [_OPTION_]... _NODE_ [_PORT_]
+
+*pmactl* *downtime* [_OPTION_]... _NODES_...
 
 # COMMANDS FOR A HOST
 
@@ -76,6 +78,10 @@ whole host, and *reset* refuses a host that has several adapters. _PORT_ default
 *sweep*
 	Discover the subnet, read its links and counters, and list the bad cables, worst first.
 
+*faults*
+	List the open faults from the fabric's record, then the known ones, and the age of the last round. It needs no
+	fabric, daemon or privilege.
+
 *explain*
 	Say from the fabric's record whether the links that some hosts may use had a fault. Without hosts, rank the
 	fabric's cables by their faults. With a _NODE_ and its _PORT_, tell that cable's story. It needs no fabric,
@@ -83,6 +89,19 @@ whole host, and *reset* refuses a host that has several adapters. _PORT_ default
 
 *route*
 	Show the path each way between two hosts or nodes, with each link's rate and findings.
+
+*ack*
+	Acknowledge the open fault at a port, or all at a node or a host list. It raises no alert until *--until*, or until it
+	gets worse.
+
+*downtime*
+	Say that hosts or switches are under maintenance. _NODES_ are names, GUIDs or host lists.
+
+*resolve*
+	Say that the open faults there were mended, or with *--rate-is-right* that one link is meant to run as it does.
+
+*comments*
+	List what *ack*, *downtime* and *resolve* have said, or take it back. These need the right to write the record.
 
 *forget-cable*
 	Make the recorder forget a cable that was removed on purpose. Without _PORT_, it forgets all the node's dead
@@ -233,6 +252,10 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	Print a row for each cable, one page with a map, or the metrics of *pmad-metrics*(7). To repeat the first
 	two, give *--output*.
 
+*--subnet* _NAME_
+	The subnet's name, in metrics and in the record. The default is the name that the record has, or that of its file
+	unless it is fabric.db, or else that of the local port or of the file of *--hosts*.
+
 *--output* _FILE_
 	Replace _FILE_ by rename after each round, instead of printing.
 
@@ -243,19 +266,42 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 *--from* _FILE_
 	Read a saved sweep in place of the fabric, which needs no privilege. *route* and *cable* take it too.
 
-# OPTIONS OF EXPLAIN, ROUTE AND FORGET-CABLE
+# OPTIONS OF THE COMMANDS THAT USE THE RECORD
 
 *--record* _FILE_
-	The record to use, instead of /var/lib/pmad-sweep/fabric.db. *route* then does not read the live fabric.
+	A record to use, which can be repeated. The default is each fabric.db in /var/lib/pmad-sweep and in the folders
+	below it. *route* then does not read the live fabric.
 
 *-w* _HOSTS_, *--job* _ID_
 	For *explain*: a host list in the form of Slurm, or a job whose hosts and times *sacct*(1) gives.
 
 *--since* _WHEN_, *--until* _WHEN_
 	For *explain*: the window. It is the last hour with *-w*, the whole record for one cable, and else 7 days.
+	For *ack* and *downtime*: the time for which it holds, by default from now. Here a span after *--until* is from now on,
+	and at most a year.
+
+*--wait*
+	For *explain*: first wait for the round that covers the window's end, unless the record is or goes stale.
 
 *-a*, *--html*
-	For *explain*: list every note, or print one page with a time line and a map.
+	For *explain* and *faults*: list every note and every host, or print one page with a map.
+
+*--csv*, *--output* _FILE_
+	For *faults*: print a row for each fault, whose *subnet* and *id* stay the same while it is open; replace _FILE_
+	instead of printing.
+
+*--drain*
+	For *faults*: print lines of *drain* _HOSTS_ _REASON_ for hosts whose own links have an open fault outside a downtime, and
+	*resume* _HOSTS_ _REASON_ for those whose faults closed in the last week. There is no *resume* while a record is stale or
+	its discovery fails. A name with other characters than letters, digits, dots, dashes and underscores is left out, with a
+	message.
+
+*-m* _TEXT_, *--author* _NAME_
+	A note of up to 1,000 bytes, and who says so. The default is whoever ran *sudo*, or the user.
+
+*--expire* _ID_, *--delete* _ID_
+	For *comments*: end an ack or a downtime now, or take a comment back as if it had never been said. A fault that it
+	closed in the last 30 days opens again. *-a* also lists deleted comments, and those that ended over a week ago.
 
 *--at* _WHEN_
 	For *route*: take the paths from the record, as they were then.
@@ -264,8 +310,8 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 
 0 on success, 1 on failure or when *doctor* finds something to mend, and 2 for wrong usage.
 
-*sweep*, *explain*, *route* and *cable* exit 3 if part of what was asked is not known, and 4 for a fault. *sweep* exits 4
-only with *--check*.
+*sweep*, *faults*, *explain*, *route* and *cable* exit 3 if part of what was asked is not known, and 4 for a fault. *sweep* exits 4
+only with *--check*, and *faults* only for a fault that is not known. A fault outranks a stale record.
 
 *check* exits 0 if healthy or with warnings, 1 if unhealthy and 2 if unknown. With *--nagios* it exits 0 if healthy,
 1 with warnings, 2 if unhealthy and 3 if unknown.
@@ -275,6 +321,7 @@ only with *--check*.
 ```
 pmactl check --since 2h
 pmactl sweep --plan cables.csv --check
+pmactl faults
 pmactl explain --job 4711
 pmactl cable leaf3 21
 ```

@@ -214,7 +214,12 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 The fields of a row:
 
 *ended*
-	True if its worst finding is a state that is over, such as a link that was down.
+	True if its worst finding is a state that is over, such as a link that was down. With *life*, true if the fault is closed.
+
+*life*
+	With *--record*: the fault's *id*, *since*, *known* and *closed*. *known* is the comment that holds for it, or null.
+	*closed* is null, or has a *time* and *by*: *recovered*, *clean\_traffic*, *new\_cable*, *recabled*, *mended* or
+	*forgotten*. A finding has *in\_downtime* or *after\_new\_cable* where they are true.
 
 *peer*
 	The far end that the cable had at the time, or that the plan has for it.
@@ -282,7 +287,7 @@ as in the sweep.
 *cables*
 	Each has *ends*, *use*, *always\_read*, *notes* and *faults*. A fault has *since*, *until*, *lasts*, *use*,
 	*number\_in\_30\_days* and *findings*. The end with the worst finding comes first, and the other is null if it is not
-	known. A miswired cable has *belongs*.
+	known. A miswired cable has *belongs*. *subnet* names its record, and *life* is of its latest fault, or null.
 
 *nodes*
 	Outages, deadlocks, and notes about a whole node. Each has *node* and *node\_guid* in place of *ends*, and an outage has the
@@ -290,10 +295,32 @@ as in the sweep.
 
 *events*
 	Each has *since*, *until* and a *kind*: *manager*, *reroute*, *restart*, *clear*, *came*, *went*, *link*,
-	*congestion*, *cable*, *new* or *replaced*. The last has the old node's port in *replaced*.
+	*congestion*, *cable*, *new*, *replaced*, *downtime* or *uplinks*. *replaced* has the old node's port in *replaced*,
+	*downtime* its *comment*, and *uplinks* the *leaves* that had *count* of the *usual* number.
+
+*restarts*
+	Each has the *hosts* that restarted together, *since* and *until*.
 
 *route --json* has *paths*, each with *from*, *to*, *lid*, *hops* and an *end*: *arrives*, *loop*, *no\_route*,
 *dead\_link*, *wrong\_node*, *no\_lid* or *not\_read*.
+
+# FAULTS AND COMMENTS
+
+*faults --json* prints one object.
+
+*time*, *open*, *complete*
+	When it was asked, the number of faults that are not known, and false for what gives exit status 3.
+
+*records*
+	Each has *subnet*, *last\_round*, *stale*, the *links* that are up, *cables\_in\_doubt*, *ports\_unread*,
+	*ports\_unexplored* and *why\_not\_discovered*.
+
+*faults*
+	Each has *subnet*, *id*, *since*, *known*, *kind*, *causes*, *advice* and *findings*. If its *subject* is *cable* it has
+	*ends*, each with *serial* and *part*. If it is *node* it has the fields of *nodes* in *explain*.
+
+*comments --json* has *comments*. Each has *id*, *kind* (*ack*, *downtime*, *resolve* or *rate*), *subject*, *author*,
+*comment*, *written*, *since*, *until* and *deleted*, and *changed* and *changed\_by* if it was ended early or deleted.
 
 # THE CONTROL SOCKET
 

@@ -74,7 +74,7 @@ A port's series have the labels *device* and *port*. A counter that the source l
 # A FABRIC
 
 *pmactl sweep --prometheus* gives the daemon's counter names under the prefix *pmad\_fabric\_*, as values since
-the last reset, and:
+the last reset, and those below. Every series has the label *subnet*.
 
 *port\_info*
 	The port's node, LID and peer, as labels.
@@ -97,10 +97,18 @@ the last reset, and:
 *cable\_fault*
 	1 for each faulty cable, with both ends and its *kind*. An outage or a deadlock is one, with the switch or host as *node*.
 	*scope* is *host* for a host or its own cable, and else *fabric*. While discovery fails, the faults of links
-	stay as they were last seen.
+	stay as they were last seen. The first end is the switch, or of two the one with the lower GUID. With *--record* a
+	series lasts as long as its fault is open, and keeps the names and the *kind* that it opened with. Only a host's link that
+	was *down* takes the kind of damage that shows later.
+
+*cable\_fault\_known*
+	The same, for a fault that is acknowledged or in a downtime. Such a fault is not in *cable\_fault*.
+
+*port\_known*
+	1 for the *guid* of each host's port that has such a fault, or whose cable is in a downtime.
 
 *cable\_fault\_ended*
-	1 for a cable or node whose fault was a state that is over, such as a link that was down. It has the same labels,
+	1 for a cable or node whose fault was a state that is over, such as an outage. It has the same labels,
 	and stays for an hour.
 
 *cable\_unknown*

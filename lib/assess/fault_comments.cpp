@@ -27,13 +27,14 @@ bool mends(const Comment& comment, const Fault& fault) {
   });
 }
 
+// A downtime that was said afterwards.
 bool was_planned(const Comment& comment, const Fault& fault, Millis slack) {
   const Subject& cable = fault.subject;
   if (!cable.is_cable() ||
       !(comment.covers(*cable.near.node) || (cable.far && comment.covers(*cable.far->node))))
     return false;
   const std::vector<Finding> findings = fault.findings();
-  return fault.life.opened > comment.when.since &&
+  return comment.when.since < fault.life.opened && fault.life.opened < comment.written &&
          lies_in({fault.life.since, fault.last_shown}, comment.when, slack) &&
          std::ranges::none_of(findings, &Finding::lasts) && are_only_a_loss(findings);
 }

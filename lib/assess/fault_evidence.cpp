@@ -45,6 +45,32 @@ bool has_new_cable(const Fault& fault, const Timeline& timeline) {
   return false;
 }
 
+// A cable that makes errors is not mended by another port, unless its serial number shows that it is out.
+bool may_have_moved(const Fault& fault, const Timeline& timeline) {
+  const auto is_a_count = [](const Finding& finding) { return is_damage(finding) && finding.count; };
+  const auto may_hold_it = [&](const PortRef& end) {
+    const std::string serial = module_at(timeline.latest, end).serial;
+    const auto is_old_or_unknown = [&](const Life::Module& old) {
+      return old.serial.empty() || old.serial == serial;
+    };
+    return timeline.link_at(end, timeline.last_round()).peer &&
+           (serial.empty() || std::ranges::any_of(fault.life.modules, is_old_or_unknown));
+  };
+  return std::ranges::any_of(fault.findings(), is_a_count) &&
+         std::ranges::any_of(cable_ends(fault), may_hold_it);
+}
+
+// An end that the cable has left gives way to the port that it went to.
+std::array<PortRef, 2> present_ends(const Fault& fault, const Timeline& timeline) {
+  std::array ends = cable_ends(fault);
+  for (size_t side = 0; side < 2; ++side) {
+    const SeenLink& other = timeline.link_at(ends.at(1 - side), timeline.last_round());
+    if (!timeline.link_at(ends.at(side), timeline.last_round()).is_live() && other.is_live() && other.peer)
+      ends.at(side) = *other.peer;
+  }
+  return ends;
+}
+
 // A fault that has come back after clean traffic must then stay away for twice as long as it did.
 Millis clean_time_for(const Fault& fault, const Faults& faults) {
   Millis time = kRecentWindow;
@@ -70,7 +96,8 @@ bool has_carried_enough(const Fault& fault) {
 }  // namespace
 
 bool is_damage(const Finding& finding) {
-  if (!finding.host_text.empty()) return false;
+  // The next reading of the physical layer settles a rate that has no date.
+  if (!finding.host_text.empty() || (finding.value && finding.dating == Dating::undated)) return false;
   if (finding.kind == "not_active"_kind) return finding.state == LinkState::down;
   if (finding.kind == "errors"_kind)
     return measure_named(finding.counter).measure_class == MeasureClass::link_error;
@@ -116,7 +143,9 @@ std::optional<Life::End> repair_seen(const Fault& fault, const Timeline& timelin
   const SeenLink& from_far = timeline.link_at(far, now);
   const bool leads_elsewhere = (from_near.is_live() && from_near.peer != subject.far) ||
                                (subject.far && from_far.is_live() && from_far.peer != near);
-  if (leads_elsewhere || (from_near == SeenLink{} && from_far == SeenLink{})) return Life::End::recabled;
+  if (!from_near.peer && !from_far.peer && !fault.has_never_worked && subject.far) return Life::End::recabled;
+  if (leads_elsewhere)
+    return may_have_moved(fault, timeline) ? std::nullopt : std::optional(Life::End::recabled);
   if (from_near.state == LinkState::active && has_new_cable(fault, timeline)) return Life::End::new_cable;
   return std::nullopt;
 }
@@ -124,18 +153,19 @@ std::optional<Life::End> repair_seen(const Fault& fault, const Timeline& timelin
 bool count_clean_traffic(Fault& fault, const Timeline& timeline) {
   if (!fault.subject.is_cable()) return false;
   const WallTime now = timeline.last_round();
-  for (size_t side = 0; const PortRef& end : cable_ends(fault)) {
+  const std::array ends = present_ends(fault, timeline);
+  for (size_t side = 0; const PortRef& end : ends) {
     Fault::CleanTraffic& clean = fault.clean.at(side++);
     const Port* port = find_port(timeline.latest->ports, end);
     if (port == nullptr || !port->error.empty()) continue;
-    const uint64_t totals_id = port->pmad ? port->pmad->totals_id : 0;
+    const uint64_t source = port->pmad ? port->pmad->totals_id : raw(end.node->guid) + end.port;
     const std::optional<uint64_t> words = port->counters[kRcvData];
-    if (words && clean.reading && *words > *clean.reading && totals_id == clean.totals_id)
+    if (words && clean.reading && *words > *clean.reading && source == clean.source)
       clean.bytes += static_cast<double>(to_bytes(Words{*words - *clean.reading}));
-    clean = {clean.bytes, words, totals_id};
+    clean = {clean.bytes, words, source};
   }
   return fault.recent.empty() && !fault.life.known && has_carried_enough(fault) &&
-         timeline.link_at(fault.subject.near, now).state == LinkState::active &&
+         timeline.link_at(ends[0], now).state == LinkState::active &&
          now - fault.last_shown >= clean_time_for(fault, timeline.faults);
 }
 

@@ -22,11 +22,16 @@ bool can_be_work(const Finding& finding) {
           finding.kind == "miswired"_kind);
 }
 
-bool was_seen_before(const Timeline& timeline, const Subject& subject, Period state, WallTime start) {
+// Whether a round saw the state before the downtime, or after it.
+bool was_seen_outside(const Timeline& timeline, const Subject& subject, const Finding& state,
+                      Period downtime) {
+  const Period seen = state.period.value_or(Period{});
   const PortRef& end = subject.outage ? subject.outage->links.front()[0] : subject.near;
-  return std::ranges::any_of(timeline.past_of(end).links, [&](const Dated<SeenLink>& change) {
-    return change.when.since >= state.since && change.when.until <= start;
-  });
+  return (state.lasts && seen.until >= downtime.until) ||
+         std::ranges::any_of(timeline.past_of(end).links, [&](const Dated<SeenLink>& change) {
+           return (change.when.since >= seen.since && change.when.until <= downtime.since) ||
+                  (change.when.until <= seen.until && change.when.since >= downtime.until);
+         });
 }
 
 }  // namespace
@@ -58,8 +63,7 @@ void apply_downtimes(std::vector<Found>& found, const Timeline& timeline, const 
     const Period seen = finding.period.value_or(Period{});
     for (const Period& downtime : downtimes_at(timeline, subject, seen.until)) {
       finding.is_planned |= lies_in(seen, downtime, timeline.longest_gap) &&
-                            !(finding.lasts && seen.until >= downtime.until) &&
-                            !was_seen_before(timeline, subject, seen, downtime.since);
+                            !was_seen_outside(timeline, subject, finding, downtime);
     }
     if (finding.is_planned && question.excuses_work()) finding.severity = Severity::note;
   }

@@ -19,7 +19,7 @@ struct Fault {
   struct CleanTraffic {
     double bytes = 0;
     std::optional<uint64_t> reading;  // of PortRcvData
-    uint64_t totals_id = 0;           // of the pmad that gave the reading
+    uint64_t source = 0;              // differs for another port or another agent
   };
 
   Life life;

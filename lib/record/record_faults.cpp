@@ -127,10 +127,9 @@ std::string stored_facts(const Fault& fault) {
        {"recent", list_of(fault.recent, stored_finding)},
        {"settled", list_of(fault.settled, stored_finding)},
        {"has_never_worked", fault.has_never_worked},
-       {"clean", list_of(fault.clean,
-                         [](const auto& one) {
-                           return Json::array({one.bytes, or_null(one.reading), one.totals_id});
-                         })},
+       {"clean",
+        list_of(fault.clean,
+                [](const auto& one) { return Json::array({one.bytes, or_null(one.reading), one.source}); })},
        {"levels", fault.levels}});
 }
 

@@ -59,7 +59,8 @@ constexpr auto kRecordTables = std::to_array<RecordTable>({
      3},
     // An operator's times are not the recorder's, so a correction of its clock leaves them alone.
     {"comments", R"((id TEXT PRIMARY KEY, kind TEXT, subject TEXT, author TEXT, text TEXT, written INTEGER,
-      starts INTEGER, ends INTEGER, changed_by TEXT, changed INTEGER, is_deleted INTEGER, about TEXT))",
+      starts INTEGER, ends INTEGER, changed_by TEXT, changed INTEGER, is_deleted INTEGER, about TEXT)
+      WITHOUT ROWID)",
      3},
 });
 

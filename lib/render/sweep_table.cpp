@@ -32,7 +32,7 @@ class SweepTable {
 
   void add_findings(bool all) {
     subjects_ = all ? report_.subjects : one_for_each_event(report_);
-    if (all || !subjects_.empty())
+    if (all || !subjects_.empty() || !report_.restarts.empty())
       rows_.push_back({"", "PORT", lists_hosts() ? "HOST" : "CABLED TO", {"CAUSE"}});
     NotesByLabel notes;
     for (const Subject& subject : subjects_) {

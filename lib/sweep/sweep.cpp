@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 #include <utility>
 
@@ -73,7 +74,9 @@ Report Sweep::next_round() {
 // A record keeps its subnet's name, though the sweep may move to another port.
 std::string Sweep::subnet_name() const {
   if (!settings_.subnet.empty()) return settings_.subnet;
-  return timeline_.coverage.subnet.empty() ? source_.name() : timeline_.coverage.subnet;
+  if (!timeline_.coverage.subnet.empty()) return timeline_.coverage.subnet;
+  const std::filesystem::path file = settings_.record ? settings_.record->name : std::string(kRecordName);
+  return file.filename() == kRecordName ? source_.name() : file.stem().string();
 }
 
 void Sweep::flush_record() {

@@ -52,7 +52,7 @@ class LongRecord : Source {
   FabricSnapshot read(const Ports& /*known*/) override {
     for (Port& port : ports_) {
       port.counters.read_at = now().time;
-      for (const Counter traffic : {kXmitData, kRcvData}) port.counters.values[traffic] += 1'000'000'000;
+      for (const Counter traffic : {kXmitData, kRcvData}) port.counters.values[traffic] += 5'000'000'000;
     }
     return {.ports = ports_, .began = now().time};
   }
@@ -105,6 +105,35 @@ class LongRecord : Source {
               result.err.substr(0, result.err.find('\n')));
   }
 
+  // The noise was written without rounds, so its faults are added now: as many as it had, of which 20 stay
+  // open.
+  void list_faults(int days) {
+    Sweep sweep(*this, {.interval = 1min, .record = RecordFile{file_}, .warn = [](const std::string& text) {
+                          throw std::logic_error(text);
+                        }});
+    const auto spoil = [&](int cables) {
+      for (int count = 0; count < cables; ++count)
+        ports_[random_() % ports_.size()].counters.values[kRcvErrors] += 400;
+    };
+    const auto run_for = [&](Millis span) {
+      for (const WallTime end = now_ + span; now_ < end; sweep.next_round()) now_ += 1min;
+    };
+    run_for(1min);
+    spoil(6 * days);
+    run_for(2h);
+    spoil(20);
+    run_for(1min);
+    const auto list = [&] {
+      const lab::Result result = lab::run("pmactl faults --record {}", file_);
+      if (result.status != 4) throw std::runtime_error(result.out + result.err);
+    };
+    print_row(
+        fmt::format("`faults`, with {} faults in the record",
+                    open_record_to_read(file_).integer_of("SELECT count(*) FROM faults")),
+        "{:.0f} ms",
+        1000 * lab::Interleaved(9, {{"faults", [&] { return lab::seconds_of(list); }}}).median_of("faults"));
+  }
+
  private:
   void add_noise(LiveTimeline& timeline, bool with_fault) {
     const auto add = [&](Counter counter, uint64_t count) {
@@ -137,8 +166,10 @@ int main(int argc, char** argv) try {
   pmad::compare_rounds(prefix, folder / "fabric.db");
   pmad::LongRecord record(folder / "fabric.db");
   record.add_quiet_day();
-  record.add_noisy_days(arguments.empty() ? 90 : std::stoi(arguments[0]));
+  const int days = arguments.empty() ? 90 : std::stoi(arguments[0]);
+  record.add_noisy_days(days);
   record.explain_a_day();
+  record.list_faults(days);
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

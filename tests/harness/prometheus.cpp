@@ -8,27 +8,36 @@
 namespace lab {
 namespace {
 
-// The values of each series, one for each minute.
-std::map<std::string, std::vector<std::string>> series_of(const std::vector<Scrapes>& all) {
-  std::map<std::string, std::vector<std::string>> series;
+struct InputSeries {
+  // An absent series is marked as stale once, as a scrape does.
+  void skip_to(size_t minute) {
+    if (minute > minutes) values += "stale ";
+    if (minute > minutes + 1) values += fmt::format("_x{} ", minute - minutes - 1);
+    minutes = minute;
+  }
+
+  std::string values;  // in promtool's notation, one for each minute
+  size_t minutes = 0;
+};
+
+std::map<std::string, InputSeries> series_of(const std::vector<Scrapes>& all) {
+  std::map<std::string, InputSeries> series;
   size_t start = 0;
   for (const Scrapes& scrapes : all) {
     std::istringstream lines(scrapes.metrics + "up 1\n");
     for (std::string line; std::getline(lines, line);) {
       if (line.starts_with('#')) continue;
       const size_t space = line.rfind(' ');
-      const std::string name = line.substr(0, space);
-      std::vector<std::string>& values = series[name];
-      values.resize(start, "stale");
-      for (size_t minute = start; minute < start + scrapes.minutes; ++minute) {
-        const bool is_time = name.ends_with("_timestamp_seconds");
-        values.push_back(is_time ? std::to_string(60 * (scrapes.is_stale ? start : minute))
-                                 : line.substr(space + 1));
-      }
+      InputSeries& input = series[line.substr(0, space)];
+      const bool is_time = line.substr(0, line.find_first_of("{ ")).ends_with("_timestamp_seconds");
+      input.skip_to(start);
+      input.values += fmt::format("{}+{}x{} ", is_time ? std::to_string(60 * start) : line.substr(space + 1),
+                                  is_time && !scrapes.is_stale ? 60 : 0, scrapes.minutes - 1);
+      input.minutes += scrapes.minutes;
     }
     start += scrapes.minutes;
   }
-  for (auto& [name, values] : series) values.resize(start, "stale");
+  for (auto& [name, input] : series) input.skip_to(start);
   return series;
 }
 
@@ -57,32 +66,58 @@ std::string server_command(const TempDir& files, const std::string& exporter, co
                      files / "prometheus.yml", files / "data", address);
 }
 
-}  // namespace
-
-std::string objections_to(const Alerts& alerts, std::string_view rules, const std::vector<Scrapes>& scrapes) {
+// The expression is asked after the last scrape, and `{}` in it stands for the minutes of them all.
+std::string objections(const std::string& expression, const std::map<std::string, int>& expected,
+                       const std::vector<std::string_view>& rules, const std::vector<Scrapes>& scrapes) {
   nlohmann::json test{{"interval", "1m"}};
   size_t minutes = 0;
-  for (const auto& [name, values] : series_of(scrapes)) {
-    test["input_series"].push_back(
-        {{"series", with_instance(name)}, {"values", fmt::format("{}", fmt::join(values, " "))}});
-    minutes = values.size();
+  for (const auto& [name, input] : series_of(scrapes)) {
+    test["input_series"].push_back({{"series", with_instance(name)}, {"values", input.values}});
+    minutes = input.minutes;
   }
-  nlohmann::json firing{{"expr", R"(count by (alertname, severity) (ALERTS{alertstate="firing"}))"},
+  nlohmann::json answer{{"expr", fmt::format(fmt::runtime(expression), minutes)},
                         {"eval_time", fmt::format("{}m", minutes - 1)}};
-  for (const auto& [alert, count] : alerts) {
-    const size_t space = alert.find(' ');
-    firing["exp_samples"].push_back({{"labels", fmt::format(R"({{alertname="{}",severity="{}"}})",
-                                                            alert.substr(0, space), alert.substr(space + 1))},
-                                     {"value", count}});
-  }
-  test["promql_expr_test"].push_back(firing);
+  for (const auto& [labels, count] : expected)
+    answer["exp_samples"].push_back({{"labels", labels}, {"value", count}});
+  test["promql_expr_test"].push_back(answer);
   nlohmann::json file;
-  file["rule_files"].push_back(fmt::format("{}/config/{}", PMAD_SOURCE_DIR, rules));
+  for (const std::string_view name : rules)
+    file["rule_files"].push_back((fs::path(PMAD_SOURCE_DIR) / "config" / name).string());
   file["tests"].push_back(test);
   const TempDir folder;
   write_text(folder / "test.yml", file.dump(1));
   const Result result = run("promtool test rules {}", folder / "test.yml");
   return result.status == 0 ? "" : "promtool: " + result.out + result.err;
+}
+
+// Each word of an alert's key is the value of one of the labels.
+std::map<std::string, int> labelled(const Alerts& alerts, const std::vector<std::string_view>& labels) {
+  std::map<std::string, int> series;
+  for (const auto& [alert, count] : alerts) {
+    std::istringstream words(alert);
+    std::vector<std::string> pairs;
+    for (std::string word; words >> word;)
+      pairs.push_back(fmt::format(R"({}="{}")", labels.at(pairs.size()), word));
+    series[fmt::format("{{{}}}", fmt::join(pairs, ","))] = count;
+  }
+  return series;
+}
+
+}  // namespace
+
+std::string objections_to(const Alerts& alerts, const std::vector<std::string_view>& rules,
+                          const std::vector<Scrapes>& scrapes) {
+  return objections(R"(count by (alertname, severity) (ALERTS{{alertstate="firing"}}))",
+                    labelled(alerts, {"alertname", "severity"}), rules, scrapes);
+}
+
+std::string objections_to_history(const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
+  const TempDir folder;
+  write_text(folder / "starts.yml", R"(groups: [{name: starts, rules: [{record: started,
+    expr: 'ALERTS{alertstate="firing"} offset 1m unless ALERTS{alertstate="firing"} offset 2m'}]}])");
+  return objections("sum by (alertname, node, port) (count_over_time(started[{}m]))",
+                    labelled(alerts, {"alertname", "node", "port"}),
+                    {"fabric_alerts.yml", folder / "starts.yml"}, scrapes);
 }
 
 Prometheus::Prometheus()
@@ -92,6 +127,10 @@ Prometheus::Prometheus()
                             "--collector.textfile --collector.textfile.directory={}",
                             exporter_address_, files_.path().string())),
       server_(server_command(files_, exporter_address_, server_address_)) {}
+
+void Prometheus::serve_beside(const std::string& metrics) const {
+  write_text(files_ / "other.prom", metrics);
+}
 
 void Prometheus::serve(const std::string& metrics) {
   write_text(files_ / "pmad.prom", fmt::format("{}test_file {}\n", metrics, ++files_served_));

@@ -19,8 +19,12 @@ struct Scrapes {
 // How many alerts fire, by name and severity: "PmadMetricsStale warning".
 using Alerts = std::map<std::string, int>;
 
-// What promtool objects to, unless exactly these alerts of a file in config/ fire after the last scrape.
-std::string objections_to(const Alerts& alerts, std::string_view rules, const std::vector<Scrapes>& scrapes);
+// What promtool objects to, unless exactly these alerts of some files in config/ fire after the last scrape.
+std::string objections_to(const Alerts& alerts, const std::vector<std::string_view>& rules,
+                          const std::vector<Scrapes>& scrapes);
+// The same, unless exactly these of the fabric's alerts have begun to fire, and so often, in all that time.
+// Their keys are like "InfinibandFabricCableFault leaf1 21".
+std::string objections_to_history(const Alerts& alerts, const std::vector<Scrapes>& scrapes);
 
 // A server on loopback, which scrapes one text file through node_exporter.
 class Prometheus {
@@ -29,6 +33,8 @@ class Prometheus {
 
   // Returns when these metrics have been scraped.
   void serve(const std::string& metrics);
+  // A second file, for the next scrape.
+  void serve_beside(const std::string& metrics) const;
   // The series of an instant query. Throws if it is refused.
   nlohmann::json query(const std::string& expression) const;
   const std::string& instance() const { return exporter_address_; }

@@ -1,4 +1,4 @@
-// A fat tree on ibsim whose devices are all NVIDIA's, and serve their physical layer through phy_device.
+// A fabric on ibsim whose devices are all NVIDIA's, and serve their physical layer through phy_device.
 #pragma once
 
 #include <list>
@@ -12,7 +12,9 @@ namespace lab {
 class SimulatedCables {
  public:
   // Every cable is healthy, and has a serial number of its own.
-  explicit SimulatedCables(size_t leaf_count);
+  explicit SimulatedCables(size_t leaf_count) : SimulatedCables(fat_tree(leaf_count), "host17") {}
+  // One host, which is not the first, answers for all devices.
+  SimulatedCables(const std::string& topology, std::string firmware_host);
 
   // These change the keys that are given, which harness/phy_firmware.cpp lists.
   void set_device(const std::string& node, const nlohmann::json& keys);
@@ -36,6 +38,7 @@ class SimulatedCables {
  private:
   std::string attach(std::string_view command) const;
 
+  const std::string firmware_host_;
   std::map<std::string, int> lids_;
   nlohmann::json devices_;
   std::list<Process> firmware_;

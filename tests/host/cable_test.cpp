@@ -189,7 +189,8 @@ TEST(Cable, BadSignalIntegrityOfAnActiveLinkIsAWarningInEveryOutput) {
   }
   EXPECT_THAT(cables.must("pmactl sweep --from all.sweep --prometheus"),
               AllOf(ContainsRegex("\npmad_fabric_cable_warning\\{[^\n]*\"leaf1\"[^\n]*kind=\"firmware\""),
-                    ContainsRegex("\npmad_fabric_phy_diagnosis_code\\{[^\n]*port=\"3\"\\} 15\n")));
+                    ContainsRegex(
+                        "\npmad_fabric_phy_diagnosis_code\\{[^\n]*port=\"3\",subnet=\"ibsim0/1\"\\} 15\n")));
 
   cables.set_port("leaf1", 3, {{"code", 0}});
   EXPECT_THAT(cables.must("pmactl sweep --phy --record fabric.db"), Not(HasSubstr("firmware")));

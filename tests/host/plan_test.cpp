@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "harness/ibsim.hpp"
 
@@ -243,7 +244,9 @@ TEST_F(TypedPlan, EveryOutputCountsWhatWasPlannedAndChecked) {
             nlohmann::json({{"cables", 2}, {"checked", 1}, {"with_rate", 0}, {"rows_with_one_end", 2}}));
   const std::string metrics = sweep(rows, "--prometheus").out;
   for (const char* series : {"cables 2", "cables_checked 1", "rows_with_one_end 2"})
-    EXPECT_THAT(metrics, HasSubstr(fmt::format("\npmad_fabric_plan_{}\n", series)));
+    EXPECT_THAT(metrics, HasSubstr(fmt::format(
+                             "\npmad_fabric_plan_{}\n",
+                             std::regex_replace(series, std::regex(" "), R"({subnet="ibsim0/1"} )"))));
 }
 
 TEST(CablingPlan, WithoutOneTheFabricsOwnPatternGivesNotes) {

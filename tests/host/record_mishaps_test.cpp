@@ -157,7 +157,7 @@ TEST_F(RecordMishaps, TheUnitsSweepOutlastsAFullDiskAndWritesWhatWaited) {
   ASSERT_TRUE(comes_to_say("cannot write fabric.prom: File too large; the sweep goes on"));
   fabric.set_counter("leaf0", 2, "PortRcvErrors", 400);
   EXPECT_EQ(status_of({start, epoch_seconds()}, 1), 3);
-  EXPECT_THAT(read_text(metrics), ContainsRegex("\npmad_fabric_sweep_timestamp_seconds .*\n$"))
+  EXPECT_THAT(read_text(metrics), ContainsRegex("\npmad_fabric_sweep_timestamp_seconds\\{.*\n$"))
       << "the last whole one";
 
   limit_files("unlimited");

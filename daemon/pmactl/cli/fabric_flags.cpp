@@ -61,7 +61,8 @@ void add_sweep_outputs(CLI::App& sweep, SweepOptions& options) {
   add_file(sweep, "--output", options.output, "Replace this file after each round, instead of printing");
   sweep
       .add_option("--subnet", options.subnet,
-                  "The subnet's name in metrics and in the record (default: the local port's)")
+                  "The subnet's name in metrics and in the record (default: the record's own name, or for "
+                  "fabric.db the local port's)")
       ->type_name("NAME");
   CLI::Option* save =
       add_file(sweep, "--save", options.save, "Also write all that was read to this file, for --from");

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <regex>
+#include <set>
 #include <sstream>
 
 #include "harness/browser.hpp"
@@ -68,7 +69,7 @@ class FabricMetrics : public testing::Test {
   }
 
   static std::string objections(const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
-    return objections_to(alerts, "fabric_alerts.yml", scrapes);
+    return objections_to(alerts, {"fabric_alerts.yml"}, scrapes);
   }
 
   const SimulatedFabric fabric{fat_tree(4)};
@@ -110,9 +111,10 @@ TEST_F(FabricMetrics, AlertOnceForEachCauseAndForNothingElse) {
 
   fabric.console(R"(Error "host0" 100 17)");
   expected["InfinibandFabricDiscoveryFailing warning"] = 1;
-  EXPECT_EQ(
-      objections(expected, {{broken, 20}, {without_counters(once_they_have("discovery_failed 1\n")), 10}}),
-      "");
+  EXPECT_EQ(objections(expected,
+                       {{broken, 20},
+                        {without_counters(once_they_have(R"(discovery_failed{subnet="ibsim0/1"} 1)")), 10}}),
+            "");
 }
 
 TEST_F(FabricMetrics, AlertWhenTheyCannotBeTrusted) {
@@ -124,7 +126,7 @@ TEST_F(FabricMetrics, AlertWhenTheyCannotBeTrusted) {
   reboot_host18(255);
   fabric.console(R"(Error "host30" 100 17)");
   fabric.console(R"(Error "host31" 100 18)");
-  once_they_have("unexplored_ports 1");
+  once_they_have(R"(unexplored_ports{subnet="ibsim0/1"} 1)");
   const Alerts expected{{"InfinibandFabricCableUnknown warning", 1},
                         {"InfinibandFabricPortsUnread warning", 1},
                         {"InfinibandFabricUnexplored warning", 1}};
@@ -138,8 +140,25 @@ TEST_F(FabricMetrics, FillEveryPanelOfTheDashboard) {
   for (const char* counter : {"PortXmitWait", "SymbolErrorCounter", "PortRcvErrors"})
     fabric.set_counter("leaf1", 19, counter, 77);
   prometheus.serve(once_they_have("cable_fault"));
-  EXPECT_THAT(queries_without_data(prometheus, "fabric_dashboard.json", {{"node", "leaf1"}, {"port", "19"}}),
+  EXPECT_THAT(queries_without_data(prometheus, "fabric_dashboard.json",
+                                   {{"subnet", "ibsim0/1"}, {"node", "leaf1"}, {"port", "19"}}),
               testing::IsEmpty());
+}
+
+TEST_F(FabricMetrics, OfTwoSubnetsStandSideBySide) {
+  const SimulatedFabric storage(fat_tree(2));
+  storage.must("pmactl sweep --record storage.db");
+  storage.console(R"(Error "host0" 100 17)");
+  const std::string failed = storage.run("pmactl sweep -t 100 --record storage.db --prometheus").out;
+  Prometheus prometheus;
+  prometheus.serve_beside(failed);
+  prometheus.serve(sound);
+  EXPECT_EQ(prometheus.query("pmad_fabric_sweep_timestamp_seconds").size(), 2);
+  EXPECT_EQ(prometheus.query(R"(pmad_fabric_discovery_failed{subnet="storage"} == 1)").size(), 1);
+  EXPECT_EQ(prometheus.query(R"({__name__=~"pmad_fabric_.*", subnet=""})").size(), 0);
+  EXPECT_EQ(
+      objections({{"InfinibandFabricDiscoveryFailing warning", 1}}, {{without_counters(sound + failed), 10}}),
+      "");
 }
 
 // The lab boots once for all of this.
@@ -151,12 +170,33 @@ TEST(HostMetrics, AlertAsCheckWouldAndFillTheDashboard) {
     return printed.substr(start, printed.find("\n== ", start) - start) + '\n';
   };
   const auto objections = [](const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
-    return objections_to(alerts, "alerts.yml", scrapes);
+    return objections_to(alerts, {"alerts.yml"}, scrapes);
   };
   EXPECT_EQ(objections({}, {{stage("sound"), 2}, {stage("used"), 35}}), "");
   EXPECT_EQ(
       objections({{"InfinibandPortUnhealthy critical", 1}}, {{stage("used"), 2}, {stage("roce_flapped"), 4}}),
       "");
+  std::string known;
+  const std::string flapped = stage("roce_flapped");
+  const std::regex guid(R"(pmad_port_info\{[^\n]*(guid="\w+"))");
+  std::set<std::string> guids;
+  for (std::sregex_iterator match(flapped.begin(), flapped.end(), guid); match != std::sregex_iterator();
+       ++match) {
+    if (guids.insert(match->str(1)).second)
+      known += fmt::format("pmad_fabric_port_known{{{}}} 1\n", match->str(1));
+  }
+  EXPECT_EQ(objections({}, {{stage("used") + known, 2}, {flapped, 15}}), "")
+      << "the recorder has known of it";
+  EXPECT_EQ(objections({{"InfinibandPortUnhealthy critical", 1}},
+                       {{flapped + "pmad_fabric_port_known{guid=\"0x1\"} 1\n", 4}}),
+            "");
+  const std::string of_cable =
+      std::regex_replace(known, std::regex(R"(port_known\{)"), R"(cable_fault{kind="errors",peer_)");
+  EXPECT_EQ(objections_to({{"InfinibandFabricCableFault critical", static_cast<int>(guids.size())}},
+                          {"alerts.yml", "fabric_alerts.yml"},
+                          {{stage("used") + of_cable, 4}, {flapped + of_cable, 4}}),
+            "")
+      << "one cable pages once";
   EXPECT_EQ(objections({}, {{stage("stuck"), 20}}), "");
   EXPECT_EQ(objections({{"InfinibandVerdictUnknown warning", 1}}, {{stage("stuck"), 35}}), "");
   EXPECT_EQ(objections({{"PmadMetricsStale warning", 1}}, {{stage("sound"), 10, true}}), "");

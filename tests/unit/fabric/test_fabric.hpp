@@ -30,6 +30,7 @@ class TestFabric : public Source {
   using End = std::pair<std::string, uint8_t>;
   static constexpr WallTime kMidnight{1'772'323'200s};  // 2026-03-01
   static constexpr uint8_t kSwitchPorts = 40;
+  static constexpr uint64_t kWordsOfATerabyte = 250'000'000'000;
   static constexpr LinkInfo kActive{PortState::active, LinkRate{4, Speed::hdr}};
 
   static std::chrono::seconds utc(WallTime /*time*/) { return 0s; }
@@ -238,6 +239,13 @@ class TestFabric : public Source {
       sweep_.emplace(*this, std::move(given));
     }
     return sweep_->next_round();
+  }
+
+  // Each port receives enough to show that its cable is sound.
+  void carry_a_terabyte() {
+    for (auto& [end, state] : ports_) {
+      for (const Counter traffic : {kXmitData, kRcvData}) state.counters.values[traffic] += kWordsOfATerabyte;
+    }
   }
 
   // Returns the faults of the last round.

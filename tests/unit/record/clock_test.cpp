@@ -114,6 +114,7 @@ TEST_F(WrongClock, AYearAheadLosesNothingAndItsAlertEnds) {
     EXPECT_EQ(status_of(during, "gpu3"), Severity::fault);
     EXPECT_EQ(status_of(during, "gpu1"), Severity::unknown);
     expect_known(after);
+    carry_a_terabyte();
     EXPECT_THAT(run_for(70min), IsEmpty());
   }
   EXPECT_EQ(query("SELECT sum(count) FROM counts"), 6 * 400);
@@ -156,6 +157,7 @@ TEST_F(WrongClock, ABootInThePastLeavesTheHistoryAlone) {
   expect_known(before);
   EXPECT_THAT(warnings,
               ElementsAre(AllOf(HasSubstr("to 1970-01-01"), HasSubstr("away to begin a new record"))));
+  carry_a_terabyte();
   EXPECT_THAT(run_for(3h), IsEmpty()) << "its hour passes";
   clock_error = {};
   run_for(1min);

@@ -132,7 +132,8 @@ TEST_F(OperatorComments, AMendedCableOpensAgainOnlyForNewErrors) {
   expect_no_alert_for(5min);
   EXPECT_THAT(week(), AllOf(StartsWith("ended "), HasSubstr("mended at 03-01 00:16")));
   count_for(1min, 20);
-  EXPECT_THAT(fault_rows(), ElementsAre(AllOf(HasSubstr("PortRcvErrors +20"), Not(HasSubstr("new cable")))));
+  EXPECT_THAT(fault_rows(),
+              ElementsAre(AllOf(HasSubstr("PortRcvErrors +22 within an hour"), Not(HasSubstr("new cable")))));
 }
 
 TEST_F(OperatorComments, ALinkThatIsStillDownIsNotMended) {
@@ -171,6 +172,8 @@ TEST_F(OperatorComments, WhatIsNotBackAsItWasIsAFaultAtTheEnd) {
   EXPECT_THAT(series(),
               testing::UnorderedElementsAre(HasSubstr("kind=\"down\""), HasSubstr("kind=\"degraded\"")));
   EXPECT_EQ(faults().faults(), 2);
+  cable(uplink, spine);
+  EXPECT_THAT(series(), SizeIs(2)) << "it came back late, and needs evidence like any other";
 }
 
 TEST_F(OperatorComments, ADowntimeExcusesNoErrorsNoOtherNodeAndNothingFromBefore) {

@@ -99,7 +99,8 @@ TEST_F(Explain, ALinkThatDiedIsAFaultOnlyForThoseWhoCouldUseIt) {
   run_for(50min);
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 30min),
               ContainsRegex("^since 00:09 +leaf1 port 3 - spine1 port 1 +link is down +routed"));
-  EXPECT_THAT(text({"gpu1", "gpu3"}, 20min, 40min), StartsWith("no fault on the 5 links"));
+  EXPECT_THAT(text({"gpu1", "gpu3"}, 20min, 40min),
+              StartsWith("note  00:20  leaf1 had 1 of the usual 2 uplinks\nno fault on the 5 links"));
 }
 
 TEST_F(Explain, ARestartOfAnotherHostAndCongestionAreNotesAndAFlapIsAFault) {
@@ -114,7 +115,7 @@ TEST_F(Explain, ARestartOfAnotherHostAndCongestionAreNotesAndAFlapIsAFault) {
     run_for(1min);
   }
   run_for(10min);
-  EXPECT_THAT(text({}, 0h, 25min), ContainsRegex("gpu1 mlx5_0 restarted\n.*\nno fault"));
+  EXPECT_THAT(text({}, 0h, 25min), ContainsRegex("gpu1 restarted, 00:09 to 00:15\n.*\nno fault"));
   const std::string notes = text({"gpu2", "gpu3"}, 0h, 25min);
   EXPECT_THAT(
       notes,

@@ -47,7 +47,7 @@ class FaultLife : public testing::Test, public FollowedTree {
 
 TEST_F(FaultLife, AHealthyFabricIsOneLine) {
   EXPECT_EQ(collect([&](const TextSink& sink) { write_faults_text(faults(), false, sink); }),
-            "no open fault; 12 links up; last round 1 s ago\n");
+            "no open fault; 12 links up; last round 1.0 s ago\n");
   EXPECT_EQ(faults().status(), Severity::note);
   time += 5min;
   EXPECT_EQ(faults().status(), Severity::unknown) << "the record is stale";
@@ -70,7 +70,7 @@ TEST_F(FaultLife, AnIdleCableStaysOpenAcrossRestartsOfTheRecorder) {
   EXPECT_EQ(series(), at_first);
   EXPECT_THAT(fault_rows(), ElementsAre("errors  leaf1 port 2  gpu1 mlx5_1 port 1 PortRcvErrors +400, since "
                                         "00:10, serial MT2101FT0001 (MFS1S00-H020V)"));
-  EXPECT_THAT(sweep_table(), HasSubstr("PortRcvErrors +400, since 03-01 00:10")) << "a sweep agrees";
+  EXPECT_THAT(sweep_table(), HasSubstr("PortRcvErrors +400, since 00:10")) << "a sweep agrees";
   EXPECT_EQ(drain_list(), "drain gpu1 errors at leaf1 port 2 - gpu1 mlx5_1 port 1\n");
 }
 
@@ -168,7 +168,8 @@ TEST_F(FaultLife, ErrorsAfterANewCableBlameThePort) {
   run_for(1min);
   EXPECT_THAT(fault_rows(), ElementsAre(AllOf(HasSubstr("PortRcvErrors +30, again after a new cable"),
                                               HasSubstr("MT2207FT0099"))));
-  EXPECT_THAT(std::string(faults().subjects.front().worst().advice()), HasSubstr("suspect a port"));
+  EXPECT_THAT(collect([&](const TextSink& sink) { write_faults_text(faults(), false, sink); }),
+              HasSubstr("suspect a port"));
   EXPECT_THAT(week(), HasSubstr("again after a new cable"));
 }
 
@@ -185,6 +186,19 @@ TEST_F(FaultLife, ADeadCableKeepsItsSerialNumberAndAnotherPortClosesIt) {
   run_for(1min);
   EXPECT_THAT(fault_rows(), IsEmpty());
   EXPECT_EQ(drain_list(), "resume gpu1 it was recabled\n");
+}
+
+TEST_F(FaultLife, ABadCableIsNotMendedByAnotherPort) {
+  spoil();
+  pull();
+  modules.erase(leaf);
+  port("leaf1", 9).counters.values[kRcvData] = 9 * kWordsOfATerabyte;
+  cable({"leaf1", 9}, host);
+  run_for(2h);
+  EXPECT_THAT(drain_list(), StartsWith("drain gpu1 "));
+  carry_a_terabyte();
+  run_for(1min);
+  EXPECT_THAT(drain_list(), StartsWith("resume gpu1 "));
 }
 
 TEST_F(FaultLife, ForgetCableClosesIt) {
@@ -227,7 +241,6 @@ TEST_F(FaultLife, NothingClosesOrReturnsWhileDiscoveryFails) {
 }
 
 TEST_F(FaultLife, APlannedCableThatIsPluggedInAtLastNeedsNoEvidence) {
-  port("gpu0 mlx5_1", 2);
   use_plan(table() + "leaf0,30,spine0,30\n");
   run_for(2min);
   EXPECT_EQ(faults().faults(), 1);

@@ -20,8 +20,6 @@ namespace pmad {
 // gpu0 to gpu3 have a rail on each of leaf0 and leaf1, in ports 1 to 4. Ten minutes have been recorded.
 class FollowedTree : public RecordedTree {
  public:
-  static constexpr uint64_t kWordsOfATerabyte = 250'000'000'000;
-
   FollowedTree() {
     rails(2, 4).route("leaf1", "gpu1 mlx5_0", 21);
     start_recording();

@@ -102,7 +102,7 @@ TEST_F(OrdinaryWeek, ACrashIsAFaultOfTheHostForItsJobAndElseANote) {
   const Millis back = elapsed();
   EXPECT_THAT(run_for(5min), IsEmpty());
   EXPECT_THAT(job(), ContainsRegex("^00:10-00:14  gpu1  restarted, and took down 2 links.*\n1 fault"));
-  EXPECT_THAT(week(), ContainsRegex("gpu1 mlx5_0 restarted.*\nno fault"));
+  EXPECT_THAT(week(), ContainsRegex("^note  gpu1 restarted, 00:10 to 00:14\nno fault"));
   EXPECT_EQ(status_of_job(back - 30s), Severity::note) << "this job began once the host was up";
 }
 

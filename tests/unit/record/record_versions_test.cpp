@@ -30,7 +30,7 @@ TEST(RecordVersions, TheFirstGoesOnCounting) {
   fabric.unplug("leaf3", 1);
   EXPECT_THAT(fabric.run_for(1min),
               ElementsAre("leaf3 port 1: link is down", "leaf1 port 3: PortRcvErrors +420"));
-  EXPECT_EQ(fabric.query("PRAGMA user_version"), 2);
+  EXPECT_EQ(fabric.query("PRAGMA user_version"), 3);
   EXPECT_EQ(fabric.text({"gpu1", "gpu3"}, 0h, 12min), story);
 }
 
@@ -39,13 +39,13 @@ void expect_whole(const std::string& name) {
   RecordedTree fabric;
   copy_record(name, fabric);
   const std::string faults =
-      "1 fault  spine2  was gone from the fabric, with 3 links  last at 00:29-00:40\n"
-      "1 fault  gpu2 mlx5_0 port 1 - leaf1 port 2  module at 80 C (alarm at 75)  last at 00:09-00:20\n"
-      "1 fault  gpu3 mlx5_0 port 1 - leaf2 port 1  symbol BER ";
+      "(limit 1e-13)  last at 00:09-00:19\n"
+      "ended  00:29-00:40  spine2: was gone from the fabric, with 3 links\n"
+      "ended  00:09-00:20  gpu2 mlx5_0 port 1 - leaf1 port 2: module at 80 C (alarm at 75)\n";
   const auto expect_story = [&](size_t count) {
     const std::string story = fabric.text({}, 0h, 49min);
     EXPECT_THAT(story, HasSubstr(faults));
-    EXPECT_THAT(story, HasSubstr("(limit 1e-13)  last at 00:09-00:19\n"));
+    EXPECT_THAT(story, HasSubstr("1 fault  gpu3 mlx5_0 port 1 - leaf2 port 1  symbol BER "));
     EXPECT_THAT(story, HasSubstr("gpu3 mlx5_0 port 1: cable BAD3 was replaced by NEW3\n"));
     EXPECT_THAT(story, testing::EndsWith(fmt::format(
                            "\n{} faults on the fabric's 12 links; all of the time was recorded\n", count)));

@@ -37,6 +37,7 @@ TEST_F(Record, AClearAndARestartLoseNothingAndCountNothingTwice) {
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 12min), HasSubstr("someone cleared counters of leaf1"));
 
   restart();
+  carry_a_terabyte();
   EXPECT_THAT(run_for(50min), testing::SizeIs(1));
   restart();
   EXPECT_THAT(run_for(12min), IsEmpty()) << "the cable has been good for an hour";
@@ -108,7 +109,7 @@ TEST_F(Record, OldCountsMergeButFaultsKeepTheirTimeUntilTheyAreTooOld) {
 }
 
 TEST_F(Record, StaysWithinItsSize) {
-  constexpr uint64_t kSize = 200'000;
+  constexpr uint64_t kSize = 212'000;
   start_recording({.bytes = kSize});
   for (int round = 0; round < 300; ++round) {
     for (uint8_t number = 1; number <= 24; ++number) ++counter("leaf1", number, kXmitDiscards);
@@ -156,6 +157,7 @@ TEST_F(Record, ANewFileBeginsWithTheLastHourAndTheDeadLinks) {
   EXPECT_FALSE(explained(hosts({"gpu3"}), 70min, 80min).is_complete());
   EXPECT_FALSE(explained(hosts({"gpu3"}), 133min, 135min).is_complete());
   restart();
+  carry_a_terabyte();
   EXPECT_THAT(run_for(1h), ElementsAre("leaf1 port 1: link is down"));
 }
 

@@ -66,12 +66,24 @@ Faults in_explain_json(const Report& report) {
   return faults;
 }
 
+// A series has its ends in an order of its own.
+Faults with_ends_in_order(const Faults& faults) {
+  Faults ordered;
+  for (const std::string& fault : faults) {
+    std::smatch parts;
+    const bool is_turned =
+        std::regex_match(fault, parts, std::regex("(.*): (.*) - (.*)")) && parts[3] < parts[2];
+    ordered.insert(is_turned ? parts.format("$1: $3 - $2") : fault);
+  }
+  return ordered;
+}
+
 Faults in_metrics(const Report& report) {
   Faults faults;
   const std::string text =
       TestFabric::collect([&](const TextSink& sink) { write_sweep_metrics(report, sink); });
   const std::regex series(
-      R"re(cable_fault(?:_ended)?\{.*,port="(\d+)",node="([^"]*)",lid="\d+"(?:.*peer_port="(\d+)",peer_node="([^"]*)")?,kind="(\w+)")re");
+      R"re(cable_fault(?:_ended)?\{.*,port="(\d+)",node="([^"]*)"(?:.*peer_port="(\d+)",peer_node="([^"]*)")?,kind="(\w+)")re");
   for (std::sregex_iterator match(text.begin(), text.end(), series); match != std::sregex_iterator();
        ++match) {
     const auto end = [&](int node, int port) {
@@ -81,7 +93,7 @@ Faults in_metrics(const Report& report) {
     };
     faults.insert(fault_text(match->str(5), end(2, 1), end(4, 3)));
   }
-  return faults;
+  return with_ends_in_order(faults);
 }
 
 Faults in_page(const Report& report) {
@@ -120,7 +132,7 @@ class SameFindings : public testing::Test, public RecordedTree {
     const Report told = explained({}, std::max<Millis>(elapsed() - 1h, 0h), elapsed());
     EXPECT_THAT(faults_of(told), testing::UnorderedElementsAreArray(faults_of(swept)));
     EXPECT_EQ(in_sweep_json(swept), expected);
-    EXPECT_EQ(in_metrics(swept), expected);
+    EXPECT_EQ(in_metrics(swept), with_ends_in_order(expected));
     EXPECT_EQ(in_page(swept), expected);
     EXPECT_EQ(in_page(told), expected);
     rows = brief(
@@ -131,7 +143,7 @@ class SameFindings : public testing::Test, public RecordedTree {
     for (const std::string& fault : expected) {
       const std::string ends = fault.substr(fault.find(": ") + 2);
       unlabelled.insert(": " + ends);
-      EXPECT_THAT(story, HasSubstr("fault  " + ends + "  "));
+      EXPECT_THAT(story, testing::ContainsRegex(fmt::format("fault  {0}  |ended  [-0-9:]*  {0}: ", ends)));
       EXPECT_THAT(rows, HasSubstr(std::regex_replace(fault, std::regex(": | - "), "  ") + "  "));
     }
     EXPECT_EQ(in_explain_json(told), unlabelled);
@@ -165,7 +177,7 @@ TEST_F(SameFindings, ADeadSpineIsOneOutageWithItsStartAndEnd) {
   expect_everywhere({"outage: spine2"});
   EXPECT_THAT(rows, HasSubstr("was gone from the fabric, with 3 links, 00:09-00:16"));
   EXPECT_EQ(story.substr(0, story.find('\n')),
-            "1 fault  spine2  was gone from the fabric, with 3 links  last at 00:09-00:16");
+            "ended  00:09-00:16  spine2: was gone from the fabric, with 3 links");
   EXPECT_THAT(collect([&](const TextSink& sink) { write_sweep_metrics(round(), sink); }),
               Not(testing::ContainsRegex("cable_fault\\{|outage_link")));
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0min, 12min),
@@ -222,8 +234,8 @@ TEST_F(SameFindings, CrossedCablesAreTwoFaults) {
   EXPECT_THAT(story, HasSubstr("  plugged into leaf2 port 2, belongs in leaf2 port 1  since 00:09\n"));
   cross({"leaf2", 1}, {"leaf2", 2});
   expect_everywhere(both);
-  EXPECT_THAT(story,
-              HasSubstr("  was plugged into leaf2 port 2, belongs in leaf2 port 1  last at 00:09-00:21\n"));
+  EXPECT_THAT(story, HasSubstr("ended  00:09-00:21  gpu3 mlx5_0 port 1 - leaf2 port 2: was plugged into "
+                               "leaf2 port 2, belongs in leaf2 port 1; recabled"));
 }
 
 TEST_F(SameFindings, APlannedHostThatWasNeverSeenGoesWithItsRow) {
