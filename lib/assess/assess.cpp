@@ -180,6 +180,11 @@ class Assessment {
       if (report_.scope == ScopeKind::fabric) join_repairs(subject, timeline_.faults);
       add_life(subject, timeline_.faults);
     }
+    if (report_.scope == ScopeKind::fabric && window_.until >= timeline_.last_round()) {
+      report_.older_open_faults = std::ranges::count_if(timeline_.faults, [&](const auto& entry) {
+        return !entry.second.life.closed && entry.second.last_shown <= window_.since;
+      });
+    }
     number_incidents();
     report_.events = events_in(timeline_, question_, links_, counts, restarts, report_.asked_port);
     for (Port& port : past_->ports) {

@@ -52,7 +52,7 @@ void settle(Fault& fault, WallTime now) {
 
 class FaultFollower {
  public:
-  FaultFollower(LiveTimeline& timeline, const Report& report)
+  FaultFollower(Timeline& timeline, const Report& report)
       : timeline_(timeline), report_(report), now_(timeline.last_round()) {}
 
   void run() {
@@ -186,7 +186,7 @@ class FaultFollower {
       fault.life.series.label = label_as_fault(*damage);
   }
 
-  LiveTimeline& timeline_;
+  Timeline& timeline_;
   const Report& report_;
   const WallTime now_;
   std::map<PortRef, Fault*> outages_;  // the open ones, by each of their nodes
@@ -197,7 +197,7 @@ class FaultFollower {
 
 Coverage coverage_of(const Report& report) {
   const FabricSnapshot& round = *report.snapshot;
-  Coverage coverage{.subnet = report.subnet,
+  Coverage coverage{.subnet = round.subnet,
                     .ports_unexplored = round.unexplored(),
                     .why_not_discovered = round.why_not_discovered};
   for (const Port& port : round.ports) {
@@ -210,7 +210,7 @@ Coverage coverage_of(const Report& report) {
 
 }  // namespace
 
-void follow_faults(LiveTimeline& timeline, const Report& report) {
+void follow_faults(Timeline& timeline, const Report& report) {
   FaultFollower(timeline, report).run();
   timeline.coverage = coverage_of(report);
 }

@@ -35,6 +35,7 @@ Report join_reports(std::vector<Report> reports) {
   for (Report& report : std::span(reports).subspan(1)) {
     all.window = hull_of(all.window, report.window);
     all.first_round = std::min(all.first_round, report.first_round);
+    all.older_open_faults += report.older_open_faults;
     all.has_plan |= report.has_plan;
     all.name_of.add(report.name_of);
     append(all.links, report.links);

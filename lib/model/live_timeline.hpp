@@ -35,9 +35,7 @@ class LiveTimeline : public Timeline {
   std::vector<Congestion> congested;
   Changes<std::vector<Lid>> rerouted;
   std::vector<ClockCorrection> unstored_corrections;  // a recorder clears them once it has applied them
-  Period latest_round;                                // from the round before it
-  int64_t last_fault_id = 0;
-  WallTime stored_until = WallTime::max();  // the last round that a recorder has written
+  WallTime stored_until = WallTime::max();            // the last round that a recorder has written
 
  private:
   Period add_time(WallTime time, bool is_watched);

@@ -37,8 +37,11 @@ std::vector<RestartGroup> grouped(std::vector<RestartGroup> restarts) {
 void Report::order_subjects() {
   std::ranges::stable_sort(subjects, {}, &Subject::near);
   std::ranges::stable_sort(subjects, is_worse, &Subject::worst);
-  if (is_present) return;
-  if (scope == ScopeKind::fabric) {
+  if (is_present) {
+    std::ranges::stable_sort(subjects, std::greater(), [](const Subject& one) {
+      return std::pair(one.worst().severity, !one.is_known());
+    });
+  } else if (scope == ScopeKind::fabric) {
     std::ranges::stable_sort(subjects, std::greater(), replacement_rank);
   } else {
     std::ranges::stable_sort(subjects, {}, first_fault);
@@ -48,8 +51,7 @@ void Report::order_subjects() {
 size_t Report::faults() const {
   size_t count = 0;
   for (const Subject& subject : subjects) {
-    if (scope != ScopeKind::faults || !(subject.is_known() || subject.has_ended()))
-      count += subject.faults.size();
+    if (scope != ScopeKind::faults || subject.needs_action()) count += subject.faults.size();
   }
   return count;
 }

@@ -114,11 +114,12 @@ struct Report {
   std::vector<std::string> unknown_hosts;
   std::vector<Period> gaps;
   std::vector<RestartGroup> restarts;  // that are no fault, oldest first
+  size_t older_open_faults = 0;        // that a window up to the last round does not show
   std::vector<RecordState> records;    // none for a sweep
-  std::string subnet;                  // of a sweep
   std::vector<PortRef> known_ports;    // of a sweep: the hosts' ports that have a known fault or a downtime
 
-  // The worst first. In the past, the fabric has first what most needs replacing, and hosts what came first.
+  // The worst first, and what is known after the rest of its severity. In the past, the fabric has first what
+  // most needs replacing, and hosts what came first.
   void order_subjects();
 
   // A list of faults counts those that are open and not known.

@@ -137,6 +137,7 @@ struct Subject {
     return worst().severity == Severity::unknown && worst().label() != "silent";
   }
   bool is_known() const { return life && life->known; }
+  bool needs_action() const { return !life || (!life->closed && !life->known); }
   // Its latest fault is over. Without a life, a fault that is a count never is.
   bool has_ended() const { return life ? life->closed.has_value() : worst().has_ended(); }
   SeriesKey series() const;

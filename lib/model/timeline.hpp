@@ -115,6 +115,7 @@ struct TimelineFacts {
   // The one verdict that is kept, because a fault stays open after the facts that showed it are out of the
   // window.
   Faults faults;
+  int64_t last_fault_id = 0;
   Coverage coverage;
 };
 
@@ -160,6 +161,7 @@ class Timeline : public TimelineFacts {
   SnapshotPtr latest;
   SnapshotPtr previous;
   SnapshotPtr baseline;
+  Period latest_round;  // from the round before it
 };
 
 }  // namespace pmad

@@ -179,12 +179,9 @@ TimelineFacts read_fault_facts(const Database& database) {
   if (row = database.prepare("SELECT * FROM coverage"); row.next()) {
     const auto count = [&](int column) { return static_cast<size_t>(row.integer(column)); };
     facts.coverage = {row.text(0), count(1), count(2), count(3), count(4), row.text(5)};
+    facts.last_fault_id = row.integer(6);
   }
   return facts;
-}
-
-int64_t last_fault_id(const Database& database) {
-  return database.integer_of("SELECT last_fault FROM coverage");
 }
 
 void write_faults(Database& database, const LiveTimeline& timeline) {

@@ -6,10 +6,9 @@
 
 namespace pmad {
 
-// Only the facts' `watched`, `longest_gap`, `comments`, `faults` and `coverage`, which is quick on any
+// Only the watched time, the comments, the faults and the coverage, which is quick on any
 // fabric. Faults that have ended by themselves are left out after a week. Throws SqliteError.
 TimelineFacts read_fault_facts(const Database& database);
-int64_t last_fault_id(const Database& database);
 
 // Writes those that are open or have closed since the timeline was last stored.
 void write_faults(Database& database, const LiveTimeline& timeline);

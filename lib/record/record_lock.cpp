@@ -24,7 +24,8 @@ RecordLock::RecordLock(std::string file)
       lock_(checked(open(file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644),
                     "cannot write the record " + file_)) {
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) return;
-  if (errno == EWOULDBLOCK) fail("another sweep is recording in {}", file_);
+  if (errno == EWOULDBLOCK)
+    fail("another sweep is recording in {}, and pmactl faults says what it has found", file_);
   fail("cannot lock the record {}: {}", file_, error_text());
 }
 

@@ -7,7 +7,6 @@
 #include "assess/cable_rules.hpp"
 #include "model/watched_time.hpp"
 #include "record/record_comments.hpp"
-#include "record/record_faults.hpp"
 #include "record/record_reader.hpp"
 #include "record/record_writer.hpp"
 
@@ -69,7 +68,6 @@ void RecordWriter::recall(LiveTimeline& timeline, Instant now, Millis window) co
   }
   LiveTimeline memory;
   memory.stored_until = reader.last_round();
-  memory.last_fault_id = last_fault_id(database_);
   // A gap may be a leap of the clock, and close when that is corrected.
   const WallTime start = time_of_age(reader.watched, window + kLongGap);
   const WallTime began = reading_began(database_);

@@ -74,7 +74,7 @@ class ExplainText {
     const bool is_ranked = report_.scope == ScopeKind::fabric;
     for (const Incident& incident : subject.faults) {
       if (is_ranked && &incident != &subject.faults.back()) continue;
-      if (!subject.life || !subject.life->closed) advised_.push_back(&incident.findings.front());
+      if (subject.needs_action()) advised_.push_back(&incident.findings.front());
       const std::string time = period_text(report_, incident.when, incident.lasts);
       faults_.add(
           {is_ranked ? counted(subject.faults.size(), "fault") : time, ends_text(subject),

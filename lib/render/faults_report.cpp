@@ -16,10 +16,8 @@
 namespace pmad {
 namespace {
 
-// Those that are known come last.
 std::vector<Subject> open_faults(std::vector<Subject> subjects) {
   std::erase_if(subjects, [](const Subject& subject) { return subject.has_ended(); });
-  std::ranges::stable_sort(subjects, {}, &Subject::is_known);
   return subjects;
 }
 
@@ -96,7 +94,7 @@ void write_faults_text(const Report& report, bool all, const TextSink& sink) {
   for (const Subject& subject : subjects) {
     rows.push_back(cable_row(report, subject, all));
     if (report.records.size() > 1) rows.back().causes.push_back("in " + printable(subject.subnet));
-    if (!subject.is_known()) advised.push_back(&subject.worst());
+    if (subject.needs_action()) advised.push_back(&subject.worst());
   }
   write_cable_rows(rows, sink);
   sink(advice_text(advised) + summary_text(report));

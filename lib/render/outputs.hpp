@@ -10,8 +10,8 @@ namespace pmad {
 
 // In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note and cable.
 void write_sweep_table(const Report& report, bool all, const TextSink& sink);
-// One line for each node that was not read in full and is not part of an outage, or that discovery could not
-// look beyond.
+// One line for each node that was not read in full, or that discovery could not look beyond. The nodes of a
+// large outage share one.
 void write_unread(const Report& report, const TextSink& sink);
 // A row for each cable that has a finding, or with `all` for every cable.
 void write_sweep_csv(const Report& report, bool all, const TextSink& sink);

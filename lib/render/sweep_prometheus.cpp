@@ -120,7 +120,7 @@ void write_subjects(const Report& report, std::string_view name, std::string_vie
 
 void write_sweep_metrics(const Report& report, const TextSink& sink) {
   const FabricSnapshot& round = *report.snapshot;
-  Metrics metrics("pmad_fabric", sink, {{"subnet", report.subnet}});
+  Metrics metrics("pmad_fabric", sink, {{"subnet", round.subnet}});
   write_links(round.ports, metrics);
   write_counters(round.ports, metrics);
   if (round.has_phy) add_phy_metrics(metrics, round.ports, labels_of);

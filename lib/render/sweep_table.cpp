@@ -19,6 +19,7 @@ constexpr size_t kNotesOfAKind = 5;
 // With the heading, the busiest port and the summary, they fill a screen of 24.
 constexpr size_t kLinesOfNotes = 17;
 constexpr size_t kCausesOfANote = 3;
+constexpr size_t kLinksOfALargeOutage = 8;
 
 size_t count_lines(const std::vector<CableRow>& rows) {
   size_t lines = 0;
@@ -41,7 +42,7 @@ class SweepTable {
       const bool is_in_doubt = subject.cannot_be_judged() && subject.worst().kind != "phy_unread"_kind;
       if (all || subject.worst().is_fault() || subject.is_known() || is_in_doubt) {
         rows_.push_back(row_of(subject, all));
-        if (!subject.life || !subject.life->closed) advised_.push_back(&subject.worst());
+        if (subject.needs_action()) advised_.push_back(&subject.worst());
         continue;
       }
       const auto like = std::ranges::find(notes, row_kind(subject),
@@ -190,14 +191,25 @@ void write_sweep_table(const Report& report, bool all, const TextSink& sink) {
 void write_unread(const Report& report, const TextSink& sink) {
   const FabricSnapshot& round = *report.snapshot;
   if (!round.why_not_discovered.empty()) sink("no discovery: " + printable(round.why_not_discovered) + '\n');
-  std::set<PortRef> in_a_row;
+  std::set<PortRef> told;  // whole nodes
   for (const Subject& subject : one_for_each_event(report)) {
-    if (subject.outage && !subject.outage->is_silent && subject.worst().lasts)
-      std::ranges::copy(ends_of(subject), std::inserter(in_a_row, in_a_row.end()));
+    if (!subject.outage || !subject.worst().lasts || subject.outage->links.size() < kLinksOfALargeOutage)
+      continue;
+    const size_t before = told.size();
+    for (const PortRef& end : ends_of(subject)) {
+      const Port* port = find_port(round.ports, end);
+      if (port != nullptr && !port->discovered && !port->error.empty()) told.insert(end.whole_node());
+    }
+    if (told.size() > before)
+      sink(printable(fmt::format("missing: {} in the outage of {}", counted(told.size() - before, "node"),
+                                 subject.outage->name)) +
+           '\n');
   }
   write_reasons(
       round.ports, "missing",
-      [&](const Port& port) { return in_a_row.contains(port.self) ? "" : std::string_view(port.error); },
+      [&](const Port& port) {
+        return told.contains(port.self.whole_node()) ? "" : std::string_view(port.error);
+      },
       sink);
   write_reasons(
       round.ports, "unexplored", [](const Port& port) { return kUnexploredTexts[raw(port.unexplored)]; },

@@ -124,6 +124,7 @@ void fields_of(Port& port, auto& field) {
 // Ports, verdicts and tables have lines of their own.
 void fields_of(FabricSnapshot& snapshot, auto& field) {
   field("time", snapshot.taken.wall);
+  field("subnet", snapshot.subnet);
   field("began", snapshot.began);
   field("took", snapshot.took);
   field("why_not_discovered", snapshot.why_not_discovered);

@@ -13,8 +13,6 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  // It tells this source's metrics from those of another on the same host.
-  virtual std::string name() const { return "default"; }
   virtual Instant now() = 0;
   // The ports with their links and counters. `known` is a cache or the round before.
   virtual FabricSnapshot read(const Ports& known) = 0;

@@ -50,6 +50,7 @@ Report Sweep::next_round() {
   if (settings_.phy == PhyReach::faulty) read_down_reasons(snapshot->ports);
   read_routes(*snapshot);
   snapshot->taken = source_.now();
+  snapshot->subnet = subnet_name(snapshot->subnet);
 
   timeline_.longest_gap = longest_gap_for(settings_.interval);
   tell_of_clock(timeline_.add(latest_ = std::move(snapshot), plan));
@@ -59,7 +60,6 @@ Report Sweep::next_round() {
     if (window.since > timeline_.first_round()) timeline_.drop_before(window.since);
   }
   Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone});
-  report.subnet = subnet_name();
   read_tickets(report);
   if (recorder_) {
     follow_faults(timeline_, report);
@@ -72,11 +72,11 @@ Report Sweep::next_round() {
 }
 
 // A record keeps its subnet's name, though the sweep may move to another port.
-std::string Sweep::subnet_name() const {
+std::string Sweep::subnet_name(const std::string& by_source) const {
   if (!settings_.subnet.empty()) return settings_.subnet;
   if (!timeline_.coverage.subnet.empty()) return timeline_.coverage.subnet;
   const std::filesystem::path file = settings_.record ? settings_.record->name : std::string(kRecordName);
-  return file.filename() == kRecordName ? source_.name() : file.stem().string();
+  return file.filename() == kRecordName ? by_source : file.stem().string();
 }
 
 void Sweep::flush_record() {

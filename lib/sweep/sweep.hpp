@@ -59,7 +59,7 @@ class Sweep {
 
  private:
   const Ports& known() const { return timeline_.latest ? timeline_.latest->ports : settings_.cache; }
-  std::string subnet_name() const;
+  std::string subnet_name(const std::string& by_source) const;
   FabricSnapshot read_snapshot();
   void tell_of_clock(const RoundDate& date) const;
   void add_baseline(const FabricSnapshot& first);

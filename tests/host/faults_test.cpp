@@ -148,6 +148,19 @@ TEST_F(Faults, AnEpilogWaitsForTheRoundThatCoversTheJobsEnd) {
   EXPECT_THAT(epilog.out(), AllOf(HasSubstr("PortRcvErrors +70"), HasSubstr("all of the time was recorded")));
 }
 
+TEST(StoredRecords, OfEachVersionListTheirFaults) {
+  const auto faults = [](std::string_view file) {
+    return run("pmactl faults --record {}/tests/unit/record/{}", PMAD_SOURCE_DIR, file);
+  };
+  EXPECT_THAT(faults("version_1.db").out,
+              AllOf(HasSubstr("PortRcvErrors +400"), HasSubstr("the record is stale")));
+  EXPECT_THAT(faults("version_2.db").out, ContainsRegex("\ndown +MF0;leaf3"));
+  EXPECT_THAT(faults("version_3.db").out,
+              AllOf(ContainsRegex("\nerrors +leaf1 port 3 +gpu03 mlx5_0 port 1"), HasSubstr("link is down")));
+  EXPECT_THAT(must("pmactl comments --all --record {}/tests/unit/record/version_3.db", PMAD_SOURCE_DIR),
+              HasSubstr(": spare on order, ticket 4711\n"));
+}
+
 // The storage fabric has switches and GUIDs of its own, and host0 and host20 of the compute fabric.
 class TwoSubnets : public Faults {
  protected:

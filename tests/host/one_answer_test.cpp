@@ -72,8 +72,8 @@ TEST(OneAnswer, ADeadSpineIsOneOutageInSweepAndExplain) {
   const Result back = round_after("ReLink");
   EXPECT_THAT(back.out, ContainsRegex("was gone from the fabric.*: 1 fault; 1 of them has ended"));
   const Result told = fabric.run("pmactl explain --record fabric.db");
-  EXPECT_THAT(told.out, ContainsRegex("^1 fault  MF0;spine1:MQM8700/U1  was gone from the fabric, with 36 "
-                                      "links  last at .*\n1 fault on the fabric's 144 links"));
+  EXPECT_THAT(told.out, ContainsRegex("^ended  [-0-9:]*  MF0;spine1:MQM8700/U1: was gone from the fabric, "
+                                      "with 36 links\n1 fault on the fabric's 144 links"));
   EXPECT_EQ(told.status, back.status);
 }
 

@@ -92,7 +92,7 @@ TEST(Programs, InstallationIsCompleteAndKeepsTheConfiguration) {
                             _pmad pmactl {2} ${{COMP_WORDS[-2]}}; echo "${{COMPREPLY[@]}}"')",
                 root / "usr/share/bash-completion/completions/pmactl", before, word);
   };
-  EXPECT_EQ(complete("", "re"), "reload reset\n");
+  EXPECT_EQ(complete("", "re"), "reload reset resolve\n");
   EXPECT_EQ(complete("sweep", "--lo"), "--load-cache\n");
   EXPECT_EQ(complete("query --agent", "s"), "standard\n");
   EXPECT_EQ(complete("-t 5 reset --agent", "b"), "both\n");

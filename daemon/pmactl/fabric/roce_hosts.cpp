@@ -61,12 +61,13 @@ class RoceHosts : public Source {
         timeout_(with_defaults({options}, load_ibdiag_conf(options.ibdiag_conf)).timeout()),
         entries_(parse_host_list(read_file(file, kMaxHostFileSize), file)) {}
 
-  std::string name() const override { return name_; }
   Instant now() override { return read_clocks(); }
 
   FabricSnapshot read(const Ports& /*known*/) override {
-    FabricSnapshot round{
-        .ports = look_up_all(entries_), .began = Clock::now(), .through_pmad = reading_.goes_through_pmad()};
+    FabricSnapshot round{.ports = look_up_all(entries_),
+                         .subnet = name_,
+                         .began = Clock::now(),
+                         .through_pmad = reading_.goes_through_pmad()};
     through_each_local_port(round.ports, [&](Router& router, const std::vector<AgentPorts>& agents) {
       read_counters(router, agents, reading_);
       round.took = Clock::now() - round.began;

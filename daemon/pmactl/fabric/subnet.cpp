@@ -39,7 +39,6 @@ class Subnet : public Source {
       ud_ = std::async(std::launch::async, open_ud_transport, origin_.port, Requester::kMaxInFlight);
   }
 
-  std::string name() const override { return origin_.local.name; }
   Instant now() override { return read_clocks(); }
 
   FabricSnapshot read(const Ports& known) override {
@@ -59,6 +58,7 @@ class Subnet : public Source {
     find_plr(round.ports, known, [&](const std::vector<Port*>& ports) {
       if (!subnet_.avoids_phy) read_phy(ports, PhyDepth::mode);
     });
+    round.subnet = origin_.local.name;
     return round;
   }
 

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
+#include "assess/assess.hpp"
 #include "assess/fault_comments.hpp"
+#include "assess/fault_life.hpp"
 #include "assess/fault_report.hpp"
 #include "base/text.hpp"
 #include "fabric/output.hpp"
@@ -19,13 +22,26 @@
 namespace pmad {
 namespace {
 
+// A record of an earlier version has no faults. These are the ones that its recorder would open on an
+// upgrade.
+TimelineFacts with_last_hours_faults(const Database& database, const std::string& file) {
+  RecordReader timeline(database);
+  const WallTime end = timeline.last_round();
+  const Report report =
+      assess(timeline, {{std::max(end - kRecentWindow, timeline.first_round() - 1ms), end}});
+  timeline.latest = report.snapshot;
+  timeline.latest_round = {end - 1ms, end};
+  follow_faults(timeline, report);
+  timeline.coverage.subnet = file;
+  return std::move(static_cast<TimelineFacts&>(timeline));
+}
+
 // Only a page needs the whole fabric, for its map.
 Report faults_in(const std::string& file, const NodeNames& names, bool with_fabric, WallTime now) {
   const Database database = open_record_to_read(file);
   TimelineFacts facts = read_fault_facts(database);
   if (facts.watched.empty()) fail("{} holds no round yet", file);
-  if (facts.coverage.subnet.empty())
-    fail("{} is from an earlier recorder, which follows no faults; restart that first", file);
+  if (facts.coverage.subnet.empty()) facts = with_last_hours_faults(database, file);
   for (auto& [key, fault] : facts.faults) fault.name_nodes(names);
   apply_comments(facts.faults, facts.comments, now, facts.longest_gap);
   Report report = report_of_faults(facts, now, local_zone);

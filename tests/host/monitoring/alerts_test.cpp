@@ -147,9 +147,16 @@ TEST_F(FabricMetrics, FillEveryPanelOfTheDashboard) {
 
 TEST_F(FabricMetrics, OfTwoSubnetsStandSideBySide) {
   const SimulatedFabric storage(fat_tree(2));
-  storage.must("pmactl sweep --record storage.db");
+  const Process recorder(
+      storage.attach("pmactl sweep -t 300 -i 0.3 --record storage.db --prometheus --output storage.prom"));
+  std::string failed;
+  const auto has = [&](std::string_view text) {
+    return eventually([&] { return occurrences(failed = read_text(storage.file("storage.prom")), text) > 0; },
+                      60s);
+  };
+  ASSERT_TRUE(has("sweep_timestamp"));
   storage.console(R"(Error "host0" 100 17)");
-  const std::string failed = storage.run("pmactl sweep -t 100 --record storage.db --prometheus").out;
+  ASSERT_TRUE(has(R"(discovery_failed{subnet="storage"} 1)"));
   Prometheus prometheus;
   prometheus.serve_beside(failed);
   prometheus.serve(sound);

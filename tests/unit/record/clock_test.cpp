@@ -115,7 +115,7 @@ TEST_F(WrongClock, AYearAheadLosesNothingAndItsAlertEnds) {
     EXPECT_EQ(status_of(during, "gpu1"), Severity::unknown);
     expect_known(after);
     carry_a_terabyte();
-    EXPECT_THAT(run_for(70min), IsEmpty());
+    EXPECT_THAT(run_for(is_restarted ? 3h : 70min), IsEmpty()) << "a fault that comes back takes longer";
   }
   EXPECT_EQ(query("SELECT sum(count) FROM counts"), 6 * 400);
   EXPECT_EQ(

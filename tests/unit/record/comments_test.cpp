@@ -275,7 +275,8 @@ TEST_F(OneEvent, HostsThatRestartTogether) {
     run_for(1min);
   }
   const Report off = round();
-  EXPECT_EQ(collect([&](const TextSink& sink) { write_unread(off, sink); }), "");
+  EXPECT_EQ(collect([&](const TextSink& sink) { write_unread(off, sink); }),
+            "missing: 8 nodes in the outage of gpu[0-3]\n");
   EXPECT_THAT(sweep_table(),
               HasSubstr("CAUSE\noutage  gpu[0-3]  -  gone from the fabric, with 8 links, since 00:10\n"));
   EXPECT_THAT(fault_rows(), ElementsAre(StartsWith("outage  gpu[0-3]")));

@@ -71,6 +71,7 @@ TEST_F(FaultLife, AnIdleCableStaysOpenAcrossRestartsOfTheRecorder) {
   EXPECT_THAT(fault_rows(), ElementsAre("errors  leaf1 port 2  gpu1 mlx5_1 port 1 PortRcvErrors +400, since "
                                         "00:10, serial MT2101FT0001 (MFS1S00-H020V)"));
   EXPECT_THAT(sweep_table(), HasSubstr("PortRcvErrors +400, since 00:10")) << "a sweep agrees";
+  EXPECT_THAT(text({}, 1h, elapsed()), HasSubstr("; pmactl faults has 1 open fault from before\n"));
   EXPECT_EQ(drain_list(), "drain gpu1 errors at leaf1 port 2 - gpu1 mlx5_1 port 1\n");
 }
 
@@ -179,7 +180,7 @@ TEST_F(FaultLife, ADeadCableKeepsItsSerialNumberAndAnotherPortClosesIt) {
   restart();
   run_for(2min);
   modules.clear();
-  pull();
+  unplug("leaf1", 2).run_for(5min);
   EXPECT_THAT(fault_rows(), ElementsAre(AllOf(HasSubstr("link is down"),
                                               HasSubstr("serial MT2101FT0001 (MFS1S00-H020V)"))));
   cable({"leaf1", 9}, host);
