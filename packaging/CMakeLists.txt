@@ -3,8 +3,17 @@ set(root ${PROJECT_SOURCE_DIR})
 
 install(TARGETS pmad DESTINATION ${CMAKE_INSTALL_SBINDIR})
 install(TARGETS pmactl)
-file(GLOB units CONFIGURE_DEPENDS ${root}/systemd/*.service)
-install(FILES ${units} DESTINATION lib/systemd/system)
+install(FILES ${root}/systemd/pmad.service DESTINATION lib/systemd/system)
+
+# The recorder's unit and its template have one source.
+function(install_sweep_unit unit folder on_port port_flag usual_flag)
+  configure_file(${root}/systemd/pmad-sweep.service.in ${unit}.service @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${unit}.service DESTINATION lib/systemd/system)
+endfunction()
+install_sweep_unit(pmad-sweep pmad-sweep "" "" -C)
+# The instance mlx5_2-2 is %i, and %I is then mlx5_2/2.
+install_sweep_unit(pmad-sweep@ pmad-sweep/%i " on %I" " -C %I" --subnet)
+
 install(FILES ${root}/systemd/pmad.conf DESTINATION lib/sysusers.d)
 install(FILES ${root}/systemd/70-pmad.rules DESTINATION lib/udev/rules.d)
 foreach(program pmad pmactl)

@@ -77,9 +77,10 @@ TEST(Programs, InstallationIsCompleteAndKeepsTheConfiguration) {
   };
   install();
   for (const char* file :
-       {"sbin/pmad", "bin/pmactl", "lib/systemd/system/pmad.service", "lib/sysusers.d/pmad.conf",
-        "lib/udev/rules.d/70-pmad.rules", "share/man/man8/pmad.8.gz", "share/man/man8/pmactl.8.gz",
-        "share/man/man5/pmad.toml.5.gz"}) {
+       {"sbin/pmad", "bin/pmactl", "lib/systemd/system/pmad.service", "lib/systemd/system/pmad-sweep.service",
+        "lib/systemd/system/pmad-sweep@.service", "share/doc/pmad/examples/slurm/drain",
+        "lib/sysusers.d/pmad.conf", "lib/udev/rules.d/70-pmad.rules", "share/man/man8/pmad.8.gz",
+        "share/man/man8/pmactl.8.gz", "share/man/man5/pmad.toml.5.gz"}) {
     EXPECT_TRUE(fs::exists(root.path() / "usr" / file)) << file;
   }
   EXPECT_THAT(read_text(root / "etc/pmad/pmad.toml"), HasSubstr("redirect = true"));
