@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "harness/process.hpp"
+#include "host/running_recorder.hpp"
 
 namespace lab {
 namespace {
@@ -294,6 +294,28 @@ TEST_F(Drain, HealthyNodesCostNoCalls) {
   fmt::print("1,000 nodes: {} ms\n", time / 1ms);
   EXPECT_EQ(occurrences(read_text(files / "calls"), "\n"), 2);
   EXPECT_EQ(out_of_service(), "gpu1000 idle+drain pmad: link is down\n");
+}
+
+TEST_F(Drain, ErrorsOnAHostsCableDrainItUntilTheFaultIsResolved) {
+  start("host[0-35]");
+  const SimulatedFabric fabric(fat_tree(2));
+  const RunningRecorder recorder(fabric);
+  const std::string record = "--record " + fabric.file("fabric.db");
+  const auto after_a_round = [&] {
+    recorder.settle();
+    const Result result = drain(record);
+    EXPECT_EQ(result.status, 0) << result.err;
+    return result.out;
+  };
+  EXPECT_EQ(after_a_round(), "");
+
+  fabric.set_counter("leaf1", 3, "PortRcvErrors", 400);
+  EXPECT_THAT(after_a_round(), HasSubstr("drained host20"));
+  EXPECT_EQ(out_of_service(), "host20 idle+drain pmad: errors at leaf1 port 3 - host20 port 1\n");
+
+  must("pmactl resolve host20 1 {}", record);
+  EXPECT_EQ(after_a_round(), "pmad-drain: resumed host20: its cable was mended\n");
+  EXPECT_EQ(out_of_service(), "");
 }
 
 }  // namespace
