@@ -52,9 +52,10 @@ add_check(extended.weeks 3600 weeks 1000)
 
 set(host_tests sh -c "PATH=$0:$PATH exec \"$@\"" ${PROJECT_BINARY_DIR} $<TARGET_FILE:host_tests>)
 foreach(shard 0 1 2 3)
-  add_check(host.${shard} 600 ${host_tests} --gtest_filter=-Extended*)
+  add_check(host.${shard} 600 ${host_tests} --gtest_filter=-Extended*:Month*)
   set_tests_properties(host.${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
 endforeach()
+add_check(host.month 900 ${host_tests} --gtest_filter=Month*)
 add_check(extended.host 1200 ${host_tests} --gtest_filter=Extended*)
 add_check(extended.compilers 1800 ${PROJECT_SOURCE_DIR}/scripts/check-build gcc11 pmad pmactl)
 

@@ -27,10 +27,10 @@ struct PlanCount {
 
 struct FabricSnapshot {
   Ports ports;
-  std::string subnet = "default";  // its name in metrics and in a record
-  Instant taken;                   // when the round ended
-  bool has_time = true;            // an early baseline has none, and so gives counts but no rates
-  Time began;                      // to read the counters
+  std::string subnet;    // its name in metrics and in a record
+  Instant taken;         // when the round ended
+  bool has_time = true;  // an early baseline has none, and so gives counts but no rates
+  Time began;            // to read the counters
   Duration took{};
   std::string why_not_discovered;  // if the ports are only those that were known
   bool through_pmad = false;       // it was looked for, so each port can say who answered

@@ -171,7 +171,7 @@ class Anonymizer {
     });
     for (Port& port : snapshot.ports) replace_in_port(port);
     if (!is_collecting_) sort_ports(snapshot.ports);
-    snapshot.subnet = FabricSnapshot().subnet;
+    snapshot.subnet.clear();
     scrub(snapshot.why_not_discovered);
     for (auto& [real, table] : std::exchange(snapshot.routes.tables, {}))
       snapshot.routes.tables[guid(real)] = std::move(table);

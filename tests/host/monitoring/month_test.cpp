@@ -136,6 +136,7 @@ TEST_F(Month, PagesOnceForEachRealFaultAndNeverOtherwise) {
   // Both storage servers run at EDR on purpose, and the plan says so of one.
   EXPECT_THAT(pmactl("faults").out, AllOf(HasSubstr("store2"), Not(HasSubstr("store1"))));
   say("resolve store2 --rate-is-right");
+  wait(1min);
   wait_for_day(2);
   expect_healthy();
   EXPECT_EQ(pmactl("explain -w 'gpu[01-08],store[1-2]' --since 1d").status, 0);
