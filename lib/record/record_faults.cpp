@@ -164,11 +164,17 @@ Fault read_fault(const Statement& row) try {
 
 }  // namespace
 
-TimelineFacts read_fault_facts(const Database& database) {
-  TimelineFacts facts{.watched = watched_in(database), .comments = read_comments(database)};
-  if (facts.watched.empty()) return facts;
+TimelineFacts read_rounds(const Database& database) {
+  TimelineFacts facts{.watched = watched_in(database)};
   if (auto row = database.prepare("SELECT longest_gap FROM watched ORDER BY since DESC LIMIT 1"); row.next())
     facts.longest_gap = millis_in(row, 0);
+  return facts;
+}
+
+TimelineFacts read_fault_facts(const Database& database) {
+  TimelineFacts facts = read_rounds(database);
+  if (facts.watched.empty()) return facts;
+  facts.comments = read_comments(database);
   auto row = database.prepare(
       "SELECT * FROM faults WHERE closed IS NULL OR closed > ? OR comment != '' OR "
       "closed_by NOT IN ('recovered', 'withdrawn') ORDER BY id");

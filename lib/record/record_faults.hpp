@@ -6,6 +6,8 @@
 
 namespace pmad {
 
+// Only `watched` and `longest_gap`.
+TimelineFacts read_rounds(const Database& database);
 // Only the watched time, the comments, the faults and the coverage, which is quick on any
 // fabric. Faults that have ended by themselves are left out after a week. Throws SqliteError.
 TimelineFacts read_fault_facts(const Database& database);

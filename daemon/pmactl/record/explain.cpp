@@ -44,7 +44,7 @@ std::optional<WallTime> asked_end(const ExplainOptions& options, WallTime now, c
 void await_round(const std::string& file, WallTime end) {
   for (;; std::this_thread::sleep_for(200ms)) {
     const Database database = open_record_to_read(file);
-    const TimelineFacts facts = read_fault_facts(database);
+    const TimelineFacts facts = read_rounds(database);
     const WallTime now = read_clocks().wall;
     if (facts.watched.empty() || state_of(facts, now).is_stale || reading_began(database) >= end) return;
     if (end - now > facts.longest_gap)

@@ -115,11 +115,11 @@ TEST_F(Links, ADeadLinkAndAFailedReadDifferInTheMetrics) {
   EXPECT_THAT(result, FailsWith(3, "port 2: its link is down"));
   EXPECT_EQ(result.out, "");
   const std::string metrics = read_text(folder / "fabric.prom");
-  for (const char* line : {R"(port_up{guid="0x0200000000010202",port="2"} 0)",
-                           R"(port_link_state{guid="0x0200000000010202",port="2"} 1)",
-                           R"(port_up{guid="0x0200000000010301",port="1"} 0)",
-                           R"(port_link_state{guid="0x0200000000010301",port="1"} 4)",
-                           R"(peer_node="hca1",kind="down",scope="host"} 1)"}) {
+  for (const char* line : {R"(port_up{guid="0x0200000000010202",port="2",subnet="hca0/1"} 0)",
+                           R"(port_link_state{guid="0x0200000000010202",port="2",subnet="hca0/1"} 1)",
+                           R"(port_up{guid="0x0200000000010301",port="1",subnet="hca0/1"} 0)",
+                           R"(port_link_state{guid="0x0200000000010301",port="1",subnet="hca0/1"} 4)",
+                           R"(peer_node="hca1",kind="down",scope="host",subnet="hca0/1"} 1)"}) {
     EXPECT_THAT(metrics, HasSubstr(line));
   }
   must("promtool check metrics <{}", folder / "fabric.prom");

@@ -72,7 +72,7 @@ TEST_F(ManyHosts, EightSilentRoceAddressesCostOneTimeoutTogether) {
   EXPECT_THAT(table, ContainsRegex("errors +gpu5 +[^ ]+ rxe0/1\\s+PortRcvErrors 30\n"));
   must("{} --prometheus --clear-errors --output {}", sweep, folder / "metrics");
   EXPECT_THAT(read_text(folder / "metrics"),
-              HasSubstr(R"(errors_received_total{target="gpu5",port="0"} 30)"));
+              HasSubstr(R"(errors_received_total{target="gpu5",port="0",subnet="hosts"} 30)"));
   must("promtool check metrics <{}", folder / "metrics");
   EXPECT_THAT(run("{} --qp {}", sweep, daemon.qp("rxe0/1")).out, HasSubstr("2 through pmad"));
   EXPECT_EQ(output_of(sweep), "2 of 2 ports read, 2 through pmad: no fault\n");

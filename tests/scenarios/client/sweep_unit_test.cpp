@@ -1,4 +1,6 @@
 // pmad-sweep.service and its template from the built package, under real systemd.
+#include <regex>
+
 #include "harness/package.hpp"
 #include "scenarios/scenario.hpp"
 
@@ -34,10 +36,10 @@ class SweepUnit : public Scenario {
   // Whether the metrics in each of these folders come to show that count.
   static bool report(int errors, const std::vector<std::string>& folders) {
     wire("hca2/1", "symbol_error", errors);
-    const std::string line =
-        fmt::format(R"(symbol_error_total{{guid="0x0200000000010301",port="1"}} {})", errors);
+    const std::regex line(fmt::format(
+        R"(symbol_error_total\{{guid="0x0200000000010301",port="1",subnet="hca./."\}} {}\n)", errors));
     const auto shows = [&](const std::string& folder) {
-      return occurrences(read_text("/var/lib/pmad-sweep/" + folder + "/fabric.prom"), line + "\n") == 1;
+      return std::regex_search(read_text("/var/lib/pmad-sweep/" + folder + "/fabric.prom"), line);
     };
     return eventually([&] { return std::ranges::all_of(folders, shows); }, 30s);
   }
@@ -111,6 +113,18 @@ TEST_F(SweepUnit, InstancesRecordInTheirOwnFoldersBesideThePlainUnitAndFollowOpe
     EXPECT_THAT(answer.out, HasSubstr("SymbolErrorCounter +40")) << folder << ": " << answer.err;
     EXPECT_EQ(run("{} cat /var/lib/pmad-sweep/{}/fabric.prom", kAsNobody, folder).status, 0) << folder;
   }
+  const Result faults = run("{} pmactl faults --json", kAsNobody);
+  EXPECT_EQ(occurrences(faults.out, R"("stale":false)"), folders.size()) << faults.err;
+  EXPECT_THAT(faults.out, HasSubstr(R"("subnet":"hca1/2")"));
+  EXPECT_THAT(run("{} pmactl ack 0x0200000000010301 1 --until 1h", kAsNobody).err,
+              HasSubstr("cannot write the record"));
+  must("pmactl ack 0x0200000000010301 1 --until 1h");
+  EXPECT_TRUE(eventually(
+      [] {
+        return occurrences(read_text("/var/lib/pmad-sweep/hca1-2/fabric.prom"),
+                           "\npmad_fabric_cable_fault_known{") == 1;
+      },
+      30s));
   for (const char* other : {".", "hca0"}) {
     EXPECT_THAT(run("nsenter -m -t {} touch /var/lib/pmad-sweep/{}/stray", pid, other).err,
                 HasSubstr("Read-only file system"));
