@@ -277,8 +277,8 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 
 *--since* _WHEN_, *--until* _WHEN_
 	For *explain*: the window. It is the last hour with *-w*, the whole record for one cable, and else 7 days.
-	For *ack* and *downtime*: the time for which it holds, by default from now. Here a span after *--until* is from now on,
-	and at most a year.
+	For *ack* and *downtime*: the time for which it holds. Each end is now by default. Here a span after *--until* is from
+	now on, and at most a year. Two spans that could also mean a time that is over are refused.
 
 *--wait*
 	For *explain*: first wait for the round that covers the window's end, unless the record is or goes stale.

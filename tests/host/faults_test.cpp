@@ -119,6 +119,8 @@ TEST_F(Faults, AMistakenCommentIsRefusedWithItsCause) {
         {"ack leaf1 3 --until soon", "--until takes a span"},
         {"ack leaf1 3 --until 1d -m $(printf %02000d 0)", "more than 1000 bytes"},
         {"downtime 'host[34-37]' --until 1h", "no record has host[36-37]"},
+        {"downtime spine0 --since 3h --until 1h", "could be ago or from now"},
+        {"downtime spine0", "say until when"},
         {"downtime 'leaf1 port 3' --until 1h", "whole hosts and switches"},
         {"resolve leaf1 --rate-is-right", "several ports"},
         {"comments --delete 123456", "no comment has the ID"},

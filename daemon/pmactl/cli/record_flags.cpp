@@ -96,7 +96,7 @@ void add_downtime(CommandLine& line) {
       ->required();
   add_text(downtime, "--since", options.since, "WHEN",
            "A span ago such as 2h, @EPOCH, or ISO 8601 (default: now)");
-  add_text(downtime, "--until", options.until, "WHEN", "The same, but a span is from now")->required();
+  add_text(downtime, "--until", options.until, "WHEN", "The same, but a span is from now on (default: now)");
   add_signature(downtime, options);
   add_records_and_names(downtime, options);
   add_examples(downtime,

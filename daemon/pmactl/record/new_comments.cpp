@@ -37,6 +37,14 @@ Comment new_comment(const CommentOptions& options, Comment::Kind kind) {
   if (comment.author.size() > kLongestAuthor) fail("--author has more than {} bytes", kLongestAuthor);
   if (options.since) comment.when.since = moment_from("--since", *options.since, now);
   if (options.until) comment.when.until = moment_from("--until", *options.until, now, SpanIs::ahead);
+  if (comment.has_period() && !options.since && !options.until) fail("say until when, with --until");
+  // To explain, the same two spans would mean a time that is over.
+  if (options.since && options.until) {
+    const WallTime ago = moment_from("--until", *options.until, now);
+    if (comment.when.since < ago && ago < comment.when.until &&
+        moment_from("--since", *options.since, now, SpanIs::ahead) > now)
+      fail("--until {} could be ago or from now; give a date", printable(*options.until));
+  }
   if (comment.has_period() && comment.when.since >= comment.when.until)
     fail("it would end at {}, which is not after its start at {}", iso_8601(comment.when.until, local_zone),
          iso_8601(comment.when.since, local_zone));
