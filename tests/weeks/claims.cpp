@@ -6,6 +6,7 @@
 #include <sstream>
 #include <string>
 
+#include "assess/assess.hpp"
 #include "assess/found.hpp"
 #include "render/outputs.hpp"
 #include "render/report_text.hpp"
@@ -41,35 +42,69 @@ std::string label_in(const std::string& line, const std::string& name) {
   return line.substr(start, line.find('"', start) - start);
 }
 
+// An open fault has all that it ever showed. Each part of that must be true, and speaks only for its own
+// time.
+std::vector<pmad::Incident> parts_of(const pmad::Report& report, const pmad::Subject& subject) {
+  if (!report.is_present || !subject.life || subject.faults.empty()) return subject.faults;
+  return pmad::incidents_of(subject.faults.back().findings, pmad::kRecentWindow, report.window.until);
+}
+
+bool is_away(const pmad::Finding& worst) {
+  return worst.lasts && (worst.label() == "down" || worst.label() == "outage");
+}
+
+std::vector<Claim> faults_claimed(const pmad::Report& report, const pmad::Subject& subject,
+                                  const SimulatedSubnet& subnet, const Layout& layout) {
+  std::vector<Claim> claims;
+  const uint8_t port = subject.is_cable() ? subject.near.port : 0;
+  for (const pmad::Incident& incident : parts_of(report, subject)) {
+    for (const pmad::NodePtr& node :
+         subject.outage ? subject.outage->nodes : std::vector{subject.near.node}) {
+      Claim& claim = claims.emplace_back(claim_about(subnet, layout, node->guid, port, incident.when));
+      claim.is_away = is_away(incident.findings.front());
+      claim.text = fmt::format("{}: {}", subject_name(report, subject),
+                               fmt::join(pmad::causes_of(incident.findings), ", "));
+    }
+  }
+  return claims;
+}
+
+// A series has no time. It stands for the window, and for what its own subject showed before that.
+void add_series(std::vector<Claim>& claims, Claim series, const pmad::Report& report,
+                const pmad::Subject& subject) {
+  const auto add = [&](pmad::Period when) {
+    if (overlap(when, report.window)) when = hull_of(when, report.window);
+    series.begin = week_time(when.since);
+    series.end = week_time(when.until);
+    claims.push_back(series);
+  };
+  for (const pmad::Incident& part : parts_of(report, subject)) {
+    series.is_away = is_away(part.findings.front());
+    add(part.when);
+  }
+  // A cable that has a series for a fault has no other for a doubt.
+  series.is_away = false;
+  series.is_doubt = true;
+  for (const pmad::Finding& note : subject.notes) {
+    if (note.severity == pmad::Severity::unknown) add(note.period.value_or(report.window));
+  }
+}
+
 }  // namespace
 
 std::vector<Claim> claims_of(const pmad::Report& report, const SimulatedSubnet& subnet,
                              const Layout& layout) {
   std::vector<Claim> claims;
   for (const pmad::Subject& subject : report.subjects) {
-    const auto add = [&](const pmad::Finding& finding, const pmad::Node& node, uint8_t port) -> Claim& {
-      Claim& claim = claims.emplace_back(
-          claim_about(subnet, layout, node.guid, port, finding.period.value_or(report.window)));
-      claim.is_doubt = !finding.is_fault();
-      return claim;
+    std::ranges::move(faults_claimed(report, subject, subnet, layout), std::back_inserter(claims));
+    const auto doubt = [&](const pmad::Finding& note, const pmad::Node& node, uint8_t port) {
+      claims.push_back(claim_about(subnet, layout, node.guid, port, note.period.value_or(report.window)));
+      claims.back().is_doubt = true;
     };
-    const uint8_t port = subject.is_cable() ? subject.near.port : 0;
-    for (const pmad::Incident& incident : subject.faults) {
-      const pmad::Finding& worst = incident.findings.front();
-      for (const pmad::NodePtr& node :
-           subject.outage ? subject.outage->nodes : std::vector{subject.near.node}) {
-        Claim& claim = add(worst, *node, port);
-        claim.begin = week_time(incident.when.since);
-        claim.end = week_time(incident.when.until);
-        claim.is_away = worst.lasts && (worst.label() == "down" || worst.label() == "outage");
-        claim.text = fmt::format("{}: {}", subject_name(report, subject),
-                                 fmt::join(pmad::causes_of(incident.findings), ", "));
-      }
-    }
     for (const pmad::Finding& note : subject.notes) {
       if (note.severity != pmad::Severity::unknown) continue;
-      add(note, *subject.near.node, port);
-      for (const pmad::PortRef& end : ends_of(subject)) add(note, *end.node, end.port);
+      doubt(note, *subject.near.node, subject.is_cable() ? subject.near.port : 0);
+      for (const pmad::PortRef& end : ends_of(subject)) doubt(note, *end.node, end.port);
     }
   }
   for (const pmad::Period& gap : report.gaps) add_gap(claims, layout, gap);
@@ -77,30 +112,55 @@ std::vector<Claim> claims_of(const pmad::Report& report, const SimulatedSubnet& 
   return claims;
 }
 
-std::vector<Claim> claims_of_metrics(const pmad::Report& report, const SimulatedSubnet& subnet,
-                                     const Layout& layout) {
+Series series_of(const pmad::Report& report, const SimulatedSubnet& subnet, const Layout& layout) {
   std::stringstream text;
   write_sweep_metrics(report, [&](std::string_view piece) { text << piece; });
-  std::vector<Claim> claims;
+  Series series;
   for (std::string line; std::getline(text, line);) {
-    if (line == "pmad_fabric_discovery_failed 1") add_failed_discovery(claims, layout, report);
+    if (line.starts_with("pmad_fabric_discovery_failed{") && line.ends_with(" 1"))
+      add_failed_discovery(series.claims, layout, report);
     if (!line.starts_with("pmad_fabric_cable_fault") && !line.starts_with("pmad_fabric_cable_unknown"))
       continue;
-    // A series has no time, and a count may be older than the window.
-    pmad::Period when = report.window;
-    for (const pmad::Subject& subject : report.subjects) {
-      for (const pmad::Finding& finding : subject.findings())
-        when = hull_of(when, finding.period.value_or(when));
-    }
     const pmad::Guid guid{std::stoull(label_in(line, "{guid"), nullptr, 16)};
-    Claim& claim = claims.emplace_back(
-        claim_about(subnet, layout, guid, static_cast<uint8_t>(std::stoi(label_in(line, ",port"))), when));
-    const std::string kind = label_in(line, ",kind");
-    claim.is_doubt = line.starts_with("pmad_fabric_cable_unknown");
-    claim.is_away = line.starts_with("pmad_fabric_cable_fault{") && (kind == "down" || kind == "outage");
+    const auto port = static_cast<uint8_t>(std::stoi(label_in(line, ",port")));
+    Claim claim = claim_about(subnet, layout, guid, port, report.window);
     claim.text = line;
+    if (line.starts_with("pmad_fabric_cable_fault{")) series.alerts.push_back(claim);
+    for (const pmad::Subject& subject : report.subjects) {
+      const pmad::SeriesKey key = subject.series();
+      if (key.near.guid == guid && key.near.port == port && key.label == label_in(line, ",kind"))
+        add_series(series.claims, claim, report, subject);
+    }
   }
-  return claims;
+  return series;
+}
+
+std::vector<ListedFault> listed_in(const pmad::Report& list, const SimulatedSubnet& subnet,
+                                   const Layout& layout) {
+  std::vector<ListedFault> faults;
+  for (const pmad::Subject& subject : list.subjects) {
+    if (!subject.life) continue;
+    const pmad::Life& life = *subject.life;
+    pmad::Period when{life.since, life.since};
+    for (const pmad::Finding& finding : subject.findings())
+      when = hull_of(when, finding.period.value_or(when));
+    const pmad::Node& node = subject.outage ? *subject.outage->nodes.front() : *subject.near.node;
+    ListedFault& fault = faults.emplace_back(ListedFault{
+        life.id, claim_about(subnet, layout, node.guid, subject.is_cable() ? subject.near.port : 0, when)});
+    if (life.closed) {
+      fault.ending = pmad::Life::kEndNames.at(static_cast<size_t>(life.closed->cause));
+      continue;
+    }
+    fault.whole.is_away = subject.outage != nullptr;
+    fault.whole.text = fmt::format("{}", fmt::join(pmad::causes_of(subject.findings()), ", "));
+    fault.claims = faults_claimed(list, subject, subnet, layout);
+    for (const pmad::PortRef& end : ends_of(subject)) {
+      if (end.port != 0) fault.cables.insert(subnet.cable_at(end.node->guid, end.port));
+    }
+    fault.is_acked = life.known && life.known->is(pmad::Comment::Kind::ack);
+    fault.is_in_downtime = life.known && life.known->is(pmad::Comment::Kind::downtime);
+  }
+  return faults;
 }
 
 }  // namespace weeks

@@ -4,14 +4,21 @@
 #include <vector>
 
 #include "model/report.hpp"
+#include "weeks/lives.hpp"
 #include "weeks/simulated_subnet.hpp"
-#include "weeks/truth.hpp"
 
 namespace weeks {
 
 std::vector<Claim> claims_of(const pmad::Report& report, const SimulatedSubnet& subnet, const Layout& layout);
+
 // From the text that Prometheus would read.
-std::vector<Claim> claims_of_metrics(const pmad::Report& report, const SimulatedSubnet& subnet,
-                                     const Layout& layout);
+struct Series {
+  std::vector<Claim> claims;
+  std::vector<Claim> alerts;  // one for each cable_fault, without times
+};
+Series series_of(const pmad::Report& report, const SimulatedSubnet& subnet, const Layout& layout);
+
+std::vector<ListedFault> listed_in(const pmad::Report& list, const SimulatedSubnet& subnet,
+                                   const Layout& layout);
 
 }  // namespace weeks

@@ -77,6 +77,11 @@ uint64_t Devices::words_of(size_t cable, size_t end) {
   return static_cast<uint64_t>(links[cable].words - links[cable].ports.at(end).words_at_zero);
 }
 
+double Devices::bytes_of(size_t cable) {
+  add_traffic(cable);
+  return 4 * links[cable].words;
+}
+
 uint64_t Devices::maximum_of(Count count) const {
   if (count == kAgedDiscards || count == kInactiveDiscards) return UINT16_MAX;
   if (!layout.has_narrow_counters) return UINT64_MAX;

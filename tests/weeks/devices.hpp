@@ -52,7 +52,9 @@ struct Link {
   double active_from = 0;  // it is in Init from coming up until then
   int causes_slow = 0;
   int jobs = 0;
-  double words = 0;  // in each direction, up to `words_until`
+  int causes_unplugged = 0;
+  uint64_t repairs = 0;  // each gives it another serial number
+  double words = 0;      // in each direction, up to `words_until`
   double words_until = 0;
   std::vector<std::array<double, 2>> inactive;
 };
@@ -85,6 +87,8 @@ class Devices {
   bool is_up(size_t cable) const { return links[cable].causes_down == 0; }
   bool is_active(size_t cable) const { return is_up(cable) && now_ >= links[cable].active_from; }
   uint64_t words_of(size_t cable, size_t end);
+  // In each direction, whatever was cleared.
+  double bytes_of(size_t cable);
   // The counts as its agent shows them.
   Counts read(size_t cable, size_t end);
   uint64_t maximum_of(Count count) const;

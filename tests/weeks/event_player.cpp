@@ -210,6 +210,22 @@ void EventPlayer::slow_down() {
   note({.number = cable, .begin = event_.at, .end = repaired + kMinute, .is_state = true});
 }
 
+// Both ends see the signal fade, and may count errors again as the new cable is pushed home.
+void EventPlayer::change_cable() {
+  Devices& devices = devices_;
+  const size_t cable = event_.subject;
+  Drop drop{{true, true}, {}, DownReason::unplugged};
+  if (dice_.chance(0.7)) drop.errors = {signal_loss(dice_.between(0, 2)), signal_loss(dice_.between(0, 2))};
+  interrupt(cable, event_.at, event_.over(), drop);
+  add_meanwhile(devices.links[cable].causes_unplugged, 1);
+  const size_t end = dice_.below(2);
+  devices.schedule(event_.over(), [=, &devices, counts = signal_loss(dice_.chance(0.3) ? 0.1 : 0)] {
+    ++devices.links[cable].repairs;
+    if (devices.is_up(cable)) devices.count(cable, end, counts);
+  });
+  note({.number = cable, .begin = event_.at, .end = event_.over(), .is_state = event_.length > 2 * kMinute});
+}
+
 void EventPlayer::stall_uplinks() {
   Devices& devices = devices_;
   const size_t leaf = event_.subject;
@@ -259,6 +275,16 @@ void EventPlayer::play() {
           dice_.chance(0.5) ? 365 * 24 * kHour : std::round(dice_.between(3 * kHour, 12 * kHour));
       return add_meanwhile(devices_.clock_error, dice_.chance(0.6) ? size : -size);
     }
+    case ack:
+    case resolve:
+    case downtime:
+      // These only bring the rounds close together.
+      for (const double time : {event_.said, event_.at, over}) devices_.schedule(time, [] {});
+      return;
+    case repair: return change_cable();
+    case left_down:
+      interrupt(subject, event_.at, over, {{true, true}});
+      return note({.number = subject, .begin = event_.at, .end = over, .is_state = true});
     case errors: return count_errors();
     case flaps: return flap();
     case dead_cable: return kill_cable();
@@ -267,6 +293,7 @@ void EventPlayer::play() {
       restart_port(subject, 0, event_.at, over,
                    drop_by(0, dice_.chance(0.2) ? 0.5 : 0, DownReason::peer_disabled));
       return note({0, Subject::host, machine, event_.at, over, false, false, subject});
+    case switch_work:
     case switch_death:
     case switch_reset: return restart_switch();
     case deadlock: return stall_uplinks();

@@ -40,6 +40,7 @@ class EventPlayer {
   void flap();
   void kill_cable();
   void slow_down();
+  void change_cable();
   void stall_uplinks();
   // Adds the amount to the value for as long as the event lasts.
   template <typename Value>

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "weeks/layouts.hpp"
+#include "weeks/work_planter.hpp"
 
 namespace weeks {
 namespace {
@@ -57,6 +58,7 @@ class Planter {
     for (const Event& event : history_.events) plant_jobs_around(event);
     if (dice_.chance(0.5)) plant_clock_leap();
     std::ranges::stable_sort(history_.events, {}, &Event::at);
+    plant_work(history_, {hosts_, switches_, cables_});
     return std::move(history_);
   }
 
@@ -179,7 +181,8 @@ class Planter {
 }  // namespace
 
 bool Event::is_on_a_cable() const {
-  return std::ranges::count(std::array{swapped_adapter, errors, flaps, dead_cable, slow_rail, adapter_reset},
+  return std::ranges::count(std::array{swapped_adapter, errors, flaps, dead_cable, slow_rail, adapter_reset,
+                                       ack, resolve, repair, left_down},
                             kind) > 0;
 }
 
@@ -204,9 +207,9 @@ std::string history_text(const History& history) {
                                  layout.gives_down_reasons ? ", reasons for link-downs" : "");
   for (const Event& event : history.events) {
     text += fmt::format(
-        "{}  {}, {:.0f} s: {}\n", time_text(event.at), Event::kNames.at(static_cast<size_t>(event.kind)),
-        event.length,
-        event.is_on_a_cable() ? layout.cable_name(event.subject) : layout.machines[event.subject].name);
+        "{}  {}, {:.0f} s: {}{}\n", time_text(event.at), event.name(), event.length,
+        event.is_on_a_cable() ? layout.cable_name(event.subject) : layout.machines[event.subject].name,
+        event.kind == downtime ? ", said at " + time_text(event.said) : "");
   }
   for (const Job& job : history.jobs) text += job_text(layout, job) + '\n';
   return text;

@@ -59,6 +59,8 @@ struct Layout {
   bool has_narrow_counters = false;  // PortCounters' own widths, and not 64 bits
   bool gives_down_reasons = false;
 
+  // The firmware that gives the one gives the other.
+  bool gives_serials() const { return gives_down_reasons; }
   bool is_uplink(size_t cable) const { return machines[cables[cable].ends[0].machine].is_switch; }
   // "gpu01 mlx5_1" or "leaf1".
   std::string node_name(CableEnd end) const;
@@ -78,6 +80,11 @@ struct Event {
     recorder_stop,
     clock_step,
     clock_leap,
+    ack,
+    resolve,
+    downtime,
+    repair,
+    switch_work,
     errors,
     flaps,
     dead_cable,
@@ -87,18 +94,43 @@ struct Event {
     switch_death,
     switch_reset,
     deadlock,
+    left_down,
   };
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"reboot", "reboot with a driver's drop", "swapped adapter", "new rack", "reroute", "clear",
-       "lost packets", "recorder stop", "clock step", "clock leap", "errors", "flaps", "dead cable",
-       "slow rail", "crash", "adapter reset", "switch death", "switch reset", "deadlock"});
+  static constexpr auto kNames = std::to_array<std::string_view>({"reboot",
+                                                                  "reboot with a driver's drop",
+                                                                  "swapped adapter",
+                                                                  "new rack",
+                                                                  "reroute",
+                                                                  "clear",
+                                                                  "lost packets",
+                                                                  "recorder stop",
+                                                                  "clock step",
+                                                                  "clock leap",
+                                                                  "ack",
+                                                                  "resolve",
+                                                                  "downtime",
+                                                                  "repair",
+                                                                  "work on a switch",
+                                                                  "errors",
+                                                                  "flaps",
+                                                                  "dead cable",
+                                                                  "slow rail",
+                                                                  "crash",
+                                                                  "adapter reset",
+                                                                  "switch death",
+                                                                  "switch reset",
+                                                                  "deadlock",
+                                                                  "link left down"});
 
   Kind kind{};
   double at = 0;
   double length = 0;  // until it is over, or repaired
   size_t subject = 0;
   uint64_t seed = 0;  // for its details, so that they stay when other events are left out
+  double said = 0;    // when the operator acts, which for a downtime is before or after it
 
+  double over() const { return at + length; }
+  std::string_view name() const { return kNames.at(static_cast<size_t>(kind)); }
   bool is_on_a_cable() const;
   // For a cable, the one at its first end.
   size_t machine_in(const Layout& layout) const {

@@ -13,15 +13,17 @@ int main(int argc, char** argv) try {
   CLI::App app("Scores pmactl's verdicts on simulated weeks. It exits 1 for a wrong answer.");
   uint64_t count = 1000;
   uint64_t first = 1;
+  bool shrinks = true;
   WeekOptions options;
   WeekOptions for_failure;
   app.add_option("weeks", count, "How many weeks to play")->check(CLI::PositiveNumber);
   app.add_option("--seed", first, "The seed of the first week");
   app.add_flag("--every-round", options.runs_every_round, "Run a round each minute in quiet hours too");
   app.add_flag("--answers", for_failure.prints_answers,
-               "Print what sweep and explain say of the shrunk history");
+               "Print what sweep, faults and explain say of the shrunk history");
   app.add_option("--record", for_failure.record, "Keep the record of the shrunk history")
       ->check(CLI::NonexistentPath);
+  app.add_flag("!--no-shrink", shrinks, "Only list the failures");
   CLI11_PARSE(app, argc, argv);
 
   Score total;
@@ -34,6 +36,7 @@ int main(int argc, char** argv) try {
   }
   fmt::print("{}", total.table());
   if (!failed) return 0;
+  if (!shrinks) return 1;
 
   const History shortest = shrink(generate(*failed), total.failures.front(), options);
   fmt::print("\nThe first failure remains in this history:\n{}", history_text(shortest));

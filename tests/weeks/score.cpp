@@ -10,7 +10,14 @@ namespace weeks {
 namespace {
 
 constexpr auto kOutputNames = std::to_array<std::string_view>(
-    {"explain, jobs", "explain, week", "sweep", "metrics", "any count, jobs"});
+    {"explain, jobs", "explain, week", "sweep", "metrics", "faults", "any count, jobs"});
+
+std::string counts_text(const std::map<std::string, size_t>& counts) {
+  std::string text;
+  for (const auto& [name, count] : counts)
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, count);
+  return text;
+}
 
 }  // namespace
 
@@ -23,7 +30,11 @@ void Score::add_answer(Output output, const Truth& truth, const History& history
           {kind, output, text + (job != nullptr ? "; " + job_text(history.layout, *job) : "")});
   };
   std::map<size_t, std::vector<Happening>> by_event;
-  for (const Happening& fault : truth.faults_of(job)) by_event[fault.event].push_back(fault);
+  for (const Happening& fault : truth.faults_of(job, output == kWholeWeek)) {
+    // The list need not have a switch's fault, which may be over by the next round.
+    if (output != kFaultList || fault.subject == Happening::Subject::cable)
+      by_event[fault.event].push_back(fault);
+  }
   for (const auto& [event, faults] : by_event) {
     const auto is_told = [&, &parts = faults](bool as_doubt) {
       return std::ranges::any_of(claims, [&](const Claim& claim) {
@@ -40,8 +51,7 @@ void Score::add_answer(Output output, const Truth& truth, const History& history
     } else {
       ++tally.missed;
       fail(Failure::Kind::missed,
-           fmt::format("{} at {}", Event::kNames.at(static_cast<size_t>(history.events[event].kind)),
-                       time_text(faults.front().begin)));
+           fmt::format("{} at {}", history.events[event].name(), time_text(faults.front().begin)));
     }
   }
   // A sweep repeats a fault in each round.
@@ -51,7 +61,8 @@ void Score::add_answer(Output output, const Truth& truth, const History& history
       continue;
     ++tally.false_faults;
     fail(Failure::Kind::false_fault,
-         fmt::format("{}, from {} to {}", claim.text, time_text(claim.begin), time_text(claim.end)));
+         fmt::format("{}, from {} to {}{}", claim.text, time_text(claim.begin), time_text(claim.end),
+                     claim.said != kNever ? ", said at " + time_text(claim.said) : ""));
   }
 }
 
@@ -66,6 +77,8 @@ void Score::add(const Score& other) {
          {&Tally::found, &Tally::unknown, &Tally::masked, &Tally::missed, &Tally::false_faults})
       tallies[output].*count += other.tallies[output].*count;
   }
+  for (const auto& [name, count] : other.work) work[name] += count;
+  for (const auto& [name, count] : other.endings) endings[name] += count;
   failures.insert(failures.end(), other.failures.begin(), other.failures.end());
 }
 
@@ -89,12 +102,20 @@ std::string Score::table() const {
              "tell\nfaults taken back: {}; jobs passed though not read: {}; jobs not recorded though "
              "watched: {}\n",
              share(jobs_not_read), share(jobs_not_told), count_of(Failure::Kind::taken_back),
-             count_of(Failure::Kind::unread_passed), count_of(Failure::Kind::not_recorded));
+             count_of(Failure::Kind::unread_passed), count_of(Failure::Kind::not_recorded)) +
+         fmt::format("work: {}\nfaults of cables: {}\n", counts_text(work), counts_text(endings)) +
+         fmt::format(
+             "closed without evidence: {}; open after it: {}; alerts for a repair: {}; for a known "
+             "fault: {}; none for an open one: {}\n",
+             count_of(Failure::Kind::closed_early), count_of(Failure::Kind::still_open),
+             count_of(Failure::Kind::repair_alerts), count_of(Failure::Kind::known_alerts),
+             count_of(Failure::Kind::no_alert));
 }
 
 std::string failure_text(const Failure& failure) {
-  constexpr auto kWords =
-      std::to_array<std::string_view>({"missed", "false", "taken back", "passed unread", "not recorded"});
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"missed", "false", "taken back", "passed unread", "not recorded", "closed without evidence",
+       "still open", "alert for a repair", "alert though known", "no alert"});
   return fmt::format("{}: {}: {}", kOutputNames[failure.output], kWords.at(static_cast<size_t>(failure.kind)),
                      failure.text);
 }

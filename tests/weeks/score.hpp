@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 
 namespace weeks {
 
-enum Output : uint8_t { kJobs, kWholeWeek, kSweep, kMetrics, kAnyCount, kOutputs };
+enum Output : uint8_t { kJobs, kWholeWeek, kSweep, kMetrics, kFaultList, kAnyCount, kOutputs };
 
 // Each planted fault is found, unknown, masked or missed, once for each question that it bears on.
 struct Tally {
@@ -22,7 +23,18 @@ struct Tally {
 };
 
 struct Failure {
-  enum class Kind : uint8_t { missed, false_fault, taken_back, unread_passed, not_recorded };
+  enum class Kind : uint8_t {
+    missed,
+    false_fault,
+    taken_back,
+    unread_passed,
+    not_recorded,
+    closed_early,
+    still_open,
+    repair_alerts,
+    known_alerts,
+    no_alert
+  };
 
   Kind kind{};
   Output output{};
@@ -34,9 +46,11 @@ struct Score {
   size_t rounds = 0;
   std::array<Tally, kOutputs> tallies;
   size_t jobs = 0;
-  size_t jobs_not_read = 0;       // unknown, because a port or some time was not read
-  size_t jobs_not_told = 0;       // unknown, though all was read
-  std::vector<Failure> failures;  // none for kAnyCount, which is not the product
+  size_t jobs_not_read = 0;               // unknown, because a port or some time was not read
+  size_t jobs_not_told = 0;               // unknown, though all was read
+  std::map<std::string, size_t> work;     // by the name of its event
+  std::map<std::string, size_t> endings;  // of the faults of cables
+  std::vector<Failure> failures;          // none for kAnyCount, which is not the product
 
   // `job` is null for an answer about the whole fabric.
   void add_answer(Output output, const Truth& truth, const History& history, const Job* job,

@@ -217,7 +217,10 @@ void SimulatedSubnet::read_phy(const std::vector<Port*>& ports, PhyDepth depth) 
   for (Port* port : ports) {
     auto reading = std::make_shared<PhyReading>(PhyReading{.is_ticket = depth == PhyDepth::ticket});
     if (layout_.gives_down_reasons && port->error.empty()) {
-      const Link& link = devices_.links[cable_at(port->self.node->guid, port->self.port)];
+      const size_t cable = cable_at(port->self.node->guid, port->self.port);
+      const Link& link = devices_.links[cable];
+      if (link.causes_unplugged == 0)
+        reading->cable = {.is_plugged = true, .serial = fmt::format("MT{:03}R{}", cable, link.repairs)};
       reading->last_down = {.reason = raw(link.ports.at(end_of(port->self)).last_down)};
     } else {
       reading->unavailable = "the device does not answer";

@@ -14,6 +14,7 @@ inline constexpr pmad::WallTime kWeekBegins{std::chrono::seconds(1'772'409'600)}
 
 pmad::WallTime wall_time(double time);
 double week_time(pmad::WallTime time);
+inline std::chrono::seconds utc(pmad::WallTime /*time*/) { return {}; }
 
 class SimulatedSubnet : public pmad::Source {
  public:

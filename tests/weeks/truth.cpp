@@ -74,23 +74,88 @@ bool Truth::hits(const Happening& happening, const Job& job) const {
   });
 }
 
-std::vector<Happening> Truth::faults_of(const Job* job) const {
+double Truth::last_trouble(size_t cable, double now) const {
+  double last = 0;
+  for (const Happening& happening : devices_.happenings) {
+    if (happening.begin < now && is_at(happening, cable)) last = std::max(last, happening.end);
+  }
+  for (const auto& [begin, end] : devices_.links[cable].inactive)
+    last = begin < now ? std::max(last, end) : last;
+  return last;
+}
+
+bool Truth::is_under(const Event& downtime, Subject subject, size_t number) const {
+  if (downtime.kind != Event::Kind::downtime) return false;
+  if (subject != Subject::cable) return downtime.subject == number;
+  return std::ranges::count(history_.layout.cables[number].ends, downtime.subject, &CableEnd::machine) > 0;
+}
+
+bool Truth::is_in_downtime(size_t cable, double time) const {
+  return std::ranges::any_of(history_.events, [&](const Event& event) {
+    return is_under(event, Subject::cable, cable) && event.said < time && event.at < time &&
+           time < event.over() + 1;
+  });
+}
+
+bool Truth::is_loss(const Happening& happening) const {
+  const Event::Kind kind = history_.events[happening.event].kind;
+  return kind != Event::Kind::errors && kind != Event::Kind::deadlock;
+}
+
+// It began in a downtime that was known at `said`, and had not outlasted that by then.
+bool Truth::is_planned(const Happening& loss, double said) const {
+  return std::ranges::any_of(history_.events, [&](const Event& event) {
+    return is_under(event, loss.subject, loss.number) && event.said <= said && event.at < loss.begin &&
+           std::min(loss.end + kTwoRounds, said + 2) < event.over();
+  });
+}
+
+bool Truth::is_work(const Happening& happening, double said) const {
+  return is_loss(happening) && is_planned(happening, said);
+}
+
+// A link that is lost in the first or last round of a downtime may have been lost in it.
+bool Truth::may_be_work(const Happening& fault) const {
+  const size_t cable = cables_of(fault.subject, fault.number).front();
+  const std::array round = readings_around(cable, fault.begin);
+  return is_loss(fault) && std::ranges::any_of(history_.events, [&](const Event& event) {
+           return is_under(event, fault.subject, fault.number) && round[1] > event.at &&
+                  round[0] < event.over() && fault.end < event.over() + kTwoRounds;
+         });
+}
+
+bool Truth::is_plain_repair(const Happening& happening) const {
+  return history_.events[happening.event].kind == Event::Kind::repair && deeds_.contains(happening.event) &&
+         (happening.is_state || history_.layout.gives_serials());
+}
+
+std::vector<Happening> Truth::faults_of(const Job* job, bool in_hindsight) const {
+  const auto is_of_the_fabric = [&](const Happening& one) {
+    const bool is_planned_work = is_work(one, kNever) && (in_hindsight || is_work(one, one.end + kTwoRounds));
+    return one.is_fault && !is_planned_work && !deeds_.contains(one.event);
+  };
   std::vector<Happening> faults;
-  std::ranges::copy_if(devices_.happenings, std::back_inserter(faults),
-                       [&](const Happening& one) { return job != nullptr ? hits(one, *job) : one.is_fault; });
+  std::ranges::copy_if(devices_.happenings, std::back_inserter(faults), [&](const Happening& one) {
+    return job != nullptr ? hits(one, *job) : is_of_the_fabric(one);
+  });
   return faults;
 }
 
 // While the recorder's clock is wrong, so are its dates.
-bool Truth::meet(const Claim& claim, const Happening& happening) const {
-  double slack = 5;
+double Truth::clock_slack(double begin, double end) const {
+  double slack = 0;
   for (const Event& event : history_.events) {
     const bool is_leap = event.kind == Event::Kind::clock_leap;
     const double most = is_leap ? event.length + (5 * kMinute) : 10 * kMinute;
-    if ((is_leap || event.kind == Event::Kind::clock_step) && happening.end > event.at - most &&
-        happening.begin < event.at + event.length + most)
+    if ((is_leap || event.kind == Event::Kind::clock_step) && end > event.at - most &&
+        begin < event.at + event.length + most)
       slack += most;
   }
+  return slack;
+}
+
+bool Truth::meet(const Claim& claim, const Happening& happening) const {
+  const double slack = 5 + clock_slack(happening.begin, happening.end);
   return claim.begin <= happening.end + slack && happening.begin <= claim.end + slack;
 }
 
@@ -113,11 +178,15 @@ bool Truth::is_true(const Claim& claim, const Job* job) const {
   if (job != nullptr && std::ranges::all_of(cables, is_others)) return false;
   const auto is_down = [&](size_t cable) {
     return std::ranges::any_of(devices_.links[cable].inactive, [&](const auto& time) {
-      return meet({.begin = time[0], .end = time[1] + kTwoRounds}, {.begin = claim.end, .end = claim.end});
+      return meet({.begin = time[0], .end = time[1] + kTwoRounds}, {.begin = claim.end, .end = claim.end}) &&
+             (job != nullptr || !is_planned({0, claim.subject, claim.number, time[0], time[1]}, claim.said));
     });
   };
   if (claim.is_away && claim.subject != Subject::switch_ && std::ranges::any_of(cables, is_down)) return true;
   return std::ranges::any_of(devices_.happenings, [&](const Happening& happening) {
+    if (job == nullptr && is_work(happening, claim.said)) return false;
+    // A sweep shows a repair as a part of the open fault, and lives.cpp sees to it that it is no other.
+    if (job == nullptr && claim.said == kNever && is_plain_repair(happening)) return false;
     // A boot may take a link down a few times. If a cable flaps then too, nobody can say which were its own.
     if (claim.subject == Subject::cable && happening.subject == Subject::cable &&
         claim.number == happening.number && claim.begin > happening.begin &&
@@ -194,6 +263,7 @@ bool Truth::is_masked_deadlock(const Happening& fault) const {
 
 bool Truth::is_masked(const Happening& fault, const Job* job) const {
   if (history_.events[fault.event].kind == Event::Kind::deadlock) return is_masked_deadlock(fault);
+  if (job == nullptr && may_be_work(fault)) return true;
   if (fault.subject == Subject::cable) {
     return (!fault.is_state && was_erased(fault.number, fault.begin)) ||
            std::ranges::any_of(devices_.happenings,

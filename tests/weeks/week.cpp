@@ -7,11 +7,13 @@
 #include <optional>
 #include <stdexcept>
 
+#include "assess/fault_comments.hpp"
 #include "harness/process.hpp"
 #include "record/record_reader.hpp"
 #include "render/outputs.hpp"
 #include "sweep/sweep.hpp"
 #include "weeks/claims.hpp"
+#include "weeks/operator.hpp"
 
 namespace weeks {
 namespace {
@@ -22,7 +24,7 @@ constexpr double kQuietStride = 30 * kMinute;
 // Rounds are a minute apart for this long after anything has happened.
 constexpr double kAftermath = 5 * kMinute;
 
-std::chrono::seconds utc(pmad::WallTime /*time*/) { return {}; }
+void print(std::string_view text) { fmt::print("{}", text); }
 
 class WeekPlayer {
  public:
@@ -38,6 +40,7 @@ class WeekPlayer {
     double time = 0;
     while (time < kWeek) {
       devices_.advance_to(time);
+      operator_.act(time);
       if (devices_.causes_stopped > 0) {
         sweep_.reset();
         doubtful_rounds_.push_back(time);
@@ -48,11 +51,14 @@ class WeekPlayer {
     }
     const pmad::Database database = pmad::open_record_to_read(record_);
     pmad::RecordReader record(database);
+    apply_comments(record.faults, record.comments, wall_time(kWeek), record.longest_gap);
     for (size_t job = 0; job < jobs_.size(); ++job) score_job(record, history_.jobs[job], jobs_[job]);
     const Report week = explain(record, {0, week_time(record.last_round())});
     score_.add_answer(kWholeWeek, truth_, history_, nullptr, claims_of(week, subnet_, history_.layout));
     score_.add_answer(kSweep, truth_, history_, nullptr, swept_);
     score_.add_answer(kMetrics, truth_, history_, nullptr, metrics_);
+    score_.add_answer(kFaultList, truth_, history_, nullptr, listed_);
+    score_lives(score_, listings_, history_, devices_, operator_.deeds());
     return score_;
   }
 
@@ -90,31 +96,64 @@ class WeekPlayer {
     ++score_.rounds;
     if (devices_.clock_error != 0 || !report.snapshot->why_not_discovered.empty())
       doubtful_rounds_.insert(doubtful_rounds_.end(), {last_round_, last_round_ + devices_.clock_error});
-    take_sweep(report);
+    take_list(report, take_sweep(report));
     for (size_t job = 0; job < jobs_.size(); ++job) follow_job(history_.jobs[job], jobs_[job], report);
   }
 
   // While its clock is hours ahead, a sweep gives that clock's times.
   std::vector<Claim> with_true_times(std::vector<Claim> claims) const {
     for (Claim& claim : claims) {
+      claim.said = last_round_;
       for (double* time : {&claim.begin, &claim.end})
         *time -= *time > devices_.now() + kHour ? devices_.clock_error : 0;
     }
     return claims;
   }
 
-  void take_sweep(const Report& report) {
-    const std::vector<Claim> claims = with_true_times(claims_of(report, subnet_, history_.layout));
+  // Returns its claims. The metrics are written only when the sweep says something new.
+  std::vector<Claim> take_sweep(const Report& report) {
+    std::vector<Claim> claims = with_true_times(claims_of(report, subnet_, history_.layout));
     swept_.insert(swept_.end(), claims.begin(), claims.end());
     std::string said;
     for (const Claim& claim : claims)
       said += fmt::format("{} {} {}\n", claim.number, claim.is_away, claim.text);
-    if (std::exchange(last_said_, said) == said) return;
-    std::ranges::move(with_true_times(claims_of_metrics(report, subnet_, history_.layout)),
-                      std::back_inserter(metrics_));
-    if (!options_.prints_answers) return;
+    for (const pmad::Subject& subject : report.subjects) {
+      if (const auto& life = subject.life)
+        said += fmt::format("{} {} {} {}\n", life->id, life->series.label, subject.is_known(),
+                            subject.has_ended());
+    }
+    if (std::exchange(last_said_, said) == said) return claims;
+    Series series = series_of(report, subnet_, history_.layout);
+    alerts_ = std::move(series.alerts);
+    std::ranges::move(with_true_times(std::move(series.claims)), std::back_inserter(metrics_));
+    if (!options_.prints_answers) return claims;
     fmt::print("\nsweep at {}\n", time_text(devices_.now()));
-    write_sweep_table(report, false, [](std::string_view text) { fmt::print("{}", text); });
+    write_sweep_table(report, false, print);
+    fmt::print("faults:\n");
+    write_faults_text(list_faults(record_, report.window.until), false, print);
+    return claims;
+  }
+
+  // The list only counts the cables that are in doubt, and the sweep names them.
+  void take_list(const Report& report, const std::vector<Claim>& swept) {
+    const bool is_discovered = report.snapshot->why_not_discovered.empty();
+    const double now = devices_.now();
+    Listing listing{
+        now, is_discovered && devices_.clock_error == 0 && std::abs(week_time(report.window.until) - now) < 1,
+        listed_in(list_faults(record_, report.window.until), subnet_, history_.layout), alerts_};
+    for (ListedFault& fault : listing.faults) {
+      fault.claims = with_true_times(std::move(fault.claims));
+      std::ranges::copy_if(fault.claims, std::back_inserter(listed_),
+                           [&](const Claim& claim) { return is_discovered || !claim.is_away; });
+    }
+    for (const Claim& claim : swept) {
+      if (!claim.is_doubt) continue;
+      listed_.push_back(claim);
+      if (claim.subject == Happening::Subject::cable) listing.cables_in_doubt.insert(claim.number);
+    }
+    for (size_t cable = 0; cable < devices_.links.size(); ++cable)
+      listing.bytes.push_back(devices_.bytes_of(cable));
+    listings_.push_back(std::move(listing));
   }
 
   // An epilog asks as soon as a round has covered the job's end.
@@ -130,6 +169,7 @@ class WeekPlayer {
     if (devices_.clock_error != 0 || week_time(report.window.until) < job.end) return;
     const pmad::Database database = pmad::open_record_to_read(record_);
     pmad::RecordReader record(database);
+    apply_comments(record.faults, record.comments, report.window.until, record.longest_gap);
     progress.had_fault = explain(record, job).status() == pmad::Severity::fault;
   }
 
@@ -154,7 +194,7 @@ class WeekPlayer {
     Report report = assess(record, question);
     if (options_.prints_answers) {
       fmt::print("\nexplain at {}: {}\n", time_text(devices_.now()), job_text(history_.layout, job));
-      write_explain_text(report, true, [](std::string_view text) { fmt::print("{}", text); });
+      write_explain_text(report, true, print);
     }
     return report;
   }
@@ -203,9 +243,10 @@ class WeekPlayer {
   const double stride_;
   Devices devices_;
   SimulatedSubnet subnet_;
-  const Truth truth_{history_, devices_};
   const lab::TempDir folder_;
   const std::string record_ = options_.record.empty() ? folder_ / "fabric.db" : options_.record;
+  Operator operator_{history_, subnet_, record_};
+  const Truth truth_{history_, devices_, operator_.deeds()};
   std::optional<pmad::Sweep> sweep_;
   double last_round_ = 0;
   std::vector<std::array<double, 2>> stops_;
@@ -213,6 +254,9 @@ class WeekPlayer {
   std::vector<JobProgress> jobs_;
   std::vector<Claim> swept_;
   std::vector<Claim> metrics_;
+  std::vector<Claim> alerts_;
+  std::vector<Claim> listed_;
+  std::vector<Listing> listings_;
   std::string last_said_;
   Score score_{.weeks = 1};
 };
