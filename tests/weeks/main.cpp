@@ -23,7 +23,7 @@ int main(int argc, char** argv) try {
                "Print what sweep, faults and explain say of the shrunk history");
   app.add_option("--record", for_failure.record, "Keep the record of the shrunk history")
       ->check(CLI::NonexistentPath);
-  app.add_flag("!--no-shrink", shrinks, "Only list the failures");
+  app.add_flag("!--no-shrink", shrinks, "Leave the failed history whole");
   CLI11_PARSE(app, argc, argv);
 
   Score total;
@@ -36,9 +36,10 @@ int main(int argc, char** argv) try {
   }
   fmt::print("{}", total.table());
   if (!failed) return 0;
-  if (!shrinks) return 1;
+  if (!shrinks && !for_failure.prints_answers && for_failure.record.empty()) return 1;
 
-  const History shortest = shrink(generate(*failed), total.failures.front(), options);
+  const History whole = generate(*failed);
+  const History shortest = shrinks ? shrink(whole, total.failures.front(), options) : whole;
   fmt::print("\nThe first failure remains in this history:\n{}", history_text(shortest));
   for_failure.runs_every_round = options.runs_every_round;
   for (const Failure& failure : play(shortest, for_failure).failures)
