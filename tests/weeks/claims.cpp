@@ -53,6 +53,10 @@ bool is_away(const pmad::Finding& worst) {
   return worst.lasts && (worst.label() == "down" || worst.label() == "outage");
 }
 
+bool is_shared(const pmad::Subject& subject) {
+  return subject.outage && !subject.outage->is_host && subject.outage->nodes.size() > 1;
+}
+
 std::vector<Claim> faults_claimed(const pmad::Report& report, const pmad::Subject& subject,
                                   const SimulatedSubnet& subnet, const Layout& layout) {
   std::vector<Claim> claims;
@@ -62,6 +66,7 @@ std::vector<Claim> faults_claimed(const pmad::Report& report, const pmad::Subjec
          subject.outage ? subject.outage->nodes : std::vector{subject.near.node}) {
       Claim& claim = claims.emplace_back(claim_about(subnet, layout, node->guid, port, incident.when));
       claim.is_away = is_away(incident.findings.front());
+      claim.is_shared = is_shared(subject);
       claim.text = fmt::format("{}: {}", subject_name(report, subject),
                                fmt::join(pmad::causes_of(incident.findings), ", "));
     }
@@ -72,6 +77,7 @@ std::vector<Claim> faults_claimed(const pmad::Report& report, const pmad::Subjec
 // A series has no time. It stands for the window, and for what its own subject showed before that.
 void add_series(std::vector<Claim>& claims, Claim series, const pmad::Report& report,
                 const pmad::Subject& subject) {
+  series.is_shared = is_shared(subject);
   const auto add = [&](pmad::Period when) {
     if (overlap(when, report.window)) when = hull_of(when, report.window);
     series.begin = week_time(when.since);

@@ -104,14 +104,38 @@ bool Truth::is_loss(const Happening& happening) const {
 
 // It began in a downtime that was known at `said`, and had not outlasted that by then.
 bool Truth::is_planned(const Happening& loss, double said) const {
+  double begin = loss.begin;
+  if (loss.subject == Subject::cable) {
+    for (const auto& [down, up] : devices_.links[loss.number].inactive)
+      begin = down < loss.begin && loss.begin < up ? down : begin;
+  }
   return std::ranges::any_of(history_.events, [&](const Event& event) {
-    return is_under(event, loss.subject, loss.number) && event.said <= said && event.at < loss.begin &&
+    return is_under(event, loss.subject, loss.number) && event.said <= said && event.at < begin &&
            std::min(loss.end + kTwoRounds, said + 2) < event.over();
   });
 }
 
 bool Truth::is_work(const Happening& happening, double said) const {
   return is_loss(happening) && is_planned(happening, said);
+}
+
+// A switch that goes down next to a dead one becomes a part of that outage, and is no other fault.
+bool Truth::joins_an_outage(const Claim& claim) const {
+  return claim.is_shared && std::ranges::any_of(devices_.happenings, [&](const Happening& other) {
+           return other.subject == Subject::switch_ && other.number != claim.number && meet(claim, other) &&
+                  !is_work(other, claim.said);
+         });
+}
+
+// In hindsight, the fault that was open may have been work in a downtime.
+bool Truth::repairs_a_fault(const Happening& repair) const {
+  const Happening* last = nullptr;
+  for (const Happening& one : devices_.happenings) {
+    if (one.subject == Subject::cable && one.number == repair.number && one.begin < repair.begin &&
+        (last == nullptr || one.begin > last->begin))
+      last = &one;
+  }
+  return is_plain_repair(repair) && (last == nullptr || !may_be_work(*last));
 }
 
 // A link that is lost in the first or last round of a downtime may have been lost in it.
@@ -184,9 +208,9 @@ bool Truth::is_true(const Claim& claim, const Job* job) const {
   };
   if (claim.is_away && claim.subject != Subject::switch_ && std::ranges::any_of(cables, is_down)) return true;
   return std::ranges::any_of(devices_.happenings, [&](const Happening& happening) {
-    if (job == nullptr && is_work(happening, claim.said)) return false;
+    if (job == nullptr && is_work(happening, claim.said) && !joins_an_outage(claim)) return false;
     // A sweep shows a repair as a part of the open fault, and lives.cpp sees to it that it is no other.
-    if (job == nullptr && claim.said == kNever && is_plain_repair(happening)) return false;
+    if (job == nullptr && claim.said == kNever && repairs_a_fault(happening)) return false;
     // A boot may take a link down a few times. If a cable flaps then too, nobody can say which were its own.
     if (claim.subject == Subject::cable && happening.subject == Subject::cable &&
         claim.number == happening.number && claim.begin > happening.begin &&

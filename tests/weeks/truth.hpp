@@ -21,7 +21,8 @@ struct Claim {
   bool is_away = false;     // it says only that the subject is down now
   bool is_a_count = false;  // it names a cable for whatever made it count
   std::string text;
-  double said = kNever;  // in which round, or else in hindsight
+  bool is_shared = false;  // it is one outage of several switches
+  double said = kNever;    // in which round, or else in hindsight
 };
 
 // What the operator did.
@@ -62,6 +63,8 @@ class Truth {
   bool is_loss(const Happening& happening) const;
   bool is_planned(const Happening& loss, double said) const;
   bool is_work(const Happening& happening, double said) const;
+  bool joins_an_outage(const Claim& claim) const;
+  bool repairs_a_fault(const Happening& repair) const;
   bool may_be_work(const Happening& fault) const;
   bool was_inactive(size_t cable, double begin, double end) const;
   bool is_last_rail(size_t cable, double begin, double end) const;
