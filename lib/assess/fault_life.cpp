@@ -10,6 +10,7 @@
 #include "assess/fault_evidence.hpp"
 #include "assess/fault_levels.hpp"
 #include "assess/found.hpp"
+#include "assess/link_losses.hpp"
 #include "judge/measures.hpp"
 
 namespace pmad {
@@ -39,10 +40,20 @@ Subject without_findings(const Subject& shown, const SeriesKey& series) {
   return subject;
 }
 
+// A host with one cable may be off for hours, and only its return shows that those errors were a restart's.
+bool waits_for_link(const Finding& count, const Fault& fault, WallTime now) {
+  return !count.row().is_state && std::ranges::any_of(fault.recent, [&](const Finding& down) {
+    return down.kind == "not_active"_kind && down.period && count.period &&
+           count.period->since >= down.period->since - kReadingSkew &&
+           count.period->since < down.period->until &&
+           (down.lasts || now - down.period->until < kRevisionTime);
+  });
+}
+
 void settle(Fault& fault, WallTime now) {
   for (const Finding& finding : fault.recent) {
     const Period when = finding.period.value_or(Period{fault.life.opened, fault.life.opened});
-    if (finding.lasts || !needs_evidence(finding, fault) ||
+    if (finding.lasts || !needs_evidence(finding, fault) || waits_for_link(finding, fault, now) ||
         now - (finding.row().is_state ? when.until : when.since) < kRevisionTime)
       continue;
     std::erase_if(fault.settled, [&](const Finding& old) { return is_about_the_same(old, finding); });
