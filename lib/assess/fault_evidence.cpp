@@ -117,7 +117,8 @@ void note_modules(Fault& fault, const Timeline& timeline) {
     // A fault that opens as a new cable is seen is that cable's.
     const auto [first, last] = timeline.faults.equal_range(key_of(fault.subject));
     const bool follows_another = std::any_of(first, last, [&](const auto& entry) {
-      return entry.second.life.closed && entry.second.life.closed->time >= fault.life.since;
+      const Life& earlier = entry.second.life;
+      return earlier.closed && earlier.was_repaired() && earlier.closed->time >= fault.life.since;
     });
     if (fault.life.opened == timeline.last_round() && !follows_another)
       kept = module_before(timeline, end, fault.life.since);

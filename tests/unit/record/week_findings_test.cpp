@@ -35,5 +35,25 @@ TEST_F(WeekFindings, AHostWithOneCableThatWasOffForLongLeavesNoFault) {
   EXPECT_THAT(fault_rows(), testing::IsEmpty());
 }
 
+TEST_F(WeekFindings, ACableThatIsChangedAsTrafficClosesItsFaultIsANewCable) {
+  put_module(rail_port, rail, "MT2101FT0001");
+  settings.phy = PhyReach::all;
+  restart();
+  count(rail_port, kRcvErrors, 400);
+  run_for(2h);
+  count(rail_port, kRcvData, 300'000'000'000);
+  count(rail, kXmitData, 300'000'000'000);
+  run_for(1min);
+  ASSERT_EQ(faults().faults(), 0);
+  modules.clear();
+  unplug(rail.first);
+  flap(rail_port, rail);
+  run_for(5min);
+  cable(rail, rail_port);
+  put_module(rail_port, rail, "MT2207FT0099");
+  run_for(2min);
+  EXPECT_THAT(fault_rows(), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace pmad
