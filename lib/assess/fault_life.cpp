@@ -11,6 +11,7 @@
 #include "assess/fault_levels.hpp"
 #include "assess/found.hpp"
 #include "assess/link_losses.hpp"
+#include "assess/planned_work.hpp"
 #include "judge/measures.hpp"
 
 namespace pmad {
@@ -99,9 +100,11 @@ class FaultFollower {
       if (closing && (closing->cause != Life::End::withdrawn || !closing->comment.empty()))
         closed = closing->time;
     }
+    // A node that came in place of one under maintenance is followed once it has that one's name.
+    const bool is_stand_in = subject.outage && downtimes_of(timeline_.comments, subject).empty();
     std::vector<Finding> findings = subject.findings();
     std::erase_if(findings, [&](const Finding& finding) {
-      if (finding.lasts) return !finding.is_fault() && !finding.is_planned;
+      if (finding.lasts) return !finding.is_fault() && (!finding.is_planned || is_stand_in);
       return !finding.is_fault() || (finding.period && finding.period->until <= closed) ||
              (finding.has_ended() && !(subject.is_cable() && is_damage(finding)));
     });

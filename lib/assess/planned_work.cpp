@@ -34,6 +34,15 @@ bool was_seen_outside(const Timeline& timeline, const Subject& subject, const Fi
          });
 }
 
+// A new adapter has no name until its host has booted, so it stands for the one that was at its cable.
+Subject with_replaced_adapter(const Timeline& timeline, const Subject& subject, WallTime before) {
+  if (!subject.outage || subject.outage->nodes.size() != 1 || subject.near.node->is_switch() ||
+      !machine_key(*subject.near.node).empty())
+    return subject;
+  const std::optional<PortRef>& earlier = timeline.link_at(subject.outage->links.front()[0], before).peer;
+  return earlier ? Subject{.near = *earlier} : subject;
+}
+
 }  // namespace
 
 std::vector<Period> downtimes_of(const Comments& comments, const Subject& subject) {
@@ -61,7 +70,8 @@ void apply_downtimes(std::vector<Found>& found, const Timeline& timeline, const 
   for (auto& [subject, finding] : found) {
     if (!can_be_work(finding)) continue;
     const Period seen = finding.period.value_or(Period{});
-    for (const Period& downtime : downtimes_at(timeline, subject, seen.until)) {
+    for (const Period& downtime :
+         downtimes_at(timeline, with_replaced_adapter(timeline, subject, seen.since), seen.until)) {
       finding.is_planned |= lies_in(seen, downtime, timeline.longest_gap) &&
                             !was_seen_outside(timeline, subject, finding, downtime);
     }

@@ -55,5 +55,19 @@ TEST_F(WeekFindings, ACableThatIsChangedAsTrafficClosesItsFaultIsANewCable) {
   EXPECT_THAT(fault_rows(), testing::IsEmpty());
 }
 
+TEST_F(WeekFindings, ADowntimeCoversANewAdapterThatHasNoNameYet) {
+  downtime({"store1"}, {time + 1s, time + 1h});
+  run_for(2min);
+  unplug(store.first);
+  count(store_port, kLinkDowns, 1);
+  run_for(15min);
+  replace(store.first)
+      .rename(store.first, "MT4123 ConnectX6   Mellanox Technologies")
+      .cable(store, store_port);
+  set_link(store, {PortState::init, kActive.rate});
+  EXPECT_THAT(series(), testing::IsEmpty());
+  EXPECT_THAT(fault_rows(), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace pmad
