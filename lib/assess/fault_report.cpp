@@ -7,13 +7,16 @@
 
 #include "assess/fault_comments.hpp"
 #include "assess/found.hpp"
+#include "assess/planned_work.hpp"
 
 namespace pmad {
 namespace {
 
 // Work that has outlasted its downtime is a fault.
-Subject subject_of(const Fault& fault, const PortNames& name_of) {
-  const bool is_in_downtime = fault.life.known && fault.life.known->is(Comment::Kind::downtime);
+Subject subject_of(const Fault& fault, const PortNames& name_of, const Comments& comments, WallTime now) {
+  const auto holds = [&](Period downtime) { return downtime.since <= now && now < downtime.until; };
+  const bool is_in_downtime =
+      !fault.life.closed && std::ranges::any_of(downtimes_of(comments, fault.subject), holds);
   std::vector<Found> found;
   for (Finding& finding : fault.findings()) {
     finding.is_planned &= is_in_downtime;
@@ -27,10 +30,9 @@ Subject subject_of(const Fault& fault, const PortNames& name_of) {
 }
 
 // The notes of the sweep's window stay.
-void add_open_fault(Subject& shown, const Fault& fault, const PortNames& name_of) {
-  shown.life = fault.life;
+void add_open_fault(Subject& shown, Subject whole) {
+  shown.life = whole.life;
   if (!shown.is_cable()) return;
-  Subject whole = subject_of(fault, name_of);
   for (Finding& note : shown.notes) {
     if (note.is_planned) continue;
     if (whole.near != shown.near) note.side = opposite(note.side);
@@ -64,6 +66,9 @@ std::vector<PortRef> known_ports(const Report& report, const Timeline& timeline)
 }  // namespace
 
 void add_followed_faults(Report& report, const Timeline& timeline) {
+  const auto whole = [&](const Fault& fault) {
+    return subject_of(fault, report.name_of, timeline.comments, timeline.last_round());
+  };
   std::map<SubjectKey, size_t> places;
   for (size_t place = 0; const Subject& subject : report.subjects) places[key_of(subject)] = place++;
   for (const bool are_open : {false, true}) {
@@ -73,9 +78,9 @@ void add_followed_faults(Report& report, const Timeline& timeline) {
       const auto place = places.find(key_of(fault.subject));
       Subject* shown = place != places.end() ? &report.subjects[place->second] : nullptr;
       if (are_open && shown == nullptr) {
-        report.subjects.push_back(subject_of(fault, report.name_of));
+        report.subjects.push_back(whole(fault));
       } else if (are_open) {
-        add_open_fault(*shown, fault, report.name_of);
+        add_open_fault(*shown, whole(fault));
       } else if (shown != nullptr && !shown->faults.empty() &&
                  shown->faults.back().when.until <= fault.life.closed->time) {
         shown->life = fault.life;
@@ -106,7 +111,7 @@ Report report_of_faults(const TimelineFacts& facts, WallTime now, Zone zone) {
   report.name_of = PortNames(ends);
   for (const auto& [key, fault] : facts.faults) {
     if (fault.life.closed && now - fault.life.closed->time > kReturnWindow) continue;
-    report.subjects.push_back(subject_of(fault, report.name_of));
+    report.subjects.push_back(subject_of(fault, report.name_of, facts.comments, now));
     report.subjects.back().subnet = facts.coverage.subnet;
     if (!fault.life.closed) report.window.since = std::min(report.window.since, fault.life.since);
   }

@@ -69,5 +69,15 @@ TEST_F(WeekFindings, ADowntimeCoversANewAdapterThatHasNoNameYet) {
   EXPECT_THAT(fault_rows(), testing::IsEmpty());
 }
 
+TEST_F(WeekFindings, WorkInADowntimeStaysANoteOnACableWithAnOpenFault) {
+  count(store_port, kRcvErrors, 400);
+  run_for(2h);
+  downtime({"store1"}, {time + 1s, time + 1h});
+  run_for(2min);
+  unplug(store.first);
+  run_for(2min);
+  EXPECT_THAT(fault_rows(), testing::ElementsAre(testing::StartsWith("errors ")));
+}
+
 }  // namespace
 }  // namespace pmad
