@@ -32,10 +32,11 @@ Subject subject_of(const Fault& fault, const PortNames& name_of, const Comments&
 // The notes of the sweep's window stay.
 void add_open_fault(Subject& shown, Subject whole) {
   shown.life = whole.life;
-  if (!shown.is_cable()) return;
+  // An outage stays open while its node is up and does not answer, and its alert must not end meanwhile.
+  if (!shown.is_cable() && (!shown.faults.empty() || whole.faults.empty())) return;
   for (Finding& note : shown.notes) {
     if (note.is_planned) continue;
-    if (whole.near != shown.near) note.side = opposite(note.side);
+    if (shown.is_cable() && whole.near != shown.near) note.side = opposite(note.side);
     whole.notes.push_back(std::move(note));
   }
   std::ranges::stable_sort(whole.notes, is_worse);
