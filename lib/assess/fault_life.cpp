@@ -11,6 +11,7 @@
 #include "assess/fault_levels.hpp"
 #include "assess/found.hpp"
 #include "assess/link_losses.hpp"
+#include "assess/machines.hpp"
 #include "assess/planned_work.hpp"
 #include "judge/measures.hpp"
 
@@ -167,9 +168,30 @@ class FaultFollower {
            std::ranges::all_of(outage->links, [&](const auto& link) { return is_lost(link[0]); });
   }
 
+  // A rail that comes back long after its host shows the counters of a restart, which the window may no
+  // longer hold. It was dead all the same.
+  void settle_dead_rail(Fault& fault) {
+    const Subject& cable = fault.subject;
+    const auto is_active = [&](const PortRef& port) {
+      return timeline_.link_at(port, now_ - kRevisionTime).state == LinkState::active;
+    };
+    const auto down = std::ranges::find_if(fault.recent, [&](const Finding& finding) {
+      return finding.kind == "not_active"_kind && finding.lasts && finding.is_fault() &&
+             needs_evidence(finding, fault);
+    });
+    if (down == fault.recent.end() || !cable.far || cable.far->node->is_switch() ||
+        !timeline_.link_at(cable.near, now_).is_up() || now_ - fault.life.opened <= kRevisionTime ||
+        is_active(*cable.far) || std::ranges::none_of(machines_.ports_beside(*cable.far, now_), is_active))
+      return;
+    std::erase_if(fault.settled, [&](const Finding& old) { return is_about_the_same(old, *down); });
+    fault.settled.push_back(*down);
+    fault.settled.back().lasts = false;
+  }
+
   void update(Fault& fault, std::vector<Finding> findings) {
     updated_.insert(&fault);
     settle(fault, now_);
+    settle_dead_rail(fault);
     const std::vector<Finding> before = std::exchange(fault.recent, std::move(findings));
     if (fault.recent.empty() && fault.settled.empty()) {
       const bool is_explained = std::ranges::any_of(before, [&](const Finding& finding) {
@@ -203,6 +225,7 @@ class FaultFollower {
   Timeline& timeline_;
   const Report& report_;
   const WallTime now_;
+  Machines machines_{timeline_};
   std::map<PortRef, Fault*> outages_;  // the open ones, by each of their nodes
   std::set<const Fault*> updated_;
   std::set<SubjectKey> in_doubt_;

@@ -79,5 +79,24 @@ TEST_F(WeekFindings, WorkInADowntimeStaysANoteOnACableWithAnOpenFault) {
   EXPECT_THAT(fault_rows(), testing::ElementsAre(testing::StartsWith("errors ")));
 }
 
+TEST_F(WeekFindings, ARailThatWasDeadThroughARebootStaysOpen) {
+  const End other{"gpu1 mlx5_0", 1};
+  const End other_port{"leaf0", 2};
+  for (const End& end : {rail, other}) count(end, kRcvData, 1'000'000);
+  run_for(1min);
+  unplug(rail.first);
+  count(rail_port, kLinkDowns, 1);
+  run_for(30min);
+  unplug(other.first);
+  count(other_port, kLinkDowns, 1);
+  run_for(4min);
+  cable(other, other_port);
+  for (const End& end : {rail, other}) port(end.first).counters.values = {};
+  run_for(4h);
+  cable(rail, rail_port);
+  run_for(2min);
+  EXPECT_THAT(fault_rows(), testing::ElementsAre(testing::HasSubstr("link was down")));
+}
+
 }  // namespace
 }  // namespace pmad
