@@ -53,6 +53,10 @@ bool is_away(const pmad::Finding& worst) {
   return worst.lasts && (worst.label() == "down" || worst.label() == "outage");
 }
 
+bool is_known_by(const pmad::Subject& subject, pmad::Comment::Kind kind) {
+  return subject.life && subject.life->known && subject.life->known->is(kind);
+}
+
 bool is_shared(const pmad::Subject& subject) {
   return subject.outage && !subject.outage->is_host && subject.outage->nodes.size() > 1;
 }
@@ -67,6 +71,7 @@ std::vector<Claim> faults_claimed(const pmad::Report& report, const pmad::Subjec
       Claim& claim = claims.emplace_back(claim_about(subnet, layout, node->guid, port, incident.when));
       claim.is_away = is_away(incident.findings.front());
       claim.is_shared = is_shared(subject);
+      claim.is_in_downtime = is_known_by(subject, pmad::Comment::Kind::downtime);
       claim.text = fmt::format("{}: {}", subject_name(report, subject),
                                fmt::join(pmad::causes_of(incident.findings), ", "));
     }
@@ -78,6 +83,7 @@ std::vector<Claim> faults_claimed(const pmad::Report& report, const pmad::Subjec
 void add_series(std::vector<Claim>& claims, Claim series, const pmad::Report& report,
                 const pmad::Subject& subject) {
   series.is_shared = is_shared(subject);
+  series.is_in_downtime = is_known_by(subject, pmad::Comment::Kind::downtime);
   const auto add = [&](pmad::Period when) {
     if (overlap(when, report.window)) when = hull_of(when, report.window);
     series.begin = week_time(when.since);
@@ -163,8 +169,8 @@ std::vector<ListedFault> listed_in(const pmad::Report& list, const SimulatedSubn
     for (const pmad::PortRef& end : ends_of(subject)) {
       if (end.port != 0) fault.cables.insert(subnet.cable_at(end.node->guid, end.port));
     }
-    fault.is_acked = life.known && life.known->is(pmad::Comment::Kind::ack);
-    fault.is_in_downtime = life.known && life.known->is(pmad::Comment::Kind::downtime);
+    fault.is_acked = is_known_by(subject, pmad::Comment::Kind::ack);
+    fault.is_in_downtime = is_known_by(subject, pmad::Comment::Kind::downtime);
   }
   return faults;
 }

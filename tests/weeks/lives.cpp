@@ -80,6 +80,11 @@ class LifeScorer {
   auto listings_in(double begin, double end) const {
     return std::ranges::subrange(first_after(begin), first_after(std::max(begin, end)));
   }
+  const Listing& first_seeing(double time, const Listing& at_latest) const {
+    const auto later = listings_in(time, at_latest.time);
+    const auto sure = std::ranges::find_if(later, &Listing::is_sure);
+    return sure != later.end() ? *sure : at_latest;
+  }
   const Listing& last_before(double time) const { return *std::prev(first_after(time)); }
 
   // Of the cable itself, and not of the machines at its ends.
@@ -102,6 +107,7 @@ class LifeScorer {
     return last;
   }
 
+  // A recorder that starts with its clock ahead cannot tell that it was not stopped for an hour.
   bool has_evidence(const Happening& fault, const Listing& listing) const {
     const size_t cable = fault.number;
     const auto gives_other_ports = [&](const Event& event) {
@@ -110,7 +116,8 @@ class LifeScorer {
     };
     return last_mended(cable, listing.time) > fault.begin ||
            std::ranges::any_of(history_.events, gives_other_ports) ||
-           (listing.time - fault.end >= kHour - kMinute - truth_.clock_slack(fault.end, listing.time) &&
+           (std::max(listing.time, listing.dated) - fault.end >=
+                kHour - kMinute - truth_.clock_slack(fault.end, listing.time) &&
             listing.bytes[cable] - last_before(fault.end).bytes[cable] >= kTerabyte);
   }
 
@@ -167,10 +174,11 @@ class LifeScorer {
     const auto is_later = [&](const Happening& one) { return one.begin < now && one.end > mended; };
     if (mended > 0 && std::ranges::none_of(happenings_of(cable), is_later))
       return "it was mended at " + time_text(mended);
+    const Listing& seen = first_seeing(troubled + kMinute, listing);
+    const double clean_time = clean_time_for(fault, listing) + kSettled + truth_.clock_slack(troubled, now);
     // The round in which a counter is cleared loses its traffic.
-    const double clean = listing.bytes[cable] - first_after(troubled + kMinute)->bytes[cable];
-    const bool is_tried =
-        clean > 1.5 * kTerabyte && now > troubled + clean_time_for(fault, listing) + kSettled;
+    const double clean = listing.bytes[cable] - seen.bytes[cable];
+    const bool is_tried = clean > 1.5 * kTerabyte && now > seen.time + clean_time;
     return is_tried && !fault.is_acked && !listing.cables_in_doubt.contains(cable)
                ? "it has carried traffic cleanly since " + time_text(troubled)
                : "";

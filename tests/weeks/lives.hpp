@@ -27,6 +27,7 @@ struct ListedFault {
 
 struct Listing {
   double time = 0;       // at which the round was over
+  double dated = 0;      // by the recorder
   bool is_sure = false;  // it saw the fabric, and had the right time
   std::vector<ListedFault> faults;
   std::vector<Claim> alerts;  // the series of cable_fault

@@ -102,16 +102,27 @@ bool Truth::is_loss(const Happening& happening) const {
   return kind != Event::Kind::errors && kind != Event::Kind::deadlock;
 }
 
-// It began in a downtime that was known at `said`, and had not outlasted that by then.
-bool Truth::is_planned(const Happening& loss, double said) const {
+// The last reading before the loss and the first after it. A cable may have been down already.
+std::array<double, 2> Truth::rounds_around(const Happening& loss) const {
   double begin = loss.begin;
   if (loss.subject == Subject::cable) {
     for (const auto& [down, up] : devices_.links[loss.number].inactive)
       begin = down < loss.begin && loss.begin < up ? down : begin;
   }
+  std::array rounds{0.0, kNever};
+  for (const size_t cable : cables_of(loss.subject, loss.number)) {
+    rounds[0] = std::max(rounds[0], readings_around(cable, begin)[0]);
+    rounds[1] = std::min(rounds[1], readings_around(cable, loss.end)[1]);
+  }
+  return {begin > rounds[0] + kTwoRounds ? rounds[0] : begin, rounds[1]};
+}
+
+// Rounds saw it begin in a downtime that was known at `said`, and had not seen it outlast that by then.
+bool Truth::is_planned(const Happening& loss, double said) const {
   return std::ranges::any_of(history_.events, [&](const Event& event) {
-    return is_under(event, loss.subject, loss.number) && event.said <= said && event.at < begin &&
-           std::min(loss.end + kTwoRounds, said + 2) < event.over();
+    if (!is_under(event, loss.subject, loss.number) || event.said > said) return false;
+    const auto [before, after] = rounds_around(loss);
+    return event.at < before && std::min(after + kMinute, said + 2) < event.over();
   });
 }
 
@@ -203,7 +214,8 @@ bool Truth::is_true(const Claim& claim, const Job* job) const {
   const auto is_down = [&](size_t cable) {
     return std::ranges::any_of(devices_.links[cable].inactive, [&](const auto& time) {
       return meet({.begin = time[0], .end = time[1] + kTwoRounds}, {.begin = claim.end, .end = claim.end}) &&
-             (job != nullptr || !is_planned({0, claim.subject, claim.number, time[0], time[1]}, claim.said));
+             (job != nullptr || claim.is_in_downtime ||
+              !is_planned({0, claim.subject, claim.number, time[0], time[1]}, claim.said));
     });
   };
   if (claim.is_away && claim.subject != Subject::switch_ && std::ranges::any_of(cables, is_down)) return true;

@@ -21,8 +21,9 @@ struct Claim {
   bool is_away = false;     // it says only that the subject is down now
   bool is_a_count = false;  // it names a cable for whatever made it count
   std::string text;
-  bool is_shared = false;  // it is one outage of several switches
-  double said = kNever;    // in which round, or else in hindsight
+  bool is_shared = false;       // it is one outage of several switches
+  bool is_in_downtime = false;  // it is shown as known, and raises no alert
+  double said = kNever;         // in which round, or else in hindsight
 };
 
 // What the operator did.
@@ -61,6 +62,7 @@ class Truth {
  private:
   bool is_under(const Event& downtime, Happening::Subject subject, size_t number) const;
   bool is_loss(const Happening& happening) const;
+  std::array<double, 2> rounds_around(const Happening& loss) const;
   bool is_planned(const Happening& loss, double said) const;
   bool is_work(const Happening& happening, double said) const;
   bool joins_an_outage(const Claim& claim) const;

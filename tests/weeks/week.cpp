@@ -138,9 +138,9 @@ class WeekPlayer {
   void take_list(const Report& report, const std::vector<Claim>& swept) {
     const bool is_discovered = report.snapshot->why_not_discovered.empty();
     const double now = devices_.now();
-    Listing listing{
-        now, is_discovered && devices_.clock_error == 0 && std::abs(week_time(report.window.until) - now) < 1,
-        listed_in(list_faults(record_, report.window.until), subnet_, history_.layout), alerts_};
+    const double dated = week_time(report.window.until);
+    Listing listing{now, dated, is_discovered && devices_.clock_error == 0 && std::abs(dated - now) < 1,
+                    listed_in(list_faults(record_, report.window.until), subnet_, history_.layout), alerts_};
     for (ListedFault& fault : listing.faults) {
       fault.claims = with_true_times(std::move(fault.claims));
       std::ranges::copy_if(fault.claims, std::back_inserter(listed_),

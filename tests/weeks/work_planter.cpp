@@ -117,14 +117,13 @@ class WorkPlanter {
     add(errors, again, dice_.between(0, 10 * kMinute), cable);
   }
 
-  // One link stays down as its machine comes back, until after the downtime. The rules forgive two
-  // intervals, and those are half an hour here.
+  // One link stays down as its machine comes back, until after the downtime.
   void leave_down(const Event& work, size_t machine, double downtime_end) {
     std::vector<size_t> cables = layout_.machines[machine].cables;
     std::erase_if(cables, [&](size_t cable) { return std::ranges::count(expendable_.cables, cable) == 0; });
     if (cables.empty()) return;
     const double at = work.over() - 5;
-    const double length = downtime_end - at + dice_.between(70 * kMinute, 5 * kHour);
+    const double length = downtime_end - at + dice_.between(10 * kMinute, 5 * kHour);
     add(left_down, at, length, dice_.one_of(cables));
   }
 
