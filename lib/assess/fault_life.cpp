@@ -80,8 +80,11 @@ class FaultFollower {
     for (auto& [key, fault] : timeline_.faults) {
       if (fault.life.closed) continue;
       if (!updated_.contains(&fault) && !is_out_of_sight(fault)) update(fault, {});
-      if (!fault.life.closed && !in_doubt_.contains(key) && count_clean_traffic(fault, timeline_))
+      if (in_doubt_.contains(key)) {
+        for (Fault::CleanTraffic& clean : fault.clean) clean.reading.reset();
+      } else if (!fault.life.closed && count_clean_traffic(fault, timeline_)) {
         close_fault(fault, {Life::End::clean_traffic, now_});
+      }
     }
     apply_comments(timeline_.faults, timeline_.comments, now_, timeline_.longest_gap);
   }

@@ -98,5 +98,18 @@ TEST_F(WeekFindings, ARailThatWasDeadThroughARebootStaysOpen) {
   EXPECT_THAT(fault_rows(), testing::ElementsAre(testing::HasSubstr("link was down")));
 }
 
+TEST_F(WeekFindings, TrafficPastAStuckCounterIsNoEvidenceOnceThatIsCleared) {
+  count(rail_port, kRcvErrors, 400);
+  run_for(2h);
+  port("leaf1", 2).counters.saturated.set(kSymbolErrors);
+  run_for(1min);
+  count(rail_port, kRcvData, 300'000'000'000);
+  count(rail, kXmitData, 300'000'000'000);
+  run_for(1min);
+  port("leaf1", 2).counters.saturated = {};
+  run_for(2min);
+  EXPECT_EQ(faults().faults(), 1);
+}
+
 }  // namespace
 }  // namespace pmad
