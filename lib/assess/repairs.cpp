@@ -83,7 +83,9 @@ void join_repairs(Subject& subject, const Faults& faults) {
       continue;
     }
     std::ranges::move(left.back().findings, std::back_inserter(incident.findings));
+    const Period when = hull_of(left.back().when, incident.when);
     left.back() = incidents_of(std::move(incident.findings), Millis::max(), incident.when.until).front();
+    left.back().when = when;
   }
   subject.faults = std::move(left);
 }

@@ -111,5 +111,20 @@ TEST_F(WeekFindings, TrafficPastAStuckCounterIsNoEvidenceOnceThatIsCleared) {
   EXPECT_EQ(faults().faults(), 1);
 }
 
+TEST_F(WeekFindings, AFaultKeepsItsStartThroughASecondRepair) {
+  flap(rail_port, rail);
+  for (int repair = 0; repair < 2; ++repair) {
+    run_for(2h);
+    unplug(rail.first);
+    flap(rail_port, rail);
+    run_for(5min);
+    cable(rail, rail_port);
+  }
+  run_for(1min);
+  const Subject cable = explained({}, 0min, elapsed()).subjects.at(0);
+  ASSERT_EQ(cable.faults.size(), 1);
+  EXPECT_LT(cable.faults[0].when.since, kMidnight + 1h);
+}
+
 }  // namespace
 }  // namespace pmad
