@@ -110,9 +110,10 @@ class LifeScorer {
   // A recorder that starts with its clock ahead cannot tell that it was not stopped for an hour.
   bool has_evidence(const Happening& fault, const Listing& listing) const {
     const size_t cable = fault.number;
+    // A cable that counted takes its fault along to another port.
     const auto gives_other_ports = [&](const Event& event) {
-      return event.kind == swapped_adapter && event.subject == cable && event.over() > fault.begin &&
-             event.over() < listing.time;
+      return fault.is_state && event.kind == swapped_adapter && event.subject == cable &&
+             event.over() > fault.begin && event.over() < listing.time;
     };
     return last_mended(cable, listing.time) > fault.begin ||
            std::ranges::any_of(history_.events, gives_other_ports) ||
@@ -176,12 +177,12 @@ class LifeScorer {
       return "it was mended at " + time_text(mended);
     const Listing& seen = first_seeing(troubled + kMinute, listing);
     const double clean_time = clean_time_for(fault, listing) + kSettled + truth_.clock_slack(troubled, now);
-    // The round in which a counter is cleared loses its traffic.
-    const double clean = listing.bytes[cable] - seen.bytes[cable];
-    const bool is_tried = clean > 1.5 * kTerabyte && now > seen.time + clean_time;
-    return is_tried && !fault.is_acked && !listing.cables_in_doubt.contains(cable)
-               ? "it has carried traffic cleanly since " + time_text(troubled)
-               : "";
+    // Traffic shows nothing while the cable is in doubt, and a clear loses that of its round.
+    const Listing* trusted = &listing;
+    while (trusted != &seen && !trusted->cables_in_doubt.contains(cable)) --trusted;
+    const bool is_tried =
+        listing.bytes[cable] - trusted->bytes[cable] > 1.5 * kTerabyte && now > seen.time + clean_time;
+    return is_tried && !fault.is_acked ? "it has carried traffic cleanly since " + time_text(troubled) : "";
   }
 
   // A fault may close one round after its evidence.

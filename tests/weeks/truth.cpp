@@ -159,6 +159,16 @@ bool Truth::may_be_work(const Happening& fault) const {
          });
 }
 
+// A round that finds a new serial number cannot say which of the two cables its counts are from.
+bool Truth::may_be_of_the_old_cable(const Happening& fault) const {
+  if (fault.subject != Subject::cable || fault.is_state || !history_.layout.gives_serials()) return false;
+  const double before = readings_around(fault.number, fault.begin)[0];
+  return std::ranges::any_of(history_.events, [&](const Event& event) {
+    return event.kind == Event::Kind::repair && event.subject == fault.number && event.over() > before &&
+           event.over() < fault.begin;
+  });
+}
+
 bool Truth::is_plain_repair(const Happening& happening) const {
   return history_.events[happening.event].kind == Event::Kind::repair && deeds_.contains(happening.event) &&
          (happening.is_state || history_.layout.gives_serials());
@@ -222,7 +232,9 @@ bool Truth::is_true(const Claim& claim, const Job* job) const {
   return std::ranges::any_of(devices_.happenings, [&](const Happening& happening) {
     if (job == nullptr && is_work(happening, claim.said) && !joins_an_outage(claim)) return false;
     // A sweep shows a repair as a part of the open fault, and lives.cpp sees to it that it is no other.
-    if (job == nullptr && claim.said == kNever && repairs_a_fault(happening)) return false;
+    if (job == nullptr && claim.said == kNever && claim.subject == Subject::cable &&
+        repairs_a_fault(happening))
+      return false;
     // A boot may take a link down a few times. If a cable flaps then too, nobody can say which were its own.
     if (claim.subject == Subject::cable && happening.subject == Subject::cable &&
         claim.number == happening.number && claim.begin > happening.begin &&
@@ -299,7 +311,7 @@ bool Truth::is_masked_deadlock(const Happening& fault) const {
 
 bool Truth::is_masked(const Happening& fault, const Job* job) const {
   if (history_.events[fault.event].kind == Event::Kind::deadlock) return is_masked_deadlock(fault);
-  if (job == nullptr && may_be_work(fault)) return true;
+  if (job == nullptr && (may_be_work(fault) || may_be_of_the_old_cable(fault))) return true;
   if (fault.subject == Subject::cable) {
     return (!fault.is_state && was_erased(fault.number, fault.begin)) ||
            std::ranges::any_of(devices_.happenings,
