@@ -155,7 +155,7 @@ std::vector<ListedFault> listed_in(const pmad::Report& list, const SimulatedSubn
     const pmad::Life& life = *subject.life;
     pmad::Period when{life.since, life.since};
     for (const pmad::Finding& finding : subject.findings())
-      when = hull_of(when, finding.period.value_or(when));
+      when.until = std::max(when.until, finding.period.value_or(when).until);
     const pmad::Node& node = subject.outage ? *subject.outage->nodes.front() : *subject.near.node;
     ListedFault& fault = faults.emplace_back(ListedFault{
         life.id, claim_about(subnet, layout, node.guid, subject.is_cable() ? subject.near.port : 0, when)});
