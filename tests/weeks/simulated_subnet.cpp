@@ -171,6 +171,7 @@ void SimulatedSubnet::read_counters(Port& port) {
 // The steps are those of SubnetReader.
 FabricSnapshot SimulatedSubnet::read(const Ports& known) {
   FabricSnapshot snapshot{.ports = Discovery(*this).run(), .local_lid = Lid{1}};
+  snapshot.subnet = "default";
   add_unreached(snapshot.ports, known, "");
   rule_out_unreachable(snapshot.ports);
   snapshot.began = now().time;

@@ -215,26 +215,33 @@ bool Truth::tells_of(const Claim& claim, const Happening& fault) const {
   });
 }
 
-bool Truth::is_true(const Claim& claim, const Job* job) const {
-  const std::vector<size_t> cables = cables_of(claim.subject, claim.number);
-  const auto is_others = [&](size_t cable) {
-    return !history_.layout.is_uplink(cable) && !uses(*job, cable, claim.begin);
-  };
-  if (job != nullptr && std::ranges::all_of(cables, is_others)) return false;
-  const auto is_down = [&](size_t cable) {
+// Work in a downtime is down only for a job, or in an answer that says it is such work.
+bool Truth::is_down(const Claim& claim, const Job* job) const {
+  const auto was_down = [&](size_t cable) {
     return std::ranges::any_of(devices_.links[cable].inactive, [&](const auto& time) {
       return meet({.begin = time[0], .end = time[1] + kTwoRounds}, {.begin = claim.end, .end = claim.end}) &&
              (job != nullptr || claim.is_in_downtime ||
               !is_planned({0, claim.subject, claim.number, time[0], time[1]}, claim.said));
     });
   };
-  if (claim.is_away && claim.subject != Subject::switch_ && std::ranges::any_of(cables, is_down)) return true;
+  return std::ranges::any_of(cables_of(claim.subject, claim.number), was_down);
+}
+
+// A sweep shows a repair as a part of the open fault, and lives.cpp sees to it that it is no other.
+bool Truth::is_excused(const Happening& happening, const Claim& claim) const {
+  return (is_work(happening, claim.said) && !joins_an_outage(claim)) ||
+         (claim.said == kNever && claim.subject == Subject::cable && repairs_a_fault(happening));
+}
+
+bool Truth::is_true(const Claim& claim, const Job* job) const {
+  const std::vector<size_t> cables = cables_of(claim.subject, claim.number);
+  const auto is_others = [&](size_t cable) {
+    return !history_.layout.is_uplink(cable) && !uses(*job, cable, claim.begin);
+  };
+  if (job != nullptr && std::ranges::all_of(cables, is_others)) return false;
+  if (claim.is_away && claim.subject != Subject::switch_ && is_down(claim, job)) return true;
   return std::ranges::any_of(devices_.happenings, [&](const Happening& happening) {
-    if (job == nullptr && is_work(happening, claim.said) && !joins_an_outage(claim)) return false;
-    // A sweep shows a repair as a part of the open fault, and lives.cpp sees to it that it is no other.
-    if (job == nullptr && claim.said == kNever && claim.subject == Subject::cable &&
-        repairs_a_fault(happening))
-      return false;
+    if (job == nullptr && is_excused(happening, claim)) return false;
     // A boot may take a link down a few times. If a cable flaps then too, nobody can say which were its own.
     if (claim.subject == Subject::cable && happening.subject == Subject::cable &&
         claim.number == happening.number && claim.begin > happening.begin &&

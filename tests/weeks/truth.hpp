@@ -68,6 +68,8 @@ class Truth {
   bool joins_an_outage(const Claim& claim) const;
   bool repairs_a_fault(const Happening& repair) const;
   bool may_be_of_the_old_cable(const Happening& fault) const;
+  bool is_excused(const Happening& happening, const Claim& claim) const;
+  bool is_down(const Claim& claim, const Job* job) const;
   bool may_be_work(const Happening& fault) const;
   bool was_inactive(size_t cable, double begin, double end) const;
   bool is_last_rail(size_t cable, double begin, double end) const;
