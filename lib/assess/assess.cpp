@@ -181,8 +181,11 @@ class Assessment {
       add_life(subject, timeline_.faults);
     }
     if (report_.scope == ScopeKind::fabric && window_.until >= timeline_.last_round()) {
+      std::set<int64_t> listed;
+      for (const Subject& subject : report_.subjects) listed.insert(subject.life.value_or(Life{}).id);
       report_.older_open_faults = std::ranges::count_if(timeline_.faults, [&](const auto& entry) {
-        return !entry.second.life.closed && entry.second.last_shown <= window_.since;
+        const Fault& fault = entry.second;
+        return !fault.life.closed && !fault.settled.empty() && !listed.contains(fault.life.id);
       });
     }
     number_incidents();

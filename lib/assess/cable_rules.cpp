@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "assess/accepted_rates.hpp"
 #include "assess/doubtful_downs.hpp"
 #include "assess/planned_work.hpp"
 #include "assess/repairs.hpp"
@@ -107,34 +108,10 @@ class CableJudge {
       counter.undated -= std::min(counter.undated, downs->undated * measure_named(counter.name).per_restart);
   }
 
-  // Takes out the link-downs that were seen in `work`, and the errors of each round in which the link was
-  // lost.
   void excuse_losses_in(Period work) {
-    const auto is_in = [](const Rise& rise, Period period) {
-      return rise.last > period.since && rise.last <= period.until;
-    };
     std::vector<Period> losses;
-    for (const End& end : ends_) {
-      const CounterFacts* downs = end.counts.find(kCounters[kLinkDowns].name);
-      for (const Rise& rise :
-           downs != nullptr ? rises_overlapping(downs->rises, work) : std::span<const Rise>()) {
-        if (rise.last - work.until < timeline_.longest_gap && work.since - rise.first < timeline_.longest_gap)
-          losses.push_back(rise.period());
-      }
-    }
-    for (End& end : ends_) {
-      const auto is_of_a_loss = [&](const Rise& rise) {
-        return std::ranges::any_of(losses, [&](Period loss) { return are_one_round(rise.period(), loss); }) ||
-               (is_in(rise, work) &&
-                (end.past.link_at(rise.first - 1ms).is_away() || end.past.link_read_at(rise.last).is_away()));
-      };
-      std::erase_if(end.counts.causes, [&](const CausedDowns& caused) { return is_of_a_loss(caused.rise); });
-      for (CounterFacts& counter : end.counts.counters) {
-        const MeasureClass its_class = measure_named(counter.name).measure_class;
-        if (its_class == MeasureClass::link_error || its_class == MeasureClass::link_down)
-          std::erase_if(counter.rises, is_of_a_loss);
-      }
-    }
+    for (const End& end : ends_) add_losses_in(work, end.counts, timeline_.longest_gap, losses);
+    for (End& end : ends_) excuse_losses(work, losses, end.past, end.counts);
   }
 
   void excuse_downtimes() {
@@ -255,27 +232,6 @@ class CableJudge {
     return findings;
   }
 
-  // From when on the plan or the operator says that a link's rate is right. A link that had been faster stays
-  // a fault until then, and any other always had the right rate.
-  WallTime accepted_from(const Finding& slow, const End& end) const {
-    if (slow.kind != "rate"_kind || !slow.expected) return WallTime::max();
-    const bool was_faster = slow.expected->source <= ExpectedRate::Source::earlier;
-    for (const Comment& comment : timeline_.comments) {
-      if (comment.accepts(end.port, end.peer, slow.rate))
-        return was_faster && !question_.is_present ? comment.written : WallTime();
-    }
-    const auto is_planned = [&](const Dated<SeenLink>& change) {
-      const SeenLink& link = change.value;
-      return link.peer == end.peer && link.rate && link.rate == slow.rate && link.expected.size() == 1 &&
-             link.expected[0].source == ExpectedRate::Source::planned &&
-             link.expected[0].gbps == link.rate->gbps();
-    };
-    return (!was_faster || question_.is_present) && std::ranges::any_of(end.past.links, is_planned) &&
-                   slow.expected->source != ExpectedRate::Source::planned
-               ? WallTime()
-               : WallTime::max();
-  }
-
   // A corrected plan takes back what it said of a rate.
   static bool is_taken_back(const Finding& ended, const SeenLink& next) {
     return ended.expected && ended.expected->source == ExpectedRate::Source::planned &&
@@ -316,7 +272,9 @@ class CableJudge {
       for (Finding& finding : judge_status(end, change->value)) {
         const bool goes_on = lasts || (is_last_seen && finding.is_fault());
         if (!goes_on && is_taken_back(finding, (change + 1)->value)) continue;
-        if (const WallTime accepted = accepted_from(finding, end); accepted != WallTime::max()) {
+        const WallTime accepted =
+            accepted_from(finding, end.port, {change, links.end()}, timeline_.comments, question_.is_present);
+        if (accepted != WallTime::max()) {
           if (accepted > held.since) add_state(finding, {held.since, std::min(held.until, accepted)}, false);
           continue;
         }

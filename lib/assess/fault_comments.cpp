@@ -35,6 +35,7 @@ bool was_planned(const Comment& comment, const Fault& fault, Millis slack) {
     return false;
   const std::vector<Finding> findings = fault.findings();
   return comment.when.since < fault.life.opened && fault.life.opened < comment.written &&
+         fault.last_lasted < comment.when.until &&
          lies_in({fault.life.since, fault.last_shown}, comment.when, slack) &&
          std::ranges::none_of(findings, &Finding::lasts) && are_only_a_loss(findings);
 }

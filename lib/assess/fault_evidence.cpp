@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "assess/assess.hpp"
+#include "assess/link_losses.hpp"
 #include "base/text.hpp"
 #include "judge/measures.hpp"
 
@@ -20,8 +21,9 @@ std::array<PortRef, 2> cable_ends(const Fault& fault) {
 
 Life::Module module_at(const SnapshotPtr& snapshot, const PortRef& end) {
   const Port* port = snapshot ? find_port(snapshot->ports, end) : nullptr;
-  if (port == nullptr || !port->phy || !port->phy->cable) return {};
-  return {printable(port->phy->cable->serial), printable(port->phy->cable->part)};
+  if (port == nullptr || !port->phy) return {};
+  const CableModule cable = port->phy->cable.value_or(CableModule{});
+  return {printable(cable.serial), printable(cable.part)};
 }
 
 // The cable may be out already, or another may be in.
@@ -43,32 +45,6 @@ bool has_new_cable(const Fault& fault, const Timeline& timeline) {
       return true;
   }
   return false;
-}
-
-// A cable that makes errors is not mended by another port, unless its serial number shows that it is out.
-bool may_have_moved(const Fault& fault, const Timeline& timeline) {
-  const auto is_a_count = [](const Finding& finding) { return is_damage(finding) && finding.count; };
-  const auto may_hold_it = [&](const PortRef& end) {
-    const std::string serial = module_at(timeline.latest, end).serial;
-    const auto is_old_or_unknown = [&](const Life::Module& old) {
-      return old.serial.empty() || old.serial == serial;
-    };
-    return timeline.link_at(end, timeline.last_round()).peer &&
-           (serial.empty() || std::ranges::any_of(fault.life.modules, is_old_or_unknown));
-  };
-  return std::ranges::any_of(fault.findings(), is_a_count) &&
-         std::ranges::any_of(cable_ends(fault), may_hold_it);
-}
-
-// An end that the cable has left gives way to the port that it went to.
-std::array<PortRef, 2> present_ends(const Fault& fault, const Timeline& timeline) {
-  std::array ends = cable_ends(fault);
-  for (size_t side = 0; side < 2; ++side) {
-    const SeenLink& other = timeline.link_at(ends.at(1 - side), timeline.last_round());
-    if (!timeline.link_at(ends.at(side), timeline.last_round()).is_live() && other.is_live() && other.peer)
-      ends.at(side) = *other.peer;
-  }
-  return ends;
 }
 
 // A fault that has come back after clean traffic must then stay away for twice as long as it did.
@@ -110,6 +86,11 @@ bool needs_evidence(const Finding& finding, const Fault& fault) {
          !(fault.has_never_worked && finding.kind == "not_active"_kind);
 }
 
+bool is_counted_in(const Finding& count, const Finding& down) {
+  return !count.row().is_state && down.kind == "not_active"_kind && down.period && count.period &&
+         count.period->since >= down.period->since - kReadingSkew && count.period->since < down.period->until;
+}
+
 void note_modules(Fault& fault, const Timeline& timeline) {
   for (size_t side = 0; const PortRef& end : cable_ends(fault)) {
     Life::Module& kept = fault.life.modules.at(side++);
@@ -144,17 +125,36 @@ std::optional<Life::End> repair_seen(const Fault& fault, const Timeline& timelin
   const SeenLink& from_far = timeline.link_at(far, now);
   const bool leads_elsewhere = (from_near.is_live() && from_near.peer != subject.far) ||
                                (subject.far && from_far.is_live() && from_far.peer != near);
-  if (!from_near.peer && !from_far.peer && !fault.has_never_worked && subject.far) return Life::End::recabled;
-  if (leads_elsewhere)
-    return may_have_moved(fault, timeline) ? std::nullopt : std::optional(Life::End::recabled);
+  const bool is_gone = subject.far && !from_near.peer && !from_far.peer && !fault.has_never_worked;
+  if (leads_elsewhere || is_gone) return Life::End::recabled;
   if (from_near.state == LinkState::active && has_new_cable(fault, timeline)) return Life::End::new_cable;
+  return std::nullopt;
+}
+
+// A host's cable stays with the host when it goes to another port of the switch, so that end is tried first.
+std::optional<std::array<PortRef, 2>> new_ends_of(const Fault& fault, const Timeline& timeline) {
+  const std::vector<Finding> findings = fault.findings();
+  const auto is_of_a_working_link = [&](const Finding& finding) {
+    return is_damage(finding) && finding.count &&
+           std::ranges::none_of(findings, [&](const Finding& down) { return is_counted_in(finding, down); });
+  };
+  if (!fault.subject.far || std::ranges::none_of(findings, is_of_a_working_link)) return std::nullopt;
+  std::array ends = cable_ends(fault);
+  for (const size_t side : {1, 0}) {
+    const std::string serial = module_at(timeline.latest, ends.at(side)).serial;
+    const std::string& old = fault.life.modules.at(side).serial;
+    const SeenLink& link = timeline.link_at(ends.at(side), timeline.last_round());
+    if (!link.is_live() || !link.peer || (!serial.empty() && !old.empty() && serial != old)) continue;
+    ends.at(1 - side) = timeline.port_at(*link.peer, timeline.last_round());
+    return ends;
+  }
   return std::nullopt;
 }
 
 bool count_clean_traffic(Fault& fault, const Timeline& timeline) {
   if (!fault.subject.is_cable()) return false;
   const WallTime now = timeline.last_round();
-  const std::array ends = present_ends(fault, timeline);
+  const std::array ends = cable_ends(fault);
   for (size_t side = 0; const PortRef& end : ends) {
     Fault::CleanTraffic& clean = fault.clean.at(side++);
     const Port* port = find_port(timeline.latest->ports, end);

@@ -1,6 +1,7 @@
 #include "assess/fault_life.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <set>
@@ -10,7 +11,6 @@
 #include "assess/fault_evidence.hpp"
 #include "assess/fault_levels.hpp"
 #include "assess/found.hpp"
-#include "assess/link_losses.hpp"
 #include "assess/machines.hpp"
 #include "assess/planned_work.hpp"
 #include "judge/measures.hpp"
@@ -34,22 +34,26 @@ Finding as_kept(Finding finding, const Subject& subject, const PortRef& near) {
   return finding;
 }
 
-// With the present names and links, and a cable's ends in the order of its series.
-Subject without_findings(const Subject& shown, const SeriesKey& series) {
+// With the present names and links, and a cable with `near` first.
+Subject without_findings(const Subject& shown, const PortRef& near) {
   Subject subject{shown.kind, shown.near, shown.far, shown.belongs, shown.outage, shown.ports};
   subject.host_away = shown.host_away;
-  if (subject.far && subject.near != series.near) std::swap(subject.near, *subject.far);
+  if (subject.far && subject.near != near) std::swap(subject.near, *subject.far);
   return subject;
 }
 
 // A host with one cable may be off for hours, and only its return shows that those errors were a restart's.
 bool waits_for_link(const Finding& count, const Fault& fault, WallTime now) {
-  return !count.row().is_state && std::ranges::any_of(fault.recent, [&](const Finding& down) {
-    return down.kind == "not_active"_kind && down.period && count.period &&
-           count.period->since >= down.period->since - kReadingSkew &&
-           count.period->since < down.period->until &&
-           (down.lasts || now - down.period->until < kRevisionTime);
+  return std::ranges::any_of(fault.recent, [&](const Finding& down) {
+    return is_counted_in(count, down) &&
+           (down.lasts || now - down.period.value_or(Period{}).until < kRevisionTime);
   });
+}
+
+void add_settled(Fault& fault, Finding finding) {
+  std::erase_if(fault.settled, [&](const Finding& old) { return is_about_the_same(old, finding); });
+  finding.lasts = false;
+  fault.settled.push_back(std::move(finding));
 }
 
 void settle(Fault& fault, WallTime now) {
@@ -58,9 +62,19 @@ void settle(Fault& fault, WallTime now) {
     if (finding.lasts || !needs_evidence(finding, fault) || waits_for_link(finding, fault, now) ||
         now - (finding.row().is_state ? when.until : when.since) < kRevisionTime)
       continue;
-    std::erase_if(fault.settled, [&](const Finding& old) { return is_about_the_same(old, finding); });
-    fault.settled.push_back(finding);
+    add_settled(fault, finding);
   }
+}
+
+// A cable that makes errors is not mended by another port. Its fault goes on there, with its ID and its
+// series.
+Fault moved_to(Fault fault, const std::array<PortRef, 2>& ends) {
+  fault.subject = {.near = ends[0], .far = ends[1]};
+  for (const Finding& finding : std::exchange(fault.recent, {})) {
+    if (is_damage(finding)) add_settled(fault, finding);
+  }
+  fault.clean = {};
+  return fault;
 }
 
 class FaultFollower {
@@ -70,9 +84,8 @@ class FaultFollower {
 
   void run() {
     apply_comments(timeline_.faults, timeline_.comments, now_, timeline_.longest_gap);
+    close_repaired();
     for (auto& [key, fault] : timeline_.faults) {
-      if (fault.life.closed) continue;
-      if (const auto cause = repair_seen(fault, timeline_)) close_fault(fault, {*cause, now_});
       if (fault.life.closed || !fault.subject.outage) continue;
       for (const NodePtr& node : fault.subject.outage->nodes) outages_[PortRef{node}] = &fault;
     }
@@ -90,6 +103,27 @@ class FaultFollower {
   }
 
  private:
+  void close_repaired() {
+    std::vector<Fault> moved;
+    for (auto& [key, fault] : timeline_.faults) {
+      const auto cause = fault.life.closed ? std::nullopt : repair_seen(fault, timeline_);
+      if (!cause) continue;
+      if (const auto ends = cause == Life::End::recabled ? new_ends_of(fault, timeline_) : std::nullopt) {
+        moved.push_back(moved_to(fault, *ends));
+        fault.life.id = ++timeline_.last_fault_id;
+      }
+      close_fault(fault, {*cause, now_});
+    }
+    for (Fault& fault : moved) {
+      const Fault* there = last_fault_of(fault.subject);
+      if (there != nullptr && !there->life.closed) close_fault(fault, {Life::End::recabled, now_});
+      const SubjectKey key = key_of(fault.subject);
+      timeline_.faults.emplace_hint(
+          fault.life.closed ? timeline_.faults.lower_bound(key) : timeline_.faults.upper_bound(key), key,
+          std::move(fault));
+    }
+  }
+
   // Null if the subject has had none.
   Fault* last_fault_of(const Subject& subject) const {
     const auto [first, last] = timeline_.faults.equal_range(key_of(subject));
@@ -141,7 +175,7 @@ class FaultFollower {
     if (findings.empty()) return;
     Fault* fault = subject.outage ? open_outage_of(*subject.outage) : last_fault_of(subject);
     if (fault == nullptr || fault->life.closed) fault = &open(subject, findings);
-    fault->subject = without_findings(subject, fault->life.series);
+    fault->subject = without_findings(subject, fault->subject.near);
     for (Finding& finding : findings) finding = as_kept(std::move(finding), subject, fault->subject.near);
     update(*fault, std::move(findings));
   }
@@ -150,6 +184,7 @@ class FaultFollower {
     Fault fault{
         .life = {.id = ++timeline_.last_fault_id, .since = now_, .opened = now_, .series = subject.series()},
         .last_shown = now_};
+    fault.subject.near = fault.life.series.near;
     fault.life.series.label = label_as_fault(findings.front());
     for (const Finding& finding : findings)
       fault.life.since = std::min(fault.life.since, finding.period.value_or(Period{now_, now_}).since);
@@ -186,9 +221,7 @@ class FaultFollower {
         !timeline_.link_at(cable.near, now_).is_up() || now_ - fault.life.opened <= kRevisionTime ||
         is_active(*cable.far) || std::ranges::none_of(machines_.ports_beside(*cable.far, now_), is_active))
       return;
-    std::erase_if(fault.settled, [&](const Finding& old) { return is_about_the_same(old, *down); });
-    fault.settled.push_back(*down);
-    fault.settled.back().lasts = false;
+    add_settled(fault, *down);
   }
 
   void update(Fault& fault, std::vector<Finding> findings) {
@@ -213,6 +246,7 @@ class FaultFollower {
       fault.last_shown = finding.period->until;
       fault.clean = {};
     }
+    if (std::ranges::any_of(fault.recent, &Finding::lasts)) fault.last_lasted = now_;
     if (fault.subject.is_cable()) note_modules(fault, timeline_);
     if (!note_levels(fault, before, timeline_.latest_round)) return;
     ++fault.life.worsenings;

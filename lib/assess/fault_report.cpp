@@ -24,7 +24,8 @@ Subject subject_of(const Fault& fault, const PortNames& name_of, const Comments&
     found.push_back({fault.subject, std::move(finding)});
   }
   Subject subject = gather(std::move(found), Millis::max(), fault.life.opened).front();
-  subject.life = fault.life;
+  Life& life = subject.life.emplace(fault.life);
+  if (subject.near != fault.subject.near) std::swap(life.modules[0], life.modules[1]);
   name_findings(subject, name_of);
   return subject;
 }

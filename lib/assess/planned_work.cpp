@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "assess/link_losses.hpp"
+#include "judge/measures.hpp"
+
 namespace pmad {
 namespace {
 
@@ -63,6 +66,29 @@ std::vector<Period> downtimes_at(const Timeline& timeline, Subject subject, Wall
 bool lies_in(Period seen, Period downtime, Millis slack) {
   return overlap(seen, downtime) && downtime.since - seen.since <= slack &&
          seen.until - downtime.until <= slack;
+}
+
+void add_losses_in(Period work, const EndFacts& counts, Millis slack, std::vector<Period>& losses) {
+  const CounterFacts* downs = counts.find(kCounters[kLinkDowns].name);
+  if (downs == nullptr) return;
+  for (const Rise& rise : downs->rises) {
+    if (lies_in(rise.period(), work, slack)) losses.push_back(rise.period());
+  }
+}
+
+void excuse_losses(Period work, const std::vector<Period>& losses, const PortTimeline& past,
+                   EndFacts& counts) {
+  const auto is_of_a_loss = [&](const Rise& rise) {
+    const bool was_away = past.link_at(rise.first - 1ms).is_away() || past.link_read_at(rise.last).is_away();
+    return (was_away && rise.last > work.since && rise.last <= work.until) ||
+           std::ranges::any_of(losses, [&](Period loss) { return are_one_round(rise.period(), loss); });
+  };
+  std::erase_if(counts.causes, [&](const CausedDowns& caused) { return is_of_a_loss(caused.rise); });
+  for (CounterFacts& counter : counts.counters) {
+    const MeasureClass its_class = measure_named(counter.name).measure_class;
+    if (its_class == MeasureClass::link_error || its_class == MeasureClass::link_down)
+      std::erase_if(counter.rises, is_of_a_loss);
+  }
 }
 
 void apply_downtimes(std::vector<Found>& found, const Timeline& timeline, const Question& question) {

@@ -16,6 +16,13 @@ std::vector<Period> downtimes_at(const Timeline& timeline, Subject subject, Wall
 // Whether what rounds saw in `seen` began and ended in the downtime. Rounds are up to `slack` apart.
 bool lies_in(Period seen, Period downtime, Millis slack);
 
+// Adds the rounds in which an end counted a link-down during some work.
+void add_losses_in(Period work, const EndFacts& counts, Millis slack, std::vector<Period>& losses);
+// Takes out an end's link-downs and errors of those rounds, and of any that found the link away during the
+// work.
+void excuse_losses(Period work, const std::vector<Period>& losses, const PortTimeline& past,
+                   EndFacts& counts);
+
 // Marks each state that began in a downtime and has not outlasted it. For the fabric it becomes a note.
 void apply_downtimes(std::vector<Found>& found, const Timeline& timeline, const Question& question);
 

@@ -16,7 +16,7 @@ void Fault::name_nodes(const NodeNames& names) {
 }
 
 void Fault::redate(const Redating& redated) {
-  for (WallTime* time : {&life.since, &life.opened, &last_shown}) *time = redated(*time);
+  for (WallTime* time : {&life.since, &life.opened, &last_shown, &last_lasted}) *time = redated(*time);
   if (life.closed) life.closed->time = redated(life.closed->time);
   for (std::vector<Finding>* list : {&recent, &settled}) {
     for (Finding& finding : *list) {

@@ -23,11 +23,12 @@ struct Fault {
   };
 
   Life life;
-  Subject subject;  // without findings; a cable has its ends as in `life.series`
+  Subject subject;  // without findings; a cable keeps the order of its ends
   // Their sides count from the subject's near end. A later round can still explain a recent finding away.
   std::vector<Finding> recent;
   std::vector<Finding> settled;
   WallTime last_shown;
+  WallTime last_lasted;           // the last round that saw a state, such as a link that is down
   bool has_never_worked = false;  // it is a planned cable that was not there
 
   std::array<CleanTraffic, 2> clean;
@@ -52,8 +53,7 @@ struct Coverage {
   std::string why_not_discovered;
 
   bool is_complete() const {
-    return !subnet.empty() && cables_in_doubt + ports_unread + ports_unexplored == 0 &&
-           why_not_discovered.empty();
+    return cables_in_doubt + ports_unread + ports_unexplored == 0 && why_not_discovered.empty();
   }
 };
 

@@ -96,7 +96,7 @@ struct Life {
   WallTime since;   // the round before it first showed
   WallTime opened;  // the round that found it
   SeriesKey series;
-  std::array<Module, 2> modules;  // at the ends of `series`, as it opened
+  std::array<Module, 2> modules;  // as it opened, at the near and far end of an open fault's subject
   unsigned worsenings = 0;        // each ends an ack
   std::optional<Closing> closed;
   std::optional<Comment> known;  // the ack or the downtime that holds for it

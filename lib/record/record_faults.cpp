@@ -120,6 +120,7 @@ std::string stored_facts(const Fault& fault) {
       {{"subject", stored_subject(fault.subject)},
        {"opened", wall_json(life.opened)},
        {"last_shown", wall_json(fault.last_shown)},
+       {"last_lasted", wall_json(fault.last_lasted)},
        {"ends", {stored_end(life.series.near), or_null(life.series.far, stored_end)}},
        {"modules",
         list_of(life.modules, [](const Life::Module& one) { return Json::array({one.serial, one.part}); })},
@@ -145,6 +146,7 @@ Fault read_fault(const Statement& row) try {
               .recent = read_list(json.at("recent"), read_stored_finding),
               .settled = read_list(json.at("settled"), read_stored_finding),
               .last_shown = read_wall(json.at("last_shown")),
+              .last_lasted = read_wall(json.at("last_lasted")),
               .has_never_worked = json.at("has_never_worked").get<bool>(),
               .levels = json.at("levels").get<std::map<std::string, double>>()};
   if (!row.is_null(4))
@@ -177,7 +179,7 @@ TimelineFacts read_fault_facts(const Database& database) {
   facts.comments = read_comments(database);
   auto row = database.prepare(
       "SELECT * FROM faults WHERE closed IS NULL OR closed > ? OR comment != '' OR "
-      "closed_by NOT IN ('recovered', 'withdrawn') ORDER BY id");
+      "closed_by NOT IN ('recovered', 'withdrawn') ORDER BY closed IS NULL, closed, id");
   for (row.with(stored(facts.watched.back().until - kReturnWindow)); row.next();) {
     Fault fault = read_fault(row);
     facts.faults.emplace(key_of(fault.subject), std::move(fault));

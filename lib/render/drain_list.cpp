@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -44,11 +45,12 @@ std::vector<std::string> hosts_of(const Subject& subject) {
 
 // It has no counts, so that it stays the same while the fault does.
 std::string drain_reason(const Report& report, const Subject& subject) {
-  const std::string label = subject.series().label;
   if (subject.outage)
     return subject.outage->is_host ? "all links are down" : subject.outage->name + " is gone";
-  return fmt::format("{} at {}{}", label, report.name_of(subject.series().near),
-                     subject.far ? " - " + report.name_of(subject.series().far.value_or(subject.near)) : "");
+  std::array ends{subject.near, subject.far.value_or(subject.near)};
+  if (ends[1].node->is_switch()) std::swap(ends[0], ends[1]);
+  return fmt::format("{} at {}{}", subject.series().label, report.name_of(ends[0]),
+                     subject.far ? " - " + report.name_of(ends[1]) : "");
 }
 
 std::string return_reason(const Life::Closing& closing) {

@@ -35,9 +35,9 @@ Json fault_json(const Report& report, const Subject& subject) {
                {"causes", causes_of(report, subject)},
                {"advice", name_or_null(std::string(subject.worst().advice()))}});
   if (subject.is_cable()) {
-    json["ends"] = Json::array({end_json(life.series.near), or_null(life.series.far, end_json)});
+    json["ends"] = Json::array({end_json(subject.near), or_null(subject.far, end_json)});
     json["ends"][0].update(serial_json(life.modules[0]));
-    if (life.series.far) json["ends"][1].update(serial_json(life.modules[1]));
+    if (subject.far) json["ends"][1].update(serial_json(life.modules[1]));
   } else {
     json.update(node_json(*subject.near.node));
   }
@@ -59,23 +59,22 @@ Json record_json(const RecordState& record) {
           {"why_not_discovered", name_or_null(coverage.why_not_discovered)}};
 }
 
-// An outage has its name and no port.
-std::vector<std::string> ticket_end(const PortRef& end, const std::string& name, const Life::Module& module) {
-  return {name, end.port != 0 ? std::to_string(end.port) : "",
+std::vector<std::string> ticket_end(const Subject& subject, const PortRef& end, const Life::Module& module) {
+  return {subject.outage ? subject.outage->name : end.node->name,
+          subject.is_cable() ? std::to_string(end.port) : "",
           end.node->has_guid() ? to_string(end.node->guid) : "", module.serial, module.part};
 }
 
 std::vector<std::string> ticket_of(const Report& report, const Subject& subject) {
   const Life life = subject.life.value_or(Life{});
-  const auto& [near, far, name, label] = life.series;
   std::vector<std::string> cells{subject.subnet, std::to_string(life.id),
-                                 subject.is_known() ? "known" : "open", label,
+                                 subject.is_known() ? "known" : "open", life.series.label,
                                  iso_8601(life.since, report.zone)};
   const auto add = [&](const std::vector<std::string>& more) {
     cells.insert(cells.end(), more.begin(), more.end());
   };
-  add(ticket_end(near, subject.outage ? subject.outage->name : name, life.modules[0]));
-  add(far ? ticket_end(*far, far->node->name, life.modules[1]) : std::vector<std::string>(5));
+  add(ticket_end(subject, subject.near, life.modules[0]));
+  add(subject.far ? ticket_end(subject, *subject.far, life.modules[1]) : std::vector<std::string>(5));
   std::vector<std::string> causes = causes_of(subject.findings());
   if (subject.outage) std::ranges::move(reach_of(*subject.outage), std::back_inserter(causes));
   const Comment known = life.known.value_or(Comment{});

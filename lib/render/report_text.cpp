@@ -32,8 +32,8 @@ std::string signature(const Comment& comment) {
 // The cable that failed may be out of its ports by now.
 std::vector<std::string> serial_lines(const Subject& subject) {
   std::vector<std::string> lines;
-  auto modules = subject.life ? subject.life->modules : std::array<Life::Module, 2>();
-  if (subject.near != subject.series().near) std::swap(modules[0], modules[1]);
+  auto modules =
+      subject.life && !subject.life->closed ? subject.life->modules : std::array<Life::Module, 2>();
   if (modules[0].serial == modules[1].serial) modules[1] = {};
   for (const char* end = ""; const auto& [serial, part] : modules) {
     if (!serial.empty())

@@ -76,7 +76,8 @@ std::string Sweep::subnet_name(const std::string& by_source) const {
   if (!settings_.subnet.empty()) return settings_.subnet;
   if (!timeline_.coverage.subnet.empty()) return timeline_.coverage.subnet;
   const std::filesystem::path file = settings_.record ? settings_.record->name : std::string(kRecordName);
-  return file.filename() == kRecordName ? by_source : file.stem().string();
+  if (file.filename() != kRecordName) return file.stem();
+  return by_source.empty() ? "default" : by_source;
 }
 
 void Sweep::flush_record() {

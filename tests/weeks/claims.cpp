@@ -43,10 +43,15 @@ std::string label_in(const std::string& line, const std::string& name) {
 }
 
 // An open fault has all that it ever showed. Each part of that must be true, and speaks only for its own
-// time.
+// time. Undated counts may be from any earlier time.
 std::vector<pmad::Incident> parts_of(const pmad::Report& report, const pmad::Subject& subject) {
   if (!report.is_present || !subject.life || subject.faults.empty()) return subject.faults;
-  return pmad::incidents_of(subject.faults.back().findings, pmad::kRecentWindow, report.window.until);
+  std::vector parts =
+      pmad::incidents_of(subject.faults.back().findings, pmad::kRecentWindow, report.window.until);
+  for (pmad::Incident& part : parts) {
+    if (part.findings.front().dating == pmad::Dating::undated) part.when.since = wall_time(0);
+  }
+  return parts;
 }
 
 bool is_away(const pmad::Finding& worst) {

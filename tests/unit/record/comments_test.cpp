@@ -200,6 +200,14 @@ TEST_F(OperatorComments, ADowntimeCanBeSaidAfterwards) {
   EXPECT_THAT(series(), SizeIs(1));
 }
 
+TEST_F(OperatorComments, ADowntimeSaidAfterwardsExcusesNoLinkThatWasDownAtItsEnd) {
+  const WallTime start = time;
+  unplug("leaf1", 22).run_for(12min);
+  cable(uplink, spine).run_for(2h);
+  downtime({"spine1"}, {start, start + 10min});
+  EXPECT_EQ(faults().faults(), 1);
+}
+
 TEST_F(OperatorComments, AHostInADowntimeIsNeitherDrainedNorReturned) {
   downtime({"gpu1"}, {time + 1s, time + 1h});
   switch_host(1, false);
@@ -255,6 +263,13 @@ TEST_F(SlowOnPurpose, ThePlanSaysSo) {
   use_plan("Node A,Port A,Node B,Port B,Rate\nleaf1,9,store1 mlx5_0,1,100\n");
   expect_no_alert_for(5min);
   EXPECT_EQ(status_of_storage_job(), Severity::note);
+}
+
+TEST_F(SlowOnPurpose, OnlyWhileThePlanSaysSo) {
+  use_plan("Node A,Port A,Node B,Port B,Rate\nleaf1,9,store1 mlx5_0,1,100\n");
+  run_for(5min);
+  use_plan("Node A,Port A,Node B,Port B\nleaf1,9,store1 mlx5_0,1\n");
+  EXPECT_THAT(series(), SizeIs(1));
 }
 
 TEST_F(SlowOnPurpose, ALinkThatWasFasterStaysAFaultOfThePast) {

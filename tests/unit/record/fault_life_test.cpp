@@ -180,7 +180,7 @@ TEST_F(FaultLife, ADeadCableKeepsItsSerialNumberAndAnotherPortClosesIt) {
   restart();
   run_for(2min);
   modules.clear();
-  unplug("leaf1", 2).run_for(5min);
+  pull();
   EXPECT_THAT(fault_rows(), ElementsAre(AllOf(HasSubstr("link is down"),
                                               HasSubstr("serial MT2101FT0001 (MFS1S00-H020V)"))));
   cable({"leaf1", 9}, host);
@@ -191,12 +191,16 @@ TEST_F(FaultLife, ADeadCableKeepsItsSerialNumberAndAnotherPortClosesIt) {
 
 TEST_F(FaultLife, ABadCableIsNotMendedByAnotherPort) {
   spoil();
+  const std::vector<std::string> at_first = series();
   pull();
   modules.erase(leaf);
   port("leaf1", 9).counters.values[kRcvData] = 9 * kWordsOfATerabyte;
   cable({"leaf1", 9}, host);
   run_for(2h);
-  EXPECT_THAT(drain_list(), StartsWith("drain gpu1 "));
+  EXPECT_EQ(drain_list(), "drain gpu1 errors at leaf1 port 9 - gpu1 mlx5_1 port 1\n");
+  restart();
+  EXPECT_EQ(series(), at_first);
+  EXPECT_THAT(week(), AllOf(StartsWith("ended "), HasSubstr("pmactl faults has 1 open fault")));
   carry_a_terabyte();
   run_for(1min);
   EXPECT_THAT(drain_list(), StartsWith("resume gpu1 "));

@@ -266,7 +266,11 @@ TEST_F(SameFindings, AMovedCableHasTheEndsThatItHadAtTheTime) {
   counter("leaf1", 3, kRcvErrors) += 400;
   run_for(10min);
   cable({"leaf1", 3}, {"spine2", 9}).run_for(10min);
-  expect_everywhere({"errors: leaf1 port 3 - spine1 port 1"});
+  EXPECT_EQ(in_explain_json(explained({}, 0h, elapsed())), Faults{": leaf1 port 3 - spine1 port 1"});
+  const Report swept = round();
+  EXPECT_EQ(in_sweep_json(swept), Faults{"errors: leaf1 port 3 - spine2 port 9"})
+      << "that is where to find it";
+  EXPECT_EQ(in_metrics(swept), Faults{"errors: leaf1 port 3 - spine1 port 1"}) << "its alert goes on";
 }
 
 TEST_F(SameFindings, SeveralFaultsAtOnce) {
