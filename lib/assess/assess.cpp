@@ -177,7 +177,7 @@ class Assessment {
       return;
     }
     for (Subject& subject : report_.subjects) {
-      if (report_.scope == ScopeKind::fabric) join_repairs(subject, timeline_.faults);
+      if (report_.scope == ScopeKind::fabric) join_repairs(subject, timeline_.faults, window_);
       add_life(subject, timeline_.faults);
     }
     if (report_.scope == ScopeKind::fabric && window_.until >= timeline_.last_round()) {
@@ -223,7 +223,7 @@ class Assessment {
     apply_downtimes(found, timeline_, longer);
     for (Subject& earlier : gather(std::move(found), kLookBack, window_.until)) {
       if (!faulty.contains(key_of(earlier))) continue;
-      join_repairs(earlier, timeline_.faults);
+      join_repairs(earlier, timeline_.faults, longer.window);
       for (Incident& incident : faulty.at(key_of(earlier))->faults) {
         const WallTime end = std::min(incident.when.until, window_.until);
         incident.ordinal += std::ranges::count_if(earlier.faults, [&](const Incident& other) {

@@ -133,12 +133,15 @@ std::optional<Life::End> repair_seen(const Fault& fault, const Timeline& timelin
 
 // A host's cable stays with the host when it goes to another port of the switch, so that end is tried first.
 std::optional<std::array<PortRef, 2>> new_ends_of(const Fault& fault, const Timeline& timeline) {
-  const std::vector<Finding> findings = fault.findings();
   const auto is_of_a_working_link = [&](const Finding& finding) {
     return is_damage(finding) && finding.count &&
-           std::ranges::none_of(findings, [&](const Finding& down) { return is_counted_in(finding, down); });
+           std::ranges::none_of(fault.recent,
+                                [&](const Finding& down) { return is_counted_in(finding, down); });
   };
-  if (!fault.subject.far || std::ranges::none_of(findings, is_of_a_working_link)) return std::nullopt;
+  const bool was_unsteady =
+      std::ranges::any_of(fault.settled, [](const Finding& old) { return old.kind != "rate"_kind; }) ||
+      std::ranges::any_of(fault.recent, is_of_a_working_link);
+  if (!fault.subject.far || !was_unsteady) return std::nullopt;
   std::array ends = cable_ends(fault);
   for (const size_t side : {1, 0}) {
     const std::string serial = module_at(timeline.latest, ends.at(side)).serial;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "assess/assess.hpp"
+#include "assess/fault_evidence.hpp"
 #include "assess/found.hpp"
 #include "assess/repairs.hpp"
 #include "judge/measures.hpp"
@@ -41,7 +42,11 @@ std::vector<Level> levels_of(const Fault& fault, const std::vector<Finding>& bef
   std::vector<Level> levels;
   for (const Finding& finding : fault.recent) {
     const std::string kind(finding.kind.name());
-    if (finding.kind == "not_active"_kind) continue;
+    // An end that was out of reach tells of the link-down only when it is back.
+    const auto holds_it = [&](const Finding& down) { return is_counted_in(finding, down); };
+    if (finding.kind == "not_active"_kind || (finding.kind == "link_down"_kind && finding.count == 1U &&
+                                              std::ranges::any_of(fault.findings(), holds_it)))
+      continue;
     if (finding.rate) {
       levels.push_back({kind, 1 / finding.rate->gbps(), 1.01});
     } else if (finding.value && finding.span) {

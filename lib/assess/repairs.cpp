@@ -71,15 +71,26 @@ bool are_only_a_loss(const std::vector<Finding>& findings) {
   });
 }
 
-void join_repairs(Subject& subject, const Faults& faults) {
+void join_repairs(Subject& subject, const Faults& faults, Period window) {
   if (!subject.is_cable()) return;
   std::vector<Incident> left;
   for (Incident& incident : subject.faults) {
-    const auto repairs = [&](const Life& life) {
-      return left.back().when.until > life.since && is_repair(incident, life);
-    };
-    if (left.empty() || std::ranges::none_of(lives_of(faults, subject), repairs)) {
+    auto lives = lives_of(faults, subject);
+    const auto life = std::ranges::find_if(lives, [&](const Life& one) { return is_repair(incident, one); });
+    const bool follows_its_fault =
+        life != lives.end() && !left.empty() && left.back().when.until > (*life).since;
+    const bool is_only_a_note =
+        life != lives.end() && !incident.lasts &&
+        ((*life).since >= window.since ||
+         ((*life).was_repaired() && end_of(*life) - incident.when.until <= kRepairTime));
+    if (!follows_its_fault && !is_only_a_note) {
       left.push_back(std::move(incident));
+      continue;
+    }
+    if (!follows_its_fault) {
+      for (Finding& finding : incident.findings)
+        subject.notes.emplace_back(std::move(finding)).severity = Severity::note;
+      std::ranges::stable_sort(subject.notes, is_worse);
       continue;
     }
     std::ranges::move(left.back().findings, std::back_inserter(incident.findings));

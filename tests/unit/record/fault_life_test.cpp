@@ -137,6 +137,7 @@ TEST_F(FaultLife, ANewCableClosesItAndTheRepairIsNoFault) {
   for (int minute = 0; minute < 70; ++minute) ASSERT_THAT(series(), IsEmpty()) << minute;
   EXPECT_THAT(week(), AllOf(StartsWith("ended "), HasSubstr("new cable at 03-01 03:17"),
                             HasSubstr("\n1 fault on the fabric's")));
+  EXPECT_EQ(explained({}, 2h, elapsed()).status(), Severity::note) << "the window has the repair alone";
   EXPECT_THAT(text({"gpu1", "gpu2"}, 5min, 20min),
               StartsWith("00:10-00:11  leaf1 port 2 - gpu1 mlx5_1 port 1  PortRcvErrors +400"));
 }
