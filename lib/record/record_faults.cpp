@@ -136,25 +136,28 @@ std::string stored_facts(const Fault& fault) {
 
 Fault read_fault(const Statement& row) try {
   const Json json = Json::parse(row.text(7));
-  Fault fault{.life = {.id = row.integer(0),
-                       .since = time_in(row, 3),
-                       .opened = read_wall(json.at("opened")),
-                       .series = {read_end(json.at("ends").at(0)),
-                                  unless_null(json.at("ends").at(1), read_end), row.text(1), row.text(2)},
-                       .worsenings = static_cast<unsigned>(read_count(json.at("worsenings"), UINT32_MAX))},
-              .subject = read_subject(json.at("subject")),
-              .recent = read_list(json.at("recent"), read_stored_finding),
-              .settled = read_list(json.at("settled"), read_stored_finding),
-              .last_shown = read_wall(json.at("last_shown")),
-              .last_lasted = read_wall(json.at("last_lasted")),
-              .has_never_worked = json.at("has_never_worked").get<bool>(),
-              .levels = json.at("levels").get<std::map<std::string, double>>()};
+  // GCC 12 destroys a nested aggregate twice if a later initializer throws, so these are assignments.
+  Fault fault;
+  Life& life = fault.life;
+  life.id = row.integer(0);
+  life.since = time_in(row, 3);
+  life.opened = read_wall(json.at("opened"));
+  life.series = {read_end(json.at("ends").at(0)), unless_null(json.at("ends").at(1), read_end), row.text(1),
+                 row.text(2)};
+  life.worsenings = static_cast<unsigned>(read_count(json.at("worsenings"), UINT32_MAX));
+  fault.subject = read_subject(json.at("subject"));
+  fault.recent = read_list(json.at("recent"), read_stored_finding);
+  fault.settled = read_list(json.at("settled"), read_stored_finding);
+  fault.last_shown = read_wall(json.at("last_shown"));
+  fault.last_lasted = read_wall(json.at("last_lasted"));
+  fault.has_never_worked = json.at("has_never_worked").get<bool>();
+  json.at("levels").get_to(fault.levels);
   if (!row.is_null(4))
-    fault.life.closed = {read_name<Life::End>(row.text(5), Life::kEndNames), time_in(row, 4), row.text(6)};
+    life.closed = {read_name<Life::End>(row.text(5), Life::kEndNames), time_in(row, 4), row.text(6)};
   for (size_t side = 0; side < 2; ++side) {
     const Json& module = json.at("modules").at(side);
     const Json& clean = json.at("clean").at(side);
-    fault.life.modules.at(side) = {read_text(module.at(0)), read_text(module.at(1))};
+    life.modules.at(side) = {read_text(module.at(0)), read_text(module.at(1))};
     fault.clean.at(side) = {clean.at(0).get<double>(), read_count_or_null(clean.at(1)),
                             read_count(clean.at(2))};
   }

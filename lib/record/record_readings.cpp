@@ -100,6 +100,9 @@ SavedReading SavedReading::decode(const std::string& text) try {
   const auto peer_in = [](const Json& peer) {
     return std::pair(Guid{read_count(peer.at(0))}, static_cast<uint8_t>(read_count(peer.at(1), UINT8_MAX)));
   };
+  const Guid guid{read_count(json.at(0))};
+  const bool is_current = json.at(1) != 0;
+  const bool waiting_is_current = json.at(2) != 0;
   SavedReading saved{{.followed_since = saved_time(json.at(3)),
                       .reading = saved_reading(json.at(5)),
                       .read_at = saved_time(json.at(4)),
@@ -107,9 +110,9 @@ SavedReading SavedReading::decode(const std::string& text) try {
                       .totals_id = read_count_or_null(json.at(9)),
                       .peer = unless_null(json.at(10), peer_in).value_or(std::pair<Guid, uint8_t>()),
                       .best_rate = decode_rate(json.at(11).get<std::string>())},
-                     Guid{read_count(json.at(0))},
-                     json.at(1) != 0,
-                     json.at(2) != 0};
+                     guid,
+                     is_current,
+                     waiting_is_current};
   for (const auto& counter : json.at(6).items())
     saved.counted.counts.find_or_add(counter.key()).undated = read_count(counter.value());
   if (!json.at(7).is_null()) saved.counted.counts.bits_received = json.at(7).get<double>();

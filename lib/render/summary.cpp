@@ -100,7 +100,7 @@ void add_doubts(const RecordState& record, const Report& report, std::vector<std
     if (count > 0) clauses.push_back(where + clause);
   };
   const Millis age = report.window.until - record.last_round;
-  const std::string when = span_text(std::chrono::abs(age)) + (age < -1s ? " from now" : " ago");
+  const std::string when = span_text(std::chrono::abs(age)) + (age < -1s ? " ahead of this clock" : " ago");
   add(1, record.is_stale ? "the record is stale: its last round was " + when : "last round " + when);
   add(coverage.why_not_discovered.size(),
       "links were not checked: " + printable(coverage.why_not_discovered));

@@ -105,8 +105,7 @@ class LongRecord : Source {
               result.err.substr(0, result.err.find('\n')));
   }
 
-  // The noise was written without rounds, so its faults are added now: as many as it had, of which 20 stay
-  // open.
+  // The noise was written without rounds, so its faults are added now: as many as it had, and 20 new ones.
   void list_faults(int days) {
     Sweep sweep(*this, {.interval = 1min, .record = RecordFile{file_}, .warn = [](const std::string& text) {
                           throw std::logic_error(text);

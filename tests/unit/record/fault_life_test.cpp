@@ -264,6 +264,40 @@ TEST_F(FaultLife, ANewFileKeepsTheOpenFaultsAndTheComments) {
   EXPECT_THAT(fault_rows(), ElementsAre(StartsWith("(known)  leaf1 port 2")));
 }
 
+TEST_F(FaultLife, DamageToAnyValueOfAStoredFaultOrCommentIsAnErrorOrHarmless) {
+  spoil();
+  unplug("spine1").run_for(20min);
+  say(Comment::Kind::ack, 24h);
+  restart();
+  Database database(file, SQLITE_OPEN_READWRITE);
+  size_t refused = 0;
+  for (const auto& [table, column] :
+       {std::pair("faults", "facts"), std::pair("comments", "about"), std::pair("readings", "reading")}) {
+    std::vector<std::string> paths;
+    auto row =
+        database.prepare(fmt::format("SELECT DISTINCT fullkey FROM {0}, json_tree({0}.{1})", table, column));
+    while (row.next()) paths.push_back(row.text(0));
+    for (const std::string& path : paths) {
+      database.execute("BEGIN");
+      database
+          .prepare(fmt::format("UPDATE {0} SET {1} = json_replace({1}, ?, 'a damaged value of some length')",
+                               table, column))
+          .run(path);
+      try {
+        collect([&](const TextSink& sink) {
+          write_faults_json(report_of_faults(read_fault_facts(database), time, utc), sink);
+        });
+        for (auto reading = database.prepare("SELECT reading FROM readings"); reading.next();)
+          SavedReading::decode(reading.text(0));
+      } catch (const SqliteError& error) {
+        refused += error.means_damage() ? 1 : 0;
+      }
+      database.execute("ROLLBACK");
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
 TEST_F(FaultLife, AHostsNameCannotDrainOthers) {
   rename("gpu1 mlx5_1", "gpu[0-3] mlx5_1").rename("gpu2 mlx5_1", "gpu2.example.org mlx5_1");
   spoil();
