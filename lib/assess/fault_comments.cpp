@@ -53,9 +53,7 @@ const Comment* downtime_for(const Fault& fault, const Comments& comments, WallTi
     return finding.lasts &&
            (finding.is_planned || finding.kind == "outage"_kind || finding.kind == "not_active"_kind);
   };
-  const auto holds = [&](Period downtime) { return downtime.since <= now && now < downtime.until; };
-  if (!std::ranges::all_of(fault.findings(), is_work) ||
-      std::ranges::none_of(downtimes_of(comments, fault.subject), holds))
+  if (!std::ranges::all_of(fault.findings(), is_work) || !is_in_downtime(comments, fault.subject, now))
     return nullptr;
   const Subject& subject = fault.subject;
   const Comment* of_near =

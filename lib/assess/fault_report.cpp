@@ -14,12 +14,10 @@ namespace {
 
 // Work that has outlasted its downtime is a fault.
 Subject subject_of(const Fault& fault, const PortNames& name_of, const Comments& comments, WallTime now) {
-  const auto holds = [&](Period downtime) { return downtime.since <= now && now < downtime.until; };
-  const bool is_in_downtime =
-      !fault.life.closed && std::ranges::any_of(downtimes_of(comments, fault.subject), holds);
+  const bool is_at_work = !fault.life.closed && is_in_downtime(comments, fault.subject, now);
   std::vector<Found> found;
   for (Finding& finding : fault.findings()) {
-    finding.is_planned &= is_in_downtime;
+    finding.is_planned &= is_at_work;
     finding.severity = finding.is_planned ? Severity::note : Severity::fault;
     found.push_back({fault.subject, std::move(finding)});
   }

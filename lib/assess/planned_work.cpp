@@ -63,6 +63,12 @@ std::vector<Period> downtimes_at(const Timeline& timeline, Subject subject, Wall
   return downtimes_of(timeline.comments, subject);
 }
 
+bool is_in_downtime(const Comments& comments, const Subject& subject, WallTime time) {
+  return std::ranges::any_of(downtimes_of(comments, subject), [&](Period downtime) {
+    return downtime.since <= time && time < downtime.until;
+  });
+}
+
 bool lies_in(Period seen, Period downtime, Millis slack) {
   return overlap(seen, downtime) && downtime.since - seen.since <= slack &&
          seen.until - downtime.until <= slack;

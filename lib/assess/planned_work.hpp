@@ -13,6 +13,8 @@ std::vector<Period> downtimes_of(const Comments& comments, const Subject& subjec
 // The same, with the names that a cable's ends had at that time.
 std::vector<Period> downtimes_at(const Timeline& timeline, Subject subject, WallTime time);
 
+bool is_in_downtime(const Comments& comments, const Subject& subject, WallTime time);
+
 // Whether what rounds saw in `seen` began and ended in the downtime. Rounds are up to `slack` apart.
 bool lies_in(Period seen, Period downtime, Millis slack);
 

@@ -1,9 +1,6 @@
 #include "record/record_comments.hpp"
 
-#include <unistd.h>
-
 #include "json/fields.hpp"
-#include "os/fd.hpp"
 #include "record/record_schema.hpp"
 
 namespace pmad {
@@ -53,7 +50,6 @@ void write_comment(const Database& database, const Comment& comment) {
 }
 
 Database open_record_to_comment(const std::string& file) {
-  checked(eaccess(file.c_str(), W_OK), "cannot write the record " + file);
   Database database = open_record_to_write(file, Upgrade::no);
   if (database.integer_of("SELECT count(*) FROM sqlite_master WHERE name = 'comments'") == 0)
     fail("{} is from an earlier recorder, which takes no comments; restart that first", file);

@@ -1,6 +1,7 @@
 #include "record/record_schema.hpp"
 
 #include "json/fields.hpp"
+#include "os/fd.hpp"
 #include "os/files.hpp"
 #include "record/record_upgrade.hpp"
 
@@ -145,6 +146,7 @@ Database open_record_to_read(const std::string& file) {
 }
 
 Database open_record_to_write(const std::string& file, Upgrade upgrade) {
+  checked(eaccess(file.c_str(), W_OK), "cannot write the record " + file);
   Database database(fs::absolute(file), SQLITE_OPEN_READWRITE);
   sqlite3_busy_timeout(database.handle(), kBusyTimeoutMs);
   const size_t version = version_of_record(database, file);

@@ -1,7 +1,6 @@
 #include "record/record_writer.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -9,7 +8,6 @@
 #include <string_view>
 #include <utility>
 
-#include "os/fd.hpp"
 #include "record/record_comments.hpp"
 #include "record/record_faults.hpp"
 #include "record/record_redating.hpp"
@@ -252,7 +250,6 @@ void RecordWriter::write_routes(const Routes& routes, Period round) {
 
 // A recorder of the file's own version may be running, so the file keeps its version.
 void ask_to_forget(const std::string& file, const std::vector<PortRef>& ports) {
-  checked(eaccess(file.c_str(), W_OK), "cannot write the record " + file);
   Database database = open_record_to_write(file, Upgrade::no);
   database.in_transaction([&] {
     Statement add = database.prepare(
