@@ -176,18 +176,7 @@ class Assessment {
       });
       return;
     }
-    for (Subject& subject : report_.subjects) {
-      if (report_.scope == ScopeKind::fabric) join_repairs(subject, timeline_.faults, window_);
-      add_life(subject, timeline_.faults);
-    }
-    if (report_.scope == ScopeKind::fabric && window_.until >= timeline_.last_round()) {
-      std::set<int64_t> listed;
-      for (const Subject& subject : report_.subjects) listed.insert(subject.life.value_or(Life{}).id);
-      report_.older_open_faults = std::ranges::count_if(timeline_.faults, [&](const auto& entry) {
-        const Fault& fault = entry.second;
-        return !fault.life.closed && !fault.settled.empty() && !listed.contains(fault.life.id);
-      });
-    }
+    add_lives();
     number_incidents();
     report_.events = events_in(timeline_, question_, links_, counts, restarts, report_.asked_port);
     for (Port& port : past_->ports) {
@@ -199,6 +188,21 @@ class Assessment {
           port.counters.set(*counter, sum_in(facts.rises, window_).possible);
       }
     }
+  }
+
+  void add_lives() {
+    const bool is_fabric = report_.scope == ScopeKind::fabric;
+    std::set<int64_t> listed;
+    for (Subject& subject : report_.subjects) {
+      if (is_fabric) join_repairs(subject, timeline_.faults, window_);
+      add_life(subject, timeline_.faults);
+      if (subject.life) listed.insert(subject.life->id);
+    }
+    if (!is_fabric || window_.until < timeline_.last_round()) return;
+    report_.older_open_faults = std::ranges::count_if(timeline_.faults, [&](const auto& entry) {
+      const Fault& fault = entry.second;
+      return !fault.life.closed && !fault.settled.empty() && !listed.contains(fault.life.id);
+    });
   }
 
   // Judges the faulty subjects again, over the 30 days before.

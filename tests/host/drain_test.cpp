@@ -1,7 +1,7 @@
 // examples/slurm/drain, on a real slurmctld.
 #include <gmock/gmock.h>
 
-#include <optional>
+#include <memory>
 
 #include "host/running_recorder.hpp"
 
@@ -68,7 +68,7 @@ class Drain : public testing::Test {
 
   // By default the limit is then 4.
   void start(const std::string& nodes = "gpu[01-80]", const std::string& spare = "") {
-    slurm.emplace(nodes, spare);
+    slurm = std::make_unique<SlurmController>(nodes, spare);
   }
 
   void tool(const std::string& name, const std::string& script) const {
@@ -99,7 +99,7 @@ class Drain : public testing::Test {
   size_t updates() const { return occurrences(read_text(files / "calls"), "update NodeName="); }
 
   TempDir files;
-  std::optional<SlurmController> slurm;
+  std::unique_ptr<SlurmController> slurm;
 };
 
 TEST_F(Drain, DrainsFollowsTheReasonAndResumes) {
