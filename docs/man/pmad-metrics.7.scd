@@ -99,7 +99,7 @@ the last reset, and those below. Every series has the label *subnet*.
 	*scope* is *host* for a host or its own cable, and else *fabric*. While discovery fails, the faults of links
 	stay as they were last seen. The first end is the switch, or of two the one with the lower GUID. With *--record* a
 	series lasts as long as its fault is open, and keeps the names and the *kind* that it opened with. Only a host's link that
-	was *down* takes the kind of damage that shows later.
+	was *down* changes: to *errors* if it is back within 15 minutes, or to the kind of damage that shows later.
 
 *cable\_fault\_known*
 	The same, for a fault that is acknowledged or in a downtime. Such a fault is not in *cable\_fault*.

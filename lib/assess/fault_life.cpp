@@ -21,6 +21,8 @@ namespace {
 // A boot can still explain a finding for this long.
 constexpr Millis kRevisionTime = kBootTime + kLinkUpTime;
 
+constexpr Millis kHostAwayTime = 15min;
+
 std::string label_as_fault(Finding finding) {
   finding.severity = Severity::fault;
   return std::string(finding.label());
@@ -63,6 +65,20 @@ void settle(Fault& fault, WallTime now) {
         now - (finding.row().is_state ? when.until : when.since) < kRevisionTime)
       continue;
     add_settled(fault, finding);
+  }
+}
+
+// A host's link that is down only warns, and only after kHostAwayTime. One that is back by then has flapped,
+// and that needs a series that pages. So does damage that shows later.
+void relabel_host_link(Fault& fault, bool is_worse) {
+  SeriesKey& series = fault.life.series;
+  if (series.label != "down" || !series.far || series.far->node->is_switch()) return;
+  for (const Finding& finding : fault.recent) {
+    const bool is_down = finding.kind == "not_active"_kind;
+    const bool has_flapped = is_down && !finding.lasts && needs_evidence(finding, fault) &&
+                             fault.last_lasted - fault.life.since < kHostAwayTime;
+    if (has_flapped) series.label = label_as_fault({.kind = "link_down"_kind});
+    if (is_worse && !is_down) series.label = label_as_fault(finding);
   }
 }
 
@@ -248,15 +264,9 @@ class FaultFollower {
     }
     if (std::ranges::any_of(fault.recent, &Finding::lasts)) fault.last_lasted = now_;
     if (fault.subject.is_cable()) note_modules(fault, timeline_);
-    if (!note_levels(fault, before, timeline_.latest_round)) return;
-    ++fault.life.worsenings;
-    // A host's link that is down only warns, so damage that shows later needs a series that pages.
-    const auto damage =
-        std::ranges::find_if(fault.recent, [](const Finding& one) { return label_as_fault(one) != "down"; });
-    const SeriesKey& series = fault.life.series;
-    if (series.label == "down" && series.far && !series.far->node->is_switch() &&
-        damage != fault.recent.end())
-      fault.life.series.label = label_as_fault(*damage);
+    const bool is_worse = note_levels(fault, before, timeline_.latest_round);
+    if (is_worse) ++fault.life.worsenings;
+    relabel_host_link(fault, is_worse);
   }
 
   Timeline& timeline_;

@@ -87,6 +87,16 @@ TEST_F(FaultLife, ItsSeriesKeepsItsLabels) {
   EXPECT_EQ(series(), at_first);
 }
 
+TEST_F(FaultLife, AFlapOfAHostsLinkPagesThoughARoundSawItDown) {
+  for (const auto& [away, kind] : {std::pair(2min, "errors"), std::pair(20min, "down")}) {
+    unplug("leaf1", 2).run_for(away);
+    cable(leaf, host).run_for(1min);
+    EXPECT_THAT(series(), ElementsAre(HasSubstr(fmt::format("kind=\"{}\"", kind))));
+    say(Comment::Kind::resolve);
+    run_for(2h);
+  }
+}
+
 TEST_F(FaultLife, CleanTrafficToTheEndThatCountedClosesIt) {
   spoil();
   run_for(2h);
