@@ -87,7 +87,7 @@ std::vector<std::string> explain_summary(const Report& report) {
     clauses.push_back(counted(doubts, "link") + " cannot be judged in full");
   if (report.older_open_faults > 0)
     clauses.push_back(
-        fmt::format("pmactl faults has {} from before", counted(report.older_open_faults, "open fault")));
+        fmt::format("pmactl faults also has {}", counted(report.older_open_faults, "open fault")));
   if (!report.unknown_hosts.empty())
     clauses.push_back("not in the record at that time: " + printable(fold_hosts(report.unknown_hosts)));
   return clauses;

@@ -124,8 +124,9 @@ TEST(OneAnswer, AMovedCableKeepsItsEndsAndTheyHaveOneShape) {
   fabric.plug("host18 mlx5_0", 1, "MF0;leaf2:MQM8700/U1", 1);
   fabric.route();
   fabric.must("pmactl sweep --record fabric.db");
-  EXPECT_THAT(fabric.run("pmactl explain --record fabric.db").out,
-              ContainsRegex("host18 mlx5_0 port 1 - MF0;leaf1:MQM8700/U1 port 1 +PortRcvErrors \\+400"));
+  EXPECT_THAT(
+      fabric.run("pmactl explain --record fabric.db").out,
+      ContainsRegex("host18 mlx5_0 port 1 - MF0;leaf1:MQM8700/U1 port 1: PortRcvErrors \\+400; recabled"));
   const auto told = json_of("explain host18").at("cables").at(0).at("ends");
   EXPECT_EQ(told.at(1), swept.at("peer"));
   EXPECT_NE(swept.at("guid"), swept.at("node_guid"));

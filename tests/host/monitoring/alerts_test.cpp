@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <regex>
-#include <set>
 #include <sstream>
 
 #include "harness/browser.hpp"
@@ -183,25 +182,22 @@ TEST(HostMetrics, AlertAsCheckWouldAndFillTheDashboard) {
   EXPECT_EQ(
       objections({{"InfinibandPortUnhealthy critical", 1}}, {{stage("used"), 2}, {stage("roce_flapped"), 4}}),
       "");
-  std::string known;
-  const std::string flapped = stage("roce_flapped");
-  const std::regex guid(R"(pmad_port_info\{[^\n]*(guid="\w+"))");
-  std::set<std::string> guids;
-  for (std::sregex_iterator match(flapped.begin(), flapped.end(), guid); match != std::sregex_iterator();
-       ++match) {
-    if (guids.insert(match->str(1)).second)
-      known += fmt::format("pmad_fabric_port_known{{{}}} 1\n", match->str(1));
-  }
-  EXPECT_EQ(objections({}, {{stage("used") + known, 2}, {flapped, 15}}), "")
-      << "the recorder has known of it";
-  EXPECT_EQ(objections({{"InfinibandPortUnhealthy critical", 1}},
-                       {{flapped + "pmad_fabric_port_known{guid=\"0x1\"} 1\n", 4}}),
-            "");
+  // The recorder's metrics are joined to a port by its GUID.
+  const std::string used = stage("used");
+  std::smatch info;
+  ASSERT_TRUE(
+      std::regex_search(used, info, std::regex(R"(pmad_port_info\{device="hca1",port="1",(guid="\w+"))")));
+  const std::string unhealthy =
+      std::regex_replace(used, std::regex(R"((pmad_check_status\{device="hca1",port="1"\}) 0)"), "$1 2");
+  const std::string known = fmt::format("pmad_fabric_port_known{{{}}} 1\n", info.str(1));
   const std::string of_cable =
-      std::regex_replace(known, std::regex(R"(port_known\{)"), R"(cable_fault{kind="errors",peer_)");
-  EXPECT_EQ(objections_to({{"InfinibandFabricCableFault critical", static_cast<int>(guids.size())}},
-                          {"alerts.yml", "fabric_alerts.yml"},
-                          {{stage("used") + of_cable, 4}, {flapped + of_cable, 4}}),
+      fmt::format("pmad_fabric_cable_fault{{kind=\"errors\",peer_{}}} 1\n", info.str(1));
+  EXPECT_EQ(objections({}, {{used + known, 2}, {unhealthy, 15}}), "") << "the recorder has known of it";
+  EXPECT_EQ(objections({{"InfinibandPortUnhealthy critical", 1}},
+                       {{unhealthy + "pmad_fabric_port_known{guid=\"0x1\"} 1\n", 4}}),
+            "");
+  EXPECT_EQ(objections_to({{"InfinibandFabricCableFault critical", 1}}, {"alerts.yml", "fabric_alerts.yml"},
+                          {{used + of_cable, 4}, {unhealthy + of_cable, 4}}),
             "")
       << "one cable pages once";
   EXPECT_EQ(objections({}, {{stage("stuck"), 20}}), "");

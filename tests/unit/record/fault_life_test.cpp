@@ -71,7 +71,7 @@ TEST_F(FaultLife, AnIdleCableStaysOpenAcrossRestartsOfTheRecorder) {
   EXPECT_THAT(fault_rows(), ElementsAre("errors  leaf1 port 2  gpu1 mlx5_1 port 1 PortRcvErrors +400, since "
                                         "00:10, serial MT2101FT0001 (MFS1S00-H020V)"));
   EXPECT_THAT(sweep_table(), HasSubstr("PortRcvErrors +400, since 00:10")) << "a sweep agrees";
-  EXPECT_THAT(text({}, 1h, elapsed()), HasSubstr("; pmactl faults has 1 open fault from before\n"));
+  EXPECT_THAT(text({}, 1h, elapsed()), HasSubstr("; pmactl faults also has 1 open fault\n"));
   EXPECT_EQ(drain_list(), "drain gpu1 errors at leaf1 port 2 - gpu1 mlx5_1 port 1\n");
 }
 
@@ -211,7 +211,7 @@ TEST_F(FaultLife, ABadCableIsNotMendedByAnotherPort) {
   EXPECT_EQ(drain_list(), "drain gpu1 errors at leaf1 port 9 - gpu1 mlx5_1 port 1\n");
   restart();
   EXPECT_EQ(series(), at_first);
-  EXPECT_THAT(week(), AllOf(StartsWith("ended "), HasSubstr("pmactl faults has 1 open fault")));
+  EXPECT_THAT(week(), AllOf(StartsWith("ended "), HasSubstr("pmactl faults also has 1 open fault")));
   carry_a_terabyte();
   run_for(1min);
   EXPECT_THAT(drain_list(), StartsWith("resume gpu1 "));
