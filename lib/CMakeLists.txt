@@ -19,6 +19,7 @@ add_layer(site pmad_csv pmad_model)
 add_layer(subnet pmad_client pmad_site)
 add_layer(saved pmad_format pmad_json pmad_model)
 add_layer(render pmad_csv pmad_format pmad_json pmad_model)
+add_layer(page pmad_render)
 
 # These reach the host.
 add_layer(os pmad_base Threads::Threads)
@@ -31,7 +32,7 @@ add_layer(sysfs pmad_history pmad_rdma)
 add_layer(transport pmad_client pmad_rdma)
 
 add_library(pmad_fabric INTERFACE)
-target_link_libraries(pmad_fabric INTERFACE pmad_render pmad_saved pmad_subnet pmad_sweep)
+target_link_libraries(pmad_fabric INTERFACE pmad_page pmad_saved pmad_subnet pmad_sweep)
 
 # The data path's tests replace it when they are linked.
 set_source_files_properties(rdma/verbs_port.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

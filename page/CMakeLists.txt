@@ -1,5 +1,6 @@
 # Joins the page's sources into two strings, between which pmactl writes the report.
-set(scripts dom.js model.js tiers.js map.js inspector.js findings.js timeline.js search.js main.js)
+set(scripts dom.js folding.js data.js marks.js model.js address.js tiers.js bundles.js map.js findings.js timeline.js
+    plot.js cable_panel.js node_panel.js look_up.js search.js main.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html page.css ${scripts})
 set(PAGE_SCRIPT "")
 foreach(script ${scripts})
@@ -11,4 +12,4 @@ set(PAGE_DATA ")page\";\ninline constexpr std::string_view kPageAfterData = R\"p
 file(READ page.html PAGE)
 string(CONFIGURE "${PAGE}" PAGE @ONLY)
 configure_file(page_template.hpp.in page_template.hpp @ONLY)
-target_include_directories(pmad_render SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(pmad_page SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,6 @@
 // Making elements. Text only ever becomes a text node, so a name from the fabric cannot become markup.
 
-/** @typedef {Node | string | null | false} Child */
+/** @typedef {Node | string | null | false | undefined} Child */
 
 /**
  * @param {string} spec a tag and its classes, such as "span.badge.fault"
@@ -52,27 +52,12 @@ function byId(id) {
 }
 
 /**
- * Fills a list with the first `step` items, and a button for the next.
- * @template Item
- * @param {HTMLElement} list
- * @param {Item[]} items
- * @param {number} step
- * @param {(item: Item) => HTMLElement} render
+ * @param {string[]} headings
+ * @param {(Child | Child[])[][]} rows
  */
-function fillInSteps(list, items, step, render) {
-  list.append(...items.slice(0, step).map(render));
-  const rest = items.slice(step);
-  if (rest.length === 0) return list;
-  const showMore = () => {
-    const shown = list.children.length - 1;
-    more.remove();
-    fillInSteps(list, rest, step, render);
-    const first = list.children[shown].querySelector("button");
-    if (first) first.focus();
-  };
-  const more = h("li.more", button("link", showMore, `Show more (${rest.length} left)`));
-  list.append(more);
-  return list;
+function table(headings, rows) {
+  return h("table", h("thead", h("tr", headings.map((heading) => h("th", heading)))),
+           h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell))))));
 }
 
 /**

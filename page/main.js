@@ -1,5 +1,9 @@
 drawVerdict();
-drawFindings();
+drawFindingsSection();
 drawTimeline();
 drawMap();
+showAddress();
+addEventListener("hashchange", showAddress);
 setUpSearch();
+setUpKeys();
+setUpPrint();

@@ -1,143 +1,167 @@
-// The report that pmactl wrote into the page, as linked objects. lib/render/page.cpp writes it.
+// The report's rows as linked objects.
 
 /**
- * @typedef {object} Report
- * @property {"fault" | "unknown" | "ok"} verdict
- * @property {number} faults
- * @property {string[]} summary
- * @property {string} origin
- * @property {number} zone the seconds by which local time was ahead of UTC
- * @property {string} countersHeading
- * @property {string[]} counters
- * @property {string[]} optics the labels of a port's `optics`
- * @property {string[]} texts where the fields below have a number in place of a text, it is an index into these
- * @property {[name: string, guid: string, type: string, hosts: string][]} nodes
- * @property {[node: number, number: number, peer: number, state: number, rate: number, lid: number,
- *             counts: number[] | null, more?: {guid?: string, error?: number, optics?: number[]}][]} ports
- * @property {[kind: string, severity: string, subject: string, cables: number[][], causes: number[], advice: number,
- *             periods: number[][]][]} findings
- * @property {number[]} [job] the ports of the links that a job may use
- * @property {{window: number[], gaps: number[][]}} [timeline]
- *
- * @typedef {object} Finding
- * @property {string} kind
- * @property {string} severity "fault", "unknown", "warning" or "note"
- * @property {string} subject what it is about, if that is not its first cable
- * @property {Port[][]} cables the ends that each had at the time, and first the one that is worse off
- * @property {string[]} causes
- * @property {string} advice
- * @property {number[][]} periods
- *
  * @typedef {object} FabricNode
- * @property {string} name
+ * @property {string} id
+ * @property {string} name as the text prints it
+ * @property {string} label a switch's short name
  * @property {string} guid
  * @property {string} type "switch", "adapter", "listed" or "internal"
  * @property {string} hosts of a switch, as a host list; of an adapter, its host
+ * @property {boolean} isThere
+ * @property {string[]} keys
  * @property {Port[]} ports
+ * @property {Finding[]} findings
  *
  * @typedef {object} Port
  * @property {FabricNode} node
  * @property {number} number
- * @property {Port | undefined} peer
- * @property {string} state
- * @property {string} rate
+ * @property {string} link
  * @property {number} lid
  * @property {string} guid
+ * @property {string} totals
  * @property {string} error why it was not read
- * @property {string[]} optics
- * @property {number[] | null} counts pairs of a counter's index and its value; the others are zero
+ * @property {string[]} phy its rows, as in PortRow
+ * @property {string[]} traffic
+ * @property {string} agent
+ * @property {Cable[]} cables the one that it has now comes first
+ * @property {Port} [peer] at the end of that one
+ *
+ * @typedef {object} Cable also a port that leads nowhere
+ * @property {string} id
+ * @property {Port[]} ends
+ * @property {boolean} isCurrent
+ * @property {[mark: string, words: string]} verdict
+ * @property {EndRow[]} details
  * @property {Finding[]} findings
- * @property {boolean} inJob
+ *
+ * @typedef {object} Finding
+ * @property {string} id
+ * @property {string} kind
+ * @property {Mark} mark
+ * @property {string} place "list", "lane", "group" or "restarts"
+ * @property {string} title empty if it is about its first cable
+ * @property {string} state
+ * @property {string} advice
+ * @property {FabricNode[]} nodes
+ * @property {Cable[]} cables
+ * @property {{heading: string, lines: Line[], span?: Span}[]} parts
+ * @property {Finding[]} members
+ *
+ * @typedef {{text: string, when: string, mark: Mark, span?: Span}} Line
  */
-
-/** @type {Report} */
-const report = JSON.parse(byId("report").textContent || "");
 
 /** @type {FabricNode[]} */
-const nodes = report.nodes.map(([name, guid, type, hosts]) => ({ name: name || guid, guid, type, hosts, ports: [] }));
-
-const STATES = ["unknown", "down", "init", "armed", "active"];
-
-/** @type {Port[]} */
-const ports = report.ports.map(([node, number, , state, rate, lid, counts, more = {}]) => ({
-  node: nodes[node], number, peer: undefined, state: STATES[state], rate: report.texts[rate], lid, counts,
-  guid: more.guid || nodes[node].guid, error: more.error === undefined ? "" : report.texts[more.error],
-  optics: (more.optics || []).map((text) => report.texts[text]), findings: [], inJob: false,
+const nodes = report.nodes.map(([name, label, guid, type, hosts, isThere, keys]) => ({
+  id: guid || name, name, label: label || name, guid, type, hosts, isThere: isThere > 0, keys, ports: [], findings: [],
 }));
 
-/** @type {Finding[]} */
-const findings = report.findings.map(([kind, severity, subject, cables, causes, advice, periods]) => ({
-  kind, severity, subject, cables: cables.map((ends) => ends.map((port) => ports[port])),
-  causes: causes.map((text) => report.texts[text]), advice: report.texts[advice], periods,
-}));
+function readPorts() {
+  /** @type {string[]} */
+  let lastPhy = [];
+  return report.ports.map(([node, number, link, lid, totals, more = {}]) => {
+    if (more.phy) lastPhy = more.phy.split(",").map((row, index) => row || lastPhy[index]);
+    /** @type {Port} */
+    const port = {
+      node: nodes[node], number, link: values[link], lid, totals, guid: more.guid || nodes[node].guid,
+      error: more.error === undefined ? "" : values[more.error], phy: more.phy ? lastPhy : [],
+      traffic: (more.traffic || []).map((text) => values[text]),
+      agent: more.agent === undefined ? "" : values[more.agent], cables: [],
+    };
+    port.node.ports.push(port);
+    return port;
+  });
+}
+const ports = readPorts();
 
-/** @param {Port} port */
-const serialOf = (port) => port.optics[report.optics.indexOf("serial")] || "";
-
-ports.forEach((port, index) => {
-  port.peer = ports[report.ports[index][2]];
-  port.node.ports.push(port);
+const cables = report.cables.map(([first, second, isCurrent, verdict, ...details]) => {
+  const ends = second < 0 ? [ports[first]] : [ports[first], ports[second]];
+  /** @type {Cable} */
+  const cable = {
+    id: ends.map((end) => `${end.node.id}.${end.number}`).join("-"), ends, isCurrent: isCurrent > 0,
+    verdict: values[verdict], details: details.map((end) => values[end]), findings: [],
+  };
+  ends.forEach((end, side) => {
+    end.cables.splice(isCurrent ? 0 : end.cables.length, 0, cable);
+    if (isCurrent) end.peer = ends[1 - side];
+  });
+  return cable;
 });
 
-/** @param {Port} port */
-const endsOf = (port) => (port.peer ? [port, port.peer] : [port]);
-
-for (const finding of findings) {
-  for (const end of new Set(finding.cables.flat())) end.findings.push(finding);
+function readFindings() {
+  /** @type {Map<string, number>} */
+  const namesakes = new Map();
+  const all = report.findings.map(([sort, title, state, ownNodes, ownCables, parts]) => {
+    const [kind, mark, place, key, advice] = /** @type {Sort} */ (values[sort]);
+    const subject = nodes[ownNodes[0]] || cables[ownCables[0]] || { id: values[title] };
+    const id = `${key}-${subject.id}`;
+    const earlier = namesakes.get(id) || 0;
+    namesakes.set(id, earlier + 1);
+    /** @type {Finding} */
+    const finding = {
+      id: earlier > 0 ? `${id}-${earlier + 1}` : id, kind, mark: markNamed(mark), place, title: values[title],
+      state: values[state], advice, nodes: ownNodes.map((node) => nodes[node]),
+      cables: ownCables.map((cable) => cables[cable]), members: [],
+      parts: parts.map(([heading, lines, span]) => ({
+        heading: values[heading], span,
+        lines: lines.map(([text, when, rank, at]) => ({ text: values[text], when: values[when], mark: MARKS[rank], span: at })),
+      })),
+    };
+    for (const about of [...finding.nodes, ...finding.cables]) about.findings.push(finding);
+    return finding;
+  });
+  report.findings.forEach((row, index) => (all[index].members = all.slice(index + 1, index + 1 + row[6])));
+  return all;
 }
-for (const index of report.job || []) for (const end of endsOf(ports[index])) end.inJob = true;
-
-/** Worst first. Each has a sign as well as a colour. */
-const MARKS = [
-  { name: "fault", sign: "✕", words: "fault" },
-  { name: "unknown", sign: "?", words: "cannot be judged" },
-  { name: "warning", sign: "!", words: "warning" },
-  { name: "congested", sign: "≈", words: "congested" },
-  { name: "note", sign: "i", words: "note" },
-];
-/** @typedef {typeof MARKS[0]} Mark */
-
-/** @param {Finding} finding */
-function markOfFinding(finding) {
-  const name = finding.kind === "congested" && finding.severity === "note" ? "congested" : finding.severity;
-  return /** @type {Mark} */ (MARKS.find((mark) => mark.name === name));
-}
-
-/**
- * The worst that is found on these ports. A map leaves notes out.
- * @param {Port[]} some
- * @returns {Mark | undefined}
- */
-function markOf(some, withNotes = false) {
-  let worst = withNotes ? MARKS.length : MARKS.length - 1;
-  for (const port of some) {
-    if (port.error && port.state !== "down") worst = Math.min(worst, 1);
-    for (const finding of port.findings) worst = Math.min(worst, MARKS.indexOf(markOfFinding(finding)));
-  }
-  return withNotes || worst < MARKS.length - 1 ? MARKS[worst] : undefined;
-}
-
-/** @param {Mark | undefined} mark */
-function signOf(mark) {
-  return mark ? labelled(h(`span.sign.${mark.name}`, mark.sign), mark.words) : null;
-}
+const findings = readFindings();
 
 /** @param {Port} port */
 function nameOfPort(port) {
   return port.node.type === "listed" ? port.node.name : `${port.node.name} port ${port.number}`;
 }
 
+/** @param {Port} port */
+const labelOfPort = (port) => (port.node.type === "switch" ? `${port.node.label} port ${port.number}` : nameOfPort(port));
+
+/** @param {Cable} cable */
+const labelOfCable = (cable) => cable.ends.map(labelOfPort).join(" ↔ ");
+
+/** @param {Finding} finding */
+function labelOfFinding({ title, nodes: [node], cables: [cable] }) {
+  return node && node.name === title ? node.label : title || labelOfCable(cable);
+}
+
+/** @param {Port} port */
+const cableAt = (port) => port.cables[0];
+
 /**
- * A managed switch calls itself "MF0;leaf3:MQM8700/U1".
+ * The findings on a node itself, and on every cable that it has or had.
  * @param {FabricNode} node
  */
-function shortNameOf(node) {
-  return node.name.replace(/^MF0;([^:]+):.*$/, "$1");
+const findingsAround = (node) => node.findings.concat(node.ports.flatMap((port) => port.cables).flatMap((cable) => cable.findings));
+
+/**
+ * @param {Port} port
+ * @param {number} row
+ * @returns {Cell[]} one for each lane, or just one
+ */
+const phyCells = (port, row) => (port.phy[row] || "").split(" ").filter(Boolean).map((cell) => values[Number(cell)]).filter(Boolean);
+
+const SERIAL_ROW = report.phyHeadings.indexOf("Serial number");
+
+/**
+ * @param {Cable} cable
+ * @param {number} side
+ * @returns {string} a list, if the cable was replaced in the window
+ */
+function serialsAt(cable, side) {
+  const read = cable.isCurrent && phyCells(cable.ends[side], SERIAL_ROW)[0];
+  return read || (cable.details[side] ? values[cable.details[side][0]] : "");
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
 /** @type {(a: FabricNode, b: FabricNode) => number} */
-const byName = (a, b) => collator.compare(a.name, b.name) || collator.compare(a.guid, b.guid);
+const byName = (a, b) => collator.compare(a.label, b.label) || collator.compare(a.guid, b.guid);
 
 /**
  * The ports of a node whose cables lead to nodes of this type.
@@ -146,12 +170,4 @@ const byName = (a, b) => collator.compare(a.name, b.name) || collator.compare(a.
  */
 function portsTowards(node, type) {
   return node.ports.filter((port) => port.peer && port.peer.node.type === type);
-}
-
-/**
- * "03-01 03:09:12", in the time zone where the report was written.
- * @param {number} seconds since the Unix epoch
- */
-function timeText(seconds) {
-  return new Date((seconds + report.zone) * 1000).toISOString().slice(5, 19).replace("T", " ");
 }

@@ -88,10 +88,10 @@ function bundlesOf(pods) {
 
 /**
  * The rows of the map, leaves first. Each is a list of bundles, and a bundle may be one switch.
+ * @param {FabricNode[]} switches in the order of their names
  * @returns {FabricNode[][][]}
  */
-function arrangeSwitches() {
-  const switches = nodes.filter((node) => node.type === "switch").sort(byName);
+function arrangeSwitches(switches) {
   const tiers = tiersOf(switches);
   const pods = componentsOf(switches.filter((node) => tiers.get(node) !== 2));
   const podOf = (/** @type {FabricNode} */ node) => pods.get(node) || 0;

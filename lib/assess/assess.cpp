@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 
+#include "assess/cable_details.hpp"
 #include "assess/deadlocks.hpp"
 #include "assess/events.hpp"
 #include "assess/latest_round.hpp"
@@ -25,9 +26,6 @@ class Assessment {
       : timeline_(timeline),
         question_(question),
         window_(question.window),
-        past_(question.is_present ? nullptr
-                                  : std::make_shared<FabricSnapshot>(timeline.snapshot_at(
-                                        std::max(window_.until, timeline.first_round())))),
         plan_(timeline.plan_at(window_.until)),
         report_(empty_report()),
         links_(timeline, question, report_) {}
@@ -55,7 +53,9 @@ class Assessment {
         gather(std::move(found), question_.is_present ? Millis::max() : kLookBack, window_.until);
 
     keep_to_scope();
+    std::erase_if(cables, [&](const Cable& cable) { return !includes(cable.near, cable.far); });
     if (!question_.is_present) add_history(cables, counts, restarts);
+    if (question_.wants_details) add_cable_details(report_, timeline_, cables, counts);
     for (Subject& subject : report_.subjects) add_names(subject);
     if (!are_few) group_restarts(report_, layout, links_, timeline_);
     report_.order_subjects();
@@ -72,8 +72,10 @@ class Assessment {
         .has_plan = std::ranges::count(planned, ExpectedCable::Origin::plan, &ExpectedCable::origin) > 0,
         .first_round = timeline_.first_round(),
         .zone = question_.zone,
-        .snapshot = past_ ? past_ : timeline_.latest,
-        .previous = past_ ? nullptr : timeline_.previous,
+        .snapshot = question_.is_present ? timeline_.latest
+                                         : std::make_shared<FabricSnapshot>(timeline_.snapshot_at(
+                                               std::max(window_.until, timeline_.first_round()))),
+        .previous = question_.is_present ? timeline_.previous : nullptr,
         .baseline = timeline_.baseline};
     report.name_of = PortNames(report.snapshot->ports);
     return report;
@@ -166,7 +168,7 @@ class Assessment {
   void add_history(const std::vector<Cable>& cables, const PortCounts& counts,
                    const std::vector<Restart>& restarts) {
     for (const Cable& cable : cables) {
-      if (cable.far && includes(cable.near, cable.far)) report_.links.push_back(cable.near);
+      if (cable.far) report_.links.push_back(cable.near);
     }
     report_.gaps = timeline_.gaps_in(window_);
     if (report_.scope == ScopeKind::paths) {
@@ -179,15 +181,6 @@ class Assessment {
     add_lives();
     number_incidents();
     report_.events = events_in(timeline_, question_, links_, counts, restarts, report_.asked_port);
-    for (Port& port : past_->ports) {
-      if (!port.error.empty() || (report_.scope == ScopeKind::cable && !links_.includes(port.self))) continue;
-      port.counters.present = kErrorGroup;
-      if (!counts.contains(port.self)) continue;
-      for (const CounterFacts& facts : counts.at(port.self).counters) {
-        if (const auto counter = find_counter(facts.name))
-          port.counters.set(*counter, sum_in(facts.rises, window_).possible);
-      }
-    }
   }
 
   void add_lives() {
@@ -253,7 +246,6 @@ class Assessment {
   Timeline& timeline_;
   const Question& question_;
   const Period window_;
-  const std::shared_ptr<FabricSnapshot> past_;  // null for the present
   const ExpectationsPtr plan_;
   Report report_;
   ScopedLinks links_;

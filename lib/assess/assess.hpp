@@ -29,7 +29,8 @@ struct Question {
   // The window ends with the timeline's latest snapshot. What that holds without a date is then judged too,
   // and so is what the hosts said of themselves.
   bool is_present = false;
-  Zone zone = nullptr;  // for the report's times
+  Zone zone = nullptr;         // for the report's times
+  bool wants_details = false;  // of each cable, as a page shows them
 
   // Planned work and repairs are no fault of the fabric, but they do harm to what uses it.
   bool excuses_work() const { return scope.kind == ScopeKind::fabric || scope.kind == ScopeKind::cable; }

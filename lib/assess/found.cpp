@@ -86,9 +86,7 @@ void name_findings(Subject& subject, const PortNames& name_of) {
 }
 
 bool is_about_the_same(const Finding& a, const Finding& b) {
-  const bool is_of_the_link =
-      a.host_text.empty() && (a.kind == "link_down"_kind || a.kind == "not_active"_kind ||
-                              a.kind == "rate"_kind || a.kind == "unread"_kind);
+  const bool is_of_the_link = a.is_of_the_link() || (a.host_text.empty() && a.kind == "unread"_kind);
   return a.kind == b.kind && a.counter == b.counter && a.port == b.port && a.host_text == b.host_text &&
          (a.side == b.side || is_of_the_link);
 }

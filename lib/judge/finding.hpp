@@ -92,6 +92,11 @@ struct Finding {
   bool is_fault() const { return severity == Severity::fault; }
   // It is about a state, such as a link that is down, and that state is over.
   bool has_ended() const { return period && !lasts && row().is_state; }
+  // Both ends would say the same, unlike with a count of errors.
+  bool is_of_the_link() const {
+    return host_text.empty() &&
+           (kind == "link_down"_kind || kind == "not_active"_kind || kind == "rate"_kind);
+  }
   // Its row in kFindingKinds.
   const KindRow& row() const;
   // The word that heads a row of a report.

@@ -93,7 +93,7 @@ std::string gauge_text(const Finding& finding) {
 
 }  // namespace
 
-std::string finding_text(const Finding& finding) {
+std::string finding_text(const Finding& finding, std::string_view peer) {
   if (!finding.host_text.empty()) return finding.host_text;
   const uint64_t count = finding.count.value_or(0);
   const double value = finding.value.value_or(0);
@@ -104,6 +104,7 @@ std::string finding_text(const Finding& finding) {
   const std::vector<std::pair<const char*, std::string>> fields{
       {"detail", finding.detail},
       {"far_end", finding.far_end},
+      {"peer", std::string(peer)},
       {"counter", finding.counter},
       {"count", std::to_string(count)},
       {"s", count == 1 ? "" : "s"},

@@ -39,6 +39,7 @@ Report join_reports(std::vector<Report> reports) {
     all.has_plan |= report.has_plan;
     all.name_of.add(report.name_of);
     append(all.links, report.links);
+    append(all.cables, report.cables);
     append(all.subjects, report.subjects);
     append(all.events, report.events);
     append(all.gaps, report.gaps);

@@ -4,6 +4,7 @@
 
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "model/name_forms.hpp"
@@ -12,10 +13,30 @@ namespace pmad {
 
 PortNames::PortNames(const Ports& ports) {
   std::unordered_map<std::string_view, Guid> owners;
-  for (const Port& port : ports) {
+  std::unordered_map<std::string_view, Guid> switches;
+  for (const Node* last = nullptr; const Port& port : ports) {
     const Node& node = *port.self.node;
+    if (std::exchange(last, &node) == &node) continue;
+    if (node.is_switch() &&
+        switches.try_emplace(switch_name(node.name), node.guid).first->second != node.guid)
+      shared_by_switches_.emplace(switch_name(node.name));
     if (owners.try_emplace(node.name, node.guid).first->second != node.guid) shared_.insert(node.name);
   }
+}
+
+void PortNames::add(const PortNames& other) {
+  shared_.insert(other.shared_.begin(), other.shared_.end());
+  shared_by_switches_.insert(other.shared_by_switches_.begin(), other.shared_by_switches_.end());
+}
+
+std::string PortNames::brief(const PortRef& end) const {
+  return end.node->is_switch() ? fmt::format("{} port {}", brief(*end.node), end.port) : (*this)(end);
+}
+
+std::string PortNames::brief(const Node& node) const {
+  if (!node.is_switch()) return (*this)(node);
+  const std::string name = short_name(node);
+  return node.has_guid() && shared_by_switches_.contains(name) ? name + " " + to_string(node.guid) : name;
 }
 
 std::string PortNames::operator()(const PortRef& end, std::optional<size_t> room) const {

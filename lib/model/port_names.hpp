@@ -15,7 +15,7 @@ class PortNames {
   explicit PortNames(const Ports& ports);
 
   // Takes in the names that another subnet shares.
-  void add(const PortNames& other) { shared_.insert(other.shared_.begin(), other.shared_.end()); }
+  void add(const PortNames& other);
 
   // "leaf3 port 21". A node whose name does not tell it apart has its GUID too. To fit `room`, the name is
   // made printable and cut.
@@ -23,11 +23,15 @@ class PortNames {
   std::string operator()(const Node& node, std::optional<size_t> room = {}) const {
     return with_tail(node, "", room);
   }
+  // The same, with "leaf3" for a managed switch.
+  std::string brief(const PortRef& end) const;
+  std::string brief(const Node& node) const;
 
  private:
   std::string with_tail(const Node& node, std::string tail, std::optional<size_t> room) const;
 
   std::set<std::string> shared_;
+  std::set<std::string> shared_by_switches_;  // short names
 };
 
 }  // namespace pmad

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/cable_details.hpp"
 #include "model/port_names.hpp"
 #include "model/timeline.hpp"
 
@@ -97,17 +98,18 @@ struct Report {
   WallTime first_round;  // a state that held then may be older
   Zone zone = nullptr;
 
-  // The fabric at the end of the window. Unless that is the present, its counters are what the window
-  // counted.
+  // The fabric at the end of the window. It has counters only for the present.
   SnapshotPtr snapshot;
   SnapshotPtr previous;  // these two may be null
   SnapshotPtr baseline;
+  std::string baseline_file;
   PortNames name_of;
 
   size_t hosts = 0;                  // of the question, that the timeline knows
   const Port* asked_port = nullptr;  // for one cable; it is in the snapshot
   std::vector<TracedPath> paths;
-  std::vector<PortRef> links;  // one end of each that was judged; none for the present
+  std::vector<PortRef> links;        // one end of each that was judged; none for the present
+  std::vector<CableDetails> cables;  // those that were judged, if the question wants details
 
   std::vector<Subject> subjects;
   std::vector<FabricEvent> events;  // oldest first, and none for the present

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <span>
 #include <string>
@@ -18,13 +17,6 @@ namespace pmad {
 namespace {
 
 constexpr size_t kNotesOfEachSort = 5;
-
-std::string ordinal_text(size_t number) {
-  constexpr auto kWords = std::to_array<std::string_view>({"first", "second", "third", "fourth", "fifth"});
-  if (number >= 1 && number <= kWords.size()) return std::string(kWords[number - 1]);
-  constexpr auto kEndings = std::to_array<std::string_view>({"th", "st", "nd", "rd"});
-  return fmt::format("{}{}", number, kEndings[number % 10 < 4 && number % 100 / 10 != 1 ? number % 10 : 0]);
-}
 
 class ExplainText {
  public:
@@ -61,7 +53,7 @@ class ExplainText {
 
   // An outage that is no fault has its time among its causes.
   std::string causes_text(const Subject& subject, const std::vector<Finding>& findings) const {
-    std::vector<std::string> causes = causes_of(findings);
+    std::vector<std::string> causes = causes_of(findings, &report_);
     const Finding& worst = findings.front();
     if (worst.is_planned && !worst.is_fault()) causes.emplace_back("in a downtime");
     if ((subject.outage || worst.is_planned) && !worst.is_fault() && worst.period)
@@ -83,8 +75,7 @@ class ExplainText {
       const std::string life = life_text(report_, subject);
       if (!life.empty() && &incident == &subject.faults.back()) faults_.add({"", "", life});
       if (incident.ordinal > 1 && report_.scope == ScopeKind::hosts)
-        faults_.add(
-            {"", fmt::format("{} time in {} days", ordinal_text(incident.ordinal), kRecurrenceWindow / 24h)});
+        faults_.add({"", recurrence_text(incident)});
     }
     if (!subject.outage || subject.faults.empty()) return;
     for (const std::string& part : reach_of(*subject.outage))

@@ -65,7 +65,7 @@ std::vector<std::string> ticket_end(const Subject& subject, const PortRef& end, 
           end.node->has_guid() ? to_string(end.node->guid) : "", module.serial, module.part};
 }
 
-std::vector<std::string> ticket_of(const Report& report, const Subject& subject) {
+std::vector<std::string> ticket_cells(const Report& report, const Subject& subject) {
   const Life life = subject.life.value_or(Life{});
   std::vector<std::string> cells{subject.subnet, std::to_string(life.id),
                                  subject.is_known() ? "known" : "open", life.series.label,
@@ -116,7 +116,7 @@ void write_faults_csv(const Report& report, const TextSink& sink) {
       "subnet,id,state,kind,since,node_a,port_a,guid_a,serial_a,part_a,node_b,port_b,guid_b,serial_b,part_b,"
       "causes,advice,known_until,author,comment\n");
   for (const Subject& subject : open_faults(report.subjects)) {
-    std::vector<std::string> cells = ticket_of(report, subject);
+    std::vector<std::string> cells = ticket_cells(report, subject);
     std::ranges::transform(cells, cells.begin(), csv_cell);
     sink(fmt::format("{}\n", fmt::join(cells, ",")));
   }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kFewestHostsOfAGroup = 3;
 
-using HostGroup = std::vector<const Subject*>;
+using Hosts = std::vector<const Subject*>;
 
 Period period_of(const Subject& subject) { return subject.worst().period.value_or(Period{}); }
 
@@ -24,7 +24,7 @@ auto likeness_of(const Subject& subject) {
                     subject.has_ended(), known ? known->id : "");
 }
 
-Subject outage_of(const HostGroup& group) {
+Subject outage_of(const Hosts& group) {
   Subject all = *group.front();
   auto outage = std::make_shared<Outage>(Outage{.is_host = true});
   Finding finding = all.worst();
@@ -49,38 +49,44 @@ Subject outage_of(const HostGroup& group) {
   return all;
 }
 
-std::vector<HostGroup> groups_in(const Report& report) {
-  HostGroup hosts;
+std::vector<Hosts> groups_in(const Report& report) {
+  Hosts hosts;
   for (const Subject& subject : report.subjects) {
     if (!subject.host_away.empty() && subject.faults.size() <= 1) hosts.push_back(&subject);
   }
   std::ranges::stable_sort(
       hosts, {}, [](const Subject* host) { return std::pair(likeness_of(*host), period_of(*host).since); });
-  std::vector<HostGroup> groups;
+  std::vector<Hosts> groups;
   for (const Subject* last = nullptr; const Subject* host : hosts) {
     if (last == nullptr || likeness_of(*last) != likeness_of(*host) ||
         period_of(*host).since - period_of(*last).since > kOneEvent)
       groups.emplace_back();
     groups.back().push_back(last = host);
   }
-  std::erase_if(groups, [](const HostGroup& group) { return group.size() < kFewestHostsOfAGroup; });
+  std::erase_if(groups, [](const Hosts& group) { return group.size() < kFewestHostsOfAGroup; });
   return groups;
 }
 
 }  // namespace
 
+std::vector<HostGroup> host_groups(const Report& report) {
+  std::vector<HostGroup> groups;
+  for (const Hosts& hosts : groups_in(report)) groups.push_back({outage_of(hosts), hosts});
+  return groups;
+}
+
 std::vector<Subject> one_for_each_event(const Report& report) {
-  const std::vector<HostGroup> groups = groups_in(report);
+  const std::vector<HostGroup> groups = host_groups(report);
   std::map<const Subject*, const HostGroup*> group_of;
   for (const HostGroup& group : groups) {
-    for (const Subject* host : group) group_of[host] = &group;
+    for (const Subject* host : group.hosts) group_of[host] = &group;
   }
   std::vector<Subject> subjects;
   for (const Subject& subject : report.subjects) {
     const auto group = group_of.find(&subject);
     if (group == group_of.end() && !subject.is_of_a_restart) subjects.push_back(subject);
-    if (group != group_of.end() && group->second->front() == &subject)
-      subjects.push_back(outage_of(*group->second));
+    if (group != group_of.end() && group->second->hosts.front() == &subject)
+      subjects.push_back(group->second->outage);
   }
   return subjects;
 }

@@ -42,7 +42,4 @@ void write_route_json(const Report& report, const TextSink& sink);
 void write_cable_text(const Report& report, const TextSink& sink);
 void write_cable_json(const Report& report, const TextSink& sink);
 
-// One HTML file, which needs no server and no network. `title` says what a question about the past was about.
-void write_page(const Report& report, const std::string& title, const TextSink& sink);
-
 }  // namespace pmad

@@ -88,6 +88,24 @@ EndRows rows_of_end(const PhyReading& end) {
 
 }  // namespace
 
+std::vector<PhyRow> phy_rows(const PhyReading& end) {
+  EndRows cells = rows_of_end(end);
+  const CableModule cable = end.cable.value_or(CableModule{});
+  const auto alone = [](const std::optional<Monitor>& monitor) {
+    return monitor ? std::vector{*monitor} : std::vector<Monitor>();
+  };
+  std::map<std::string_view, std::vector<Monitor>> monitors{{"Temperature", alone(cable.celsius)},
+                                                            {"Voltage", alone(cable.volts)},
+                                                            {"Rx power", cable.rx_dbm},
+                                                            {"Tx power", cable.tx_dbm}};
+  std::vector<PhyRow> rows;
+  rows.reserve(kCableHeadings.size());
+  for (const std::string_view heading : kCableHeadings)
+    rows.push_back(
+        {heading, std::move(cells[heading]), std::move(monitors[heading]), heading.ends_with(" power")});
+  return rows;
+}
+
 std::string side_by_side(const std::vector<NamedPhy>& ends) {
   Table table(std::string(ends.size() + 1, 'l'));
   std::vector<std::string> names{""};

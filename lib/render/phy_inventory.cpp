@@ -56,10 +56,12 @@ PhyFigures figures_of(const PhyReading& reading) {
   return figures;
 }
 
-void add_ticket_of_end(const PhyReading& end, std::string_view where, bool with_serial,
-                       std::vector<std::string>& lines) {
-  if (with_serial && end.cable && !end.serial().empty())
-    lines.push_back(fmt::format("{}serial {} ({})", where, end.serial(), end.cable->part));
+void add_serial_of_end(const PhyReading* end, std::string_view where, std::vector<std::string>& lines) {
+  if (end != nullptr && end->cable && !end->serial().empty())
+    lines.push_back(fmt::format("{}serial {} ({})", where, end->serial(), end->cable->part));
+}
+
+void add_ticket_of_end(const PhyReading& end, std::string_view where, std::vector<std::string>& lines) {
   if (end.last_down && end.last_down->reason != 0)
     lines.push_back(fmt::format("{}last down for {}", where, down_reason_text(end.last_down->reason)));
   // Where an active link was judged, its diagnosis is among the findings.
@@ -69,40 +71,6 @@ void add_ticket_of_end(const PhyReading& end, std::string_view where, bool with_
   if (end.has_failed) lines.push_back(fmt::format("{}{}", where, end.unavailable));
 }
 
-}  // namespace
-
-std::vector<std::string> ticket_lines(const Port* near, const Port* far) {
-  std::vector<std::string> lines;
-  const PhyReading* own = near != nullptr ? near->phy.get() : nullptr;
-  if (own != nullptr) add_ticket_of_end(*own, "", true, lines);
-  // The two ends of one cable have one serial number, and two transceivers have two.
-  if (far != nullptr && far->phy)
-    add_ticket_of_end(*far->phy, "far end: ", own == nullptr || own->serial() != far->phy->serial(), lines);
-  return lines;
-}
-
-std::string phy_summary(const Ports& ports) {
-  constexpr size_t kMostCauses = 3;
-  size_t asked = 0;
-  size_t whole = 0;
-  size_t unjudged = 0;
-  std::map<std::string_view, size_t> causes;
-  for (const Port& port : ports) {
-    if (!port.phy) continue;
-    ++asked;
-    ++(port.phy->unavailable.empty() ? whole : causes[port.phy->unavailable]);
-    if (port.phy->counts && !has_enough_bits(phy_rates(*port.phy).value_or(PhyRates{}))) ++unjudged;
-  }
-  std::string text = fmt::format("physical layer: read at {} of {} cable ends", whole, asked);
-  text += unjudged == 0 ? "\n" : fmt::format("; {} have too few bits to judge\n", unjudged);
-  std::vector<std::pair<std::string_view, size_t>> commonest(causes.begin(), causes.end());
-  std::ranges::stable_sort(commonest, std::greater(), [](const auto& cause) { return cause.second; });
-  commonest.resize(std::min(commonest.size(), kMostCauses));
-  for (const auto& [cause, count] : commonest)
-    text += shortened(fmt::format("  not available at {}: {}", count, printable(cause)), 80) + '\n';
-  return text;
-}
-
 std::vector<std::string> phy_headings() {
   std::vector<std::string> headings(kPhyTextHeadings.begin(), kPhyTextHeadings.end());
   headings.emplace_back("length_m");
@@ -110,6 +78,11 @@ std::vector<std::string> phy_headings() {
   return headings;
 }
 
+bool has_too_few_bits(const PhyReading& end) {
+  return end.counts && !has_enough_bits(phy_rates(end).value_or(PhyRates{}));
+}
+
+// One for each heading, and empty where nothing was read.
 std::vector<std::string> phy_cells(const PhyReading& end) {
   const CableModule cable = end.cable.value_or(CableModule{});
   const auto fec = end.fec();
@@ -126,6 +99,47 @@ std::vector<std::string> phy_cells(const PhyReading& end) {
   add_number(cable.metres);
   std::ranges::for_each(figures_of(end), add_number);
   return cells;
+}
+
+}  // namespace
+
+std::vector<std::string> ticket_lines(const Port* near, const Port* far, const EndLeads& leads) {
+  std::vector<std::string> lines;
+  const PhyReading* own = near != nullptr ? near->phy.get() : nullptr;
+  const PhyReading* other = far != nullptr ? far->phy.get() : nullptr;
+  // The two ends of one cable have one serial number, and two transceivers have two.
+  const bool is_one_cable = own != nullptr && other != nullptr && own->serial() == other->serial();
+  add_serial_of_end(own, is_one_cable ? "" : leads.near, lines);
+  if (own != nullptr) add_ticket_of_end(*own, leads.near, lines);
+  if (!is_one_cable) add_serial_of_end(other, leads.far, lines);
+  if (other != nullptr) add_ticket_of_end(*other, leads.far, lines);
+  return lines;
+}
+
+bool has_unjudged_phy(const Port& port) {
+  return port.phy && !port.phy->is_ticket && (!port.phy->unavailable.empty() || has_too_few_bits(*port.phy));
+}
+
+std::vector<std::string> phy_summary(const Ports& ports) {
+  constexpr size_t kMostCauses = 3;
+  size_t asked = 0;
+  size_t whole = 0;
+  size_t unjudged = 0;
+  std::map<std::string_view, size_t> causes;
+  for (const Port& port : ports) {
+    if (!port.phy) continue;
+    ++asked;
+    ++(port.phy->unavailable.empty() ? whole : causes[port.phy->unavailable]);
+    if (has_too_few_bits(*port.phy)) ++unjudged;
+  }
+  std::vector lines{fmt::format("physical layer: read at {} of {} cable ends", whole, asked)};
+  if (unjudged > 0) lines.front() += fmt::format("; {} have too few bits to judge", unjudged);
+  std::vector<std::pair<std::string_view, size_t>> commonest(causes.begin(), causes.end());
+  std::ranges::stable_sort(commonest, std::greater(), [](const auto& cause) { return cause.second; });
+  commonest.resize(std::min(commonest.size(), kMostCauses));
+  for (const auto& [cause, count] : commonest)
+    lines.push_back(fmt::format("not available at {}: {}", count, printable(cause)));
+  return lines;
 }
 
 std::string phy_csv_headings(std::string_view end) {

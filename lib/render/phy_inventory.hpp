@@ -6,16 +6,20 @@
 
 namespace pmad {
 
+// What stands before the words about each end of a cable.
+struct EndLeads {
+  std::string near;
+  std::string far = "far end: ";
+};
+
 // What a ticket for a cable needs beside its fault: the serial numbers, and why the link went down. Either
 // port may be null.
-std::vector<std::string> ticket_lines(const Port* near, const Port* far);
+std::vector<std::string> ticket_lines(const Port* near, const Port* far, const EndLeads& leads = {});
 
-// A few lines of at most 80 columns: how many ends were read, and why the others were not.
-std::string phy_summary(const Ports& ports);
-
-std::vector<std::string> phy_headings();
-// One for each heading, and empty where nothing was read. They hold other people's text.
-std::vector<std::string> phy_cells(const PhyReading& end);
+// Whether its physical layer was asked for, and could not be judged in full.
+bool has_unjudged_phy(const Port& port);
+// How many ends were read, and then the commonest reasons why the others were not.
+std::vector<std::string> phy_summary(const Ports& ports);
 
 // The CSV columns of one end of a cable, each after a comma. `end` is "a" or "b".
 std::string phy_csv_headings(std::string_view end);

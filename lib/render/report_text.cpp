@@ -10,7 +10,6 @@
 #include "judge/finding_text.hpp"
 #include "model/host_ranges.hpp"
 #include "render/cable_rows.hpp"
-#include "render/phy_inventory.hpp"
 
 namespace pmad {
 namespace {
@@ -29,16 +28,27 @@ std::string signature(const Comment& comment) {
   return comment.text.empty() ? comment.author : fmt::format("{}: {}", comment.author, comment.text);
 }
 
+// A row has one time, which is that of its first fault.
+std::string later_start(const Report& report, const Finding& state, const std::vector<Finding>& findings) {
+  if (!state.period || !state.is_fault() || !state.row().is_state) return "";
+  const auto began_well_before = [start = state.period->since](const Finding& other) {
+    return other.is_fault() && other.period && other.period->since < start - kOneEvent;
+  };
+  if (std::ranges::none_of(findings, began_well_before)) return "";
+  return fmt::format(" ({})", period_text(report, *state.period, state.lasts));
+}
+
 // The cable that failed may be out of its ports by now.
-std::vector<std::string> serial_lines(const Subject& subject) {
+std::vector<std::string> serial_lines(const Subject& subject, const EndLeads& leads) {
   std::vector<std::string> lines;
   auto modules =
       subject.life && !subject.life->closed ? subject.life->modules : std::array<Life::Module, 2>();
-  if (modules[0].serial == modules[1].serial) modules[1] = {};
-  for (const char* end = ""; const auto& [serial, part] : modules) {
+  const bool is_one_cable = modules[0].serial == modules[1].serial;
+  if (is_one_cable) modules[1] = {};
+  for (std::string end = is_one_cable ? "" : leads.near; const auto& [serial, part] : modules) {
     if (!serial.empty())
       lines.push_back(fmt::format("{}serial {}{}", end, serial, part.empty() ? "" : " (" + part + ")"));
-    end = "far end: ";
+    end = leads.far;
   }
   return lines;
 }
@@ -53,21 +63,28 @@ std::string subject_name(const Report& report, const Subject& subject, std::opti
   return room ? shortened(printable(outage->name), *room) : outage->name;
 }
 
-std::vector<std::string> causes_of(const std::vector<Finding>& findings) {
+std::vector<std::string> causes_of(const std::vector<Finding>& findings, const Report* with_times) {
   std::vector<std::string> causes;
   for (const Side side : {Side::near, Side::far}) {
     std::string lead = side == Side::far ? "far end: " : "";
     for (const Finding& finding : findings) {
       if ((finding.at_both_ends ? Side::near : finding.side) != side) continue;
       causes.push_back(std::exchange(lead, "") + (finding.is_of_another_port ? finding.port + ": " : "") +
-                       finding_text(finding));
+                       finding_text(finding) +
+                       (with_times != nullptr ? later_start(*with_times, finding, findings) : ""));
     }
   }
-  if (std::ranges::any_of(findings, &Finding::is_after_new_cable))
-    causes.emplace_back("again after a new cable");
-  if (std::ranges::any_of(findings, [](const Finding& one) { return one.is_planned && one.is_fault(); }))
-    causes.emplace_back("in a downtime");
+  std::ranges::move(circumstances_of(findings), std::back_inserter(causes));
   return causes;
+}
+
+std::vector<std::string> circumstances_of(const std::vector<Finding>& findings) {
+  std::vector<std::string> words;
+  if (std::ranges::any_of(findings, &Finding::is_after_new_cable))
+    words.emplace_back("again after a new cable");
+  if (std::ranges::any_of(findings, [](const Finding& one) { return one.is_planned && one.is_fault(); }))
+    words.emplace_back("in a downtime");
+  return words;
 }
 
 std::vector<std::string> reach_of(const Outage& outage) {
@@ -84,27 +101,38 @@ std::vector<std::string> reach_of(const Outage& outage) {
   return parts;
 }
 
-std::vector<std::string> causes_of(const Report& report, const Subject& subject) {
-  std::vector<std::string> causes = causes_of(subject.findings());
-  const auto add = [&](std::vector<std::string> more) {
-    std::ranges::move(more, std::back_inserter(causes));
-  };
+std::string present_period_text(const Report& report, const Subject& subject) {
   const Finding& worst = subject.worst();
   const bool has_known_start = worst.period && worst.period->since >= report.first_round && !report.baseline;
   const bool is_open = subject.life && !subject.life->closed;
-  if (is_open && (report.scope == ScopeKind::faults || subject.life->since < report.window.since)) {
-    causes.push_back(period_text(report, {subject.life->since, report.window.until}, true));
-  } else if (worst.has_ended() || (subject.outage && has_known_start)) {
-    causes.push_back(period_text(report, worst.period.value_or(Period{}), worst.lasts));
-  }
-  if (subject.is_cable() && (worst.is_fault() || !measure_named(worst.counter).words.empty())) {
-    const Ports& ports = report.snapshot->ports;
-    const std::vector<std::string> ticket =
-        ticket_lines(find_port(ports, subject.near), subject.far ? find_port(ports, *subject.far) : nullptr);
-    const auto has_serial = [](const std::string& line) { return line.find("serial ") != std::string::npos; };
-    if (std::ranges::none_of(ticket, has_serial)) add(serial_lines(subject));
-    add(ticket);
-  }
+  if (is_open && (report.scope == ScopeKind::faults || subject.life->since < report.window.since))
+    return period_text(report, {subject.life->since, report.window.until}, true);
+  if (worst.has_ended() || (subject.outage && has_known_start))
+    return period_text(report, worst.period.value_or(Period{}), worst.lasts);
+  return "";
+}
+
+std::vector<std::string> ticket_of(const Report& report, const Subject& subject, const EndLeads& leads) {
+  const Finding& worst = subject.worst();
+  if (!subject.is_cable() || (!worst.is_fault() && measure_named(worst.counter).words.empty())) return {};
+  const Ports& ports = report.snapshot->ports;
+  std::vector<std::string> ticket = ticket_lines(
+      find_port(ports, subject.near), subject.far ? find_port(ports, *subject.far) : nullptr, leads);
+  const auto has_serial = [](const std::string& line) { return line.find("serial ") != std::string::npos; };
+  if (std::ranges::any_of(ticket, has_serial)) return ticket;
+  const std::vector<std::string> serials = serial_lines(subject, leads);
+  ticket.insert(ticket.begin(), serials.begin(), serials.end());
+  return ticket;
+}
+
+std::vector<std::string> causes_of(const Report& report, const Subject& subject) {
+  std::vector<std::string> causes = causes_of(subject.findings(), &report);
+  const auto add = [&](std::vector<std::string> more) {
+    std::ranges::move(more, std::back_inserter(causes));
+  };
+  if (std::string period = present_period_text(report, subject); !period.empty())
+    causes.push_back(std::move(period));
+  add(ticket_of(report, subject));
   if (subject.outage) add(reach_of(*subject.outage));
   if (std::string life = life_text(report, subject); !life.empty()) causes.push_back(std::move(life));
   for (std::string& cause : causes) cause = printable(cause);
@@ -112,7 +140,26 @@ std::vector<std::string> causes_of(const Report& report, const Subject& subject)
 }
 
 std::string day_and_time(WallTime time, Zone zone) {
-  return iso_8601(time, zone).substr(5, 11).replace(5, 1, " ");
+  return iso_8601(time, zone).substr(5, 11).replace(5, 1, " ") + offset_if_repeated(time, zone);
+}
+
+std::string offset_if_repeated(WallTime time, Zone zone) {
+  const auto set_back = zone(time - 3h) - zone(time + 3h);
+  const bool is_repeated = set_back > 0s && zone(time - set_back) != zone(time + set_back);
+  return is_repeated ? iso_8601(time, zone).substr(19) : "";
+}
+
+std::string recurrence_text(const Incident& incident) {
+  constexpr auto kWords = std::to_array<std::string_view>({"second", "third", "fourth", "fifth"});
+  constexpr auto kEndings = std::to_array<std::string_view>({"th", "st", "nd", "rd"});
+  const size_t number = incident.ordinal;
+  if (number < 2) return "";
+  const std::string ordinal =
+      number - 2 < kWords.size()
+          ? std::string(kWords[number - 2])
+          : fmt::format("{}{}", number,
+                        kEndings[number % 10 < 4 && number % 100 / 10 != 1 ? number % 10 : 0]);
+  return fmt::format("{} time in {} days", ordinal, kRecurrenceWindow / 24h);
 }
 
 std::string life_text(const Report& report, const Subject& subject) {
@@ -140,7 +187,8 @@ std::string period_text(const Report& report, Period period, bool lasts, std::st
   period.since = std::min(std::max(period.since, report.first_round), period.until);
   const auto day_of = [&](WallTime time) { return iso_8601(time, report.zone).substr(0, 10); };
   const auto clock_of = [&](WallTime time) {
-    return iso_8601(time, report.zone).substr(11, report.window.length() < 10min ? 8 : 5);
+    return iso_8601(time, report.zone).substr(11, report.window.length() < 10min ? 8 : 5) +
+           offset_if_repeated(time, report.zone);
   };
   const std::string day = day_of(period.since);
   const bool is_implied = day == day_of(report.window.since + 1ms) && day == day_of(report.window.until);
@@ -148,6 +196,9 @@ std::string period_text(const Report& report, Period period, bool lasts, std::st
   if (lasts) return "since " + start;
   if (day != day_of(period.until))
     return fmt::format("{} to {} {}", start, day_of(period.until).substr(5), clock_of(period.until));
+  if (!offset_if_repeated(period.since, report.zone).empty() ||
+      !offset_if_repeated(period.until, report.zone).empty())
+    between = " to ";
   return clock_of(period.since) == clock_of(period.until)
              ? start
              : fmt::format("{}{}{}", start, between, clock_of(period.until));

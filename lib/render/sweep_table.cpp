@@ -1,16 +1,14 @@
 #include <algorithm>
-#include <functional>
 #include <set>
 #include <utility>
 
 #include "base/text.hpp"
-#include "judge/finding_text.hpp"
-#include "model/congestion.hpp"
 #include "render/cable_rows.hpp"
 #include "render/host_groups.hpp"
 #include "render/outputs.hpp"
 #include "render/phy_inventory.hpp"
 #include "render/report_text.hpp"
+#include "render/traffic_text.hpp"
 
 namespace pmad {
 namespace {
@@ -19,7 +17,6 @@ constexpr size_t kNotesOfAKind = 5;
 // With the heading, the busiest port and the summary, they fill a screen of 24.
 constexpr size_t kLinesOfNotes = 17;
 constexpr size_t kCausesOfANote = 3;
-constexpr size_t kLinksOfALargeOutage = 8;
 
 size_t count_lines(const std::vector<CableRow>& rows) {
   size_t lines = 0;
@@ -61,10 +58,7 @@ class SweepTable {
   std::vector<std::string> facts_of(const Port& port, const Port* far) const {
     std::vector<std::string> facts;
     if (port.link && port.link->rate) facts.push_back(port.link->rate->name());
-    if (const auto change = change_since(report_.previous, port); change && !port.is_down()) {
-      facts.insert(facts.end(),
-                   {"sent " + change->rate_text(kXmitData), "received " + change->rate_text(kRcvData)});
-    }
+    std::ranges::move(traffic_of(report_, port), std::back_inserter(facts));
     if (port.pmad || (far != nullptr && far->pmad)) facts.emplace_back("through pmad");
     return facts;
   }
@@ -86,26 +80,16 @@ class SweepTable {
   }
 
   void add_busiest() {
-    const Port* busiest = nullptr;
-    Change most;
-    for (const Port& port : ports_) {
-      const auto change = change_since(report_.previous, port);
-      if (!change || (!port.peer && !lists_hosts()) ||
-          change->per_second(kXmitData) <= most.per_second(kXmitData).value_or(0))
-        continue;
-      busiest = &port;
-      most = *change;
-    }
-    if (busiest == nullptr) return;
-    std::vector<std::string> facts{most.rate_text(kXmitData)};
-    if (const auto load = share_sending(*busiest, most)) facts.push_back("load " + percent(*load));
-    add("(busiest)", *busiest, facts);
+    if (const auto busiest = busiest_port(report_)) add("(busiest)", *busiest->port, busiest->facts);
   }
 
   void write(const TextSink& sink) const {
     write_cable_rows(rows_, sink);
     sink(advice_text(advised_));
-    if (report_.snapshot->has_phy) sink(phy_summary(ports_));
+    if (report_.snapshot->has_phy) {
+      for (const char* indent = ""; const std::string& line : phy_summary(ports_))
+        sink(shortened(std::exchange(indent, "  ") + line, kLineWidth) + '\n');
+    }
     sink(summary_text(report_));
   }
 
@@ -159,25 +143,6 @@ class SweepTable {
   std::vector<const Finding*> advised_;
 };
 
-// Neighbouring ports of a node that have the same reason share a line.
-void write_reasons(const Ports& ports, std::string_view heading,
-                   const std::function<std::string_view(const Port&)>& reason_of, const TextSink& sink) {
-  for (auto first = ports.begin(), end = first; first != ports.end(); first = end) {
-    const Node& node = *first->self.node;
-    const std::string_view reason = reason_of(*first);
-    std::vector<unsigned> numbers;
-    for (; end != ports.end() && end->self.whole_node() == first->self.whole_node() &&
-           end->self.guid == first->self.guid && reason_of(*end) == reason;
-         ++end)
-      numbers.push_back(end->self.port);
-    if (reason.empty()) continue;
-    const std::string which = fmt::format(" ({}) port{} {}", first->self.guid, numbers.size() > 1 ? "s" : "",
-                                          fmt::join(numbers, ","));
-    sink(printable(fmt::format("{}: {}{}: {}", heading, node.name, node.is_listed() ? "" : which, reason)) +
-         '\n');
-  }
-}
-
 }  // namespace
 
 void write_sweep_table(const Report& report, bool all, const TextSink& sink) {
@@ -186,34 +151,6 @@ void write_sweep_table(const Report& report, bool all, const TextSink& sink) {
   if (all) table.add_sound_cables();
   table.add_busiest();
   table.write(sink);
-}
-
-void write_unread(const Report& report, const TextSink& sink) {
-  const FabricSnapshot& round = *report.snapshot;
-  if (!round.why_not_discovered.empty()) sink("no discovery: " + printable(round.why_not_discovered) + '\n');
-  std::set<PortRef> told;  // whole nodes
-  for (const Subject& subject : one_for_each_event(report)) {
-    if (!subject.outage || !subject.worst().lasts || subject.outage->links.size() < kLinksOfALargeOutage)
-      continue;
-    const size_t before = told.size();
-    for (const PortRef& end : ends_of(subject)) {
-      const Port* port = find_port(round.ports, end);
-      if (port != nullptr && !port->discovered && !port->error.empty()) told.insert(end.whole_node());
-    }
-    if (told.size() > before)
-      sink(printable(fmt::format("missing: {} in the outage of {}", counted(told.size() - before, "node"),
-                                 subject.outage->name)) +
-           '\n');
-  }
-  write_reasons(
-      round.ports, "missing",
-      [&](const Port& port) {
-        return told.contains(port.self.whole_node()) ? "" : std::string_view(port.error);
-      },
-      sink);
-  write_reasons(
-      round.ports, "unexplored", [](const Port& port) { return kUnexploredTexts[raw(port.unexplored)]; },
-      sink);
 }
 
 }  // namespace pmad

@@ -59,7 +59,9 @@ Report Sweep::next_round() {
     window.since = std::max(window.since, window.until - kRecentWindow);
     if (window.since > timeline_.first_round()) timeline_.drop_before(window.since);
   }
-  Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone});
+  Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone,
+                                     settings_.wants_details});
+  report.baseline_file = settings_.baseline_file;
   read_tickets(report);
   if (recorder_) {
     follow_faults(timeline_, report);

@@ -34,6 +34,7 @@ struct SweepSettings {
   std::optional<CablingPlan> plan;
   PhyReach phy = PhyReach::faulty;
   bool reads_routes = false;       // a recorder always does
+  bool wants_details = false;      // of each cable, in the report
   std::optional<Millis> interval;  // empty for a sweep of one round
   std::optional<RecordFile> record;
   Zone zone = nullptr;

@@ -69,6 +69,7 @@ void Score::add_answer(Output output, const Truth& truth, const History& history
 void Score::add(const Score& other) {
   weeks += other.weeks;
   rounds += other.rounds;
+  pages += other.pages;
   jobs += other.jobs;
   jobs_not_read += other.jobs_not_read;
   jobs_not_told += other.jobs_not_told;
@@ -109,13 +110,15 @@ std::string Score::table() const {
              "fault: {}; none for an open one: {}\n",
              count_of(Failure::Kind::closed_early), count_of(Failure::Kind::still_open),
              count_of(Failure::Kind::repair_alerts), count_of(Failure::Kind::known_alerts),
-             count_of(Failure::Kind::no_alert));
+             count_of(Failure::Kind::no_alert)) +
+         fmt::format("pages held against their text: {}; rows that differ: {}\n", pages,
+                     count_of(Failure::Kind::page_differs));
 }
 
 std::string failure_text(const Failure& failure) {
   constexpr auto kWords = std::to_array<std::string_view>(
       {"missed", "false", "taken back", "passed unread", "not recorded", "closed without evidence",
-       "still open", "alert for a repair", "alert though known", "no alert"});
+       "still open", "alert for a repair", "alert though known", "no alert", "the page differs"});
   return fmt::format("{}: {}: {}", kOutputNames[failure.output], kWords.at(static_cast<size_t>(failure.kind)),
                      failure.text);
 }

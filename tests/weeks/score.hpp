@@ -33,7 +33,8 @@ struct Failure {
     still_open,
     repair_alerts,
     known_alerts,
-    no_alert
+    no_alert,
+    page_differs
   };
 
   Kind kind{};
@@ -45,6 +46,7 @@ struct Score {
   size_t weeks = 0;
   size_t rounds = 0;
   std::array<Tally, kOutputs> tallies;
+  size_t pages = 0;
   size_t jobs = 0;
   size_t jobs_not_read = 0;               // unknown, because a port or some time was not read
   size_t jobs_not_told = 0;               // unknown, though all was read

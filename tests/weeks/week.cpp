@@ -8,7 +8,9 @@
 #include <stdexcept>
 
 #include "assess/fault_comments.hpp"
+#include "harness/page_and_text.hpp"
 #include "harness/process.hpp"
+#include "page/page.hpp"
 #include "record/record_reader.hpp"
 #include "render/outputs.hpp"
 #include "sweep/sweep.hpp"
@@ -54,6 +56,7 @@ class WeekPlayer {
     apply_comments(record.faults, record.comments, wall_time(kWeek), record.longest_gap);
     for (size_t job = 0; job < jobs_.size(); ++job) score_job(record, history_.jobs[job], jobs_[job]);
     const Report week = explain(record, {0, week_time(record.last_round())});
+    check_page(kWholeWeek, week);
     score_.add_answer(kWholeWeek, truth_, history_, nullptr, claims_of(week, subnet_, history_.layout));
     score_.add_answer(kSweep, truth_, history_, nullptr, swept_);
     score_.add_answer(kMetrics, truth_, history_, nullptr, metrics_);
@@ -83,6 +86,7 @@ class WeekPlayer {
   void round() {
     if (!sweep_) {
       sweep_.emplace(subnet_, pmad::SweepSettings{.phy = pmad::PhyReach::slowly,
+                                                  .wants_details = true,
                                                   .interval = pmad::Millis(std::llround(stride_ * 1000)),
                                                   .record = pmad::RecordFile{record_},
                                                   .zone = utc,
@@ -123,6 +127,8 @@ class WeekPlayer {
                             subject.has_ended());
     }
     if (std::exchange(last_said_, said) == said) return claims;
+    check_page(kSweep, report);
+    check_page(kFaultList, list_faults(record_, report.window.until));
     Series series = series_of(report, subnet_, history_.layout);
     alerts_ = std::move(series.alerts);
     std::ranges::move(with_true_times(std::move(series.claims)), std::back_inserter(metrics_));
@@ -188,7 +194,8 @@ class WeekPlayer {
 
   // Without hosts, it is about the whole fabric.
   Report explain(pmad::Timeline& record, const Job& job) const {
-    pmad::Question question{.window = {wall_time(job.start), wall_time(job.end)}, .zone = utc};
+    pmad::Question question{
+        .window = {wall_time(job.start), wall_time(job.end)}, .zone = utc, .wants_details = true};
     if (!job.hosts.empty()) question.scope.kind = pmad::ScopeKind::hosts;
     for (const size_t host : job.hosts) question.scope.names.push_back(history_.layout.machines[host].name);
     Report report = assess(record, question);
@@ -197,6 +204,20 @@ class WeekPlayer {
       write_explain_text(report, true, print);
     }
     return report;
+  }
+
+  void check_page(Output output, const Report& report) {
+    std::string page;
+    std::string text;
+    write_page(report, "", [&](std::string_view piece) { page += piece; });
+    const auto add = [&](std::string_view piece) { text += piece; };
+    auto* const write_text = output == kFaultList ? pmad::write_faults_text : pmad::write_sweep_table;
+    for (const bool all : {false, true})
+      (report.is_present ? write_text : pmad::write_explain_text)(report, all, add);
+    if (output == kSweep) write_unread(report, add);
+    ++score_.pages;
+    for (std::string& row : lab::disagreements(page, text))
+      score_.failures.push_back({Failure::Kind::page_differs, output, std::move(row)});
   }
 
   bool was_unread(const Job& job) const {
@@ -219,6 +240,7 @@ class WeekPlayer {
 
   void score_job(pmad::Timeline& record, const Job& job, const JobProgress& progress) {
     const Report report = explain(record, job);
+    check_page(kJobs, report);
     score_.add_answer(kJobs, truth_, history_, &job, claims_of(report, subnet_, history_.layout));
     score_.add_answer(kAnyCount, truth_, history_, &job, progress.counted.value_or(std::vector<Claim>()));
     ++score_.jobs;

@@ -60,6 +60,7 @@ void add_explain(CommandLine& line) {
   add_formats(explain, options.format,
               {{OutputFormat::json, "Print JSON"},
                {OutputFormat::html, "Print one page, with a time line and a map"}});
+  add_file(explain, "--output", options.output, "Replace this file, instead of printing");
   add_examples(
       explain,
       {"--job 4711", "-w 'gpu[001-064]' --since '2026-03-01 02:00' --until '2026-03-01 03:15'", "--since 30d",

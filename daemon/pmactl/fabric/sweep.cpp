@@ -13,6 +13,7 @@
 #include "fabric/sources.hpp"
 #include "os/files.hpp"
 #include "os/stop_request.hpp"
+#include "page/page.hpp"
 #include "render/outputs.hpp"
 #include "saved/anonymize.hpp"
 #include "saved/json_baseline.hpp"
@@ -51,6 +52,7 @@ SweepSettings sweep_settings(const SweepOptions& options, Instant now) {
     settings.cache = parse_topology_cache(read_file(cache, kMaxTopologyCacheSize), cache);
   settings.phy = phy_reach(options);
   settings.reads_routes = !options.save.empty();
+  settings.wants_details = options.format == OutputFormat::html;
   if (options.repeats()) settings.interval = std::chrono::ceil<Millis>(options.interval());
   if (options.record.empty()) return settings;
   RecordLimits& limits = settings.record.emplace(RecordFile{options.record}).limits;

@@ -11,6 +11,7 @@
 #include "model/joined_reports.hpp"
 #include "model/name_forms.hpp"
 #include "os/fd.hpp"
+#include "page/page.hpp"
 #include "port/site_files.hpp"
 #include "record/record_access.hpp"
 #include "record/record_commands.hpp"
@@ -117,19 +118,19 @@ Report ask_records(const ExplainOptions& options, const std::vector<OpenRecord*>
   return join_reports(std::move(reports));
 }
 
-// Prints one explanation, and returns its exit status. `run` is null unless a job was asked about.
+// Writes one explanation, and returns its exit status. `run` is null unless a job was asked about.
 int answer(const ExplainOptions& options, const std::vector<OpenRecord*>& records, Question question,
-           WallTime now, const JobRun* run) {
+           WallTime now, const JobRun* run, const TextSink& sink) {
   if (run != nullptr) question.scope = {ScopeKind::hosts, run->hosts};
   const Report report = ask_records(options, records, question, now, run);
-  write_output("", [&](const TextSink& sink) {
-    if (options.format == OutputFormat::json)
-      return write_explain_json(report, run != nullptr ? run->id : "", sink);
-    if (options.format == OutputFormat::html)
-      return write_page(report, title_of(options, question.scope, report), sink);
+  if (options.format == OutputFormat::json) {
+    write_explain_json(report, run != nullptr ? run->id : "", sink);
+  } else if (options.format == OutputFormat::html) {
+    write_page(report, title_of(options, question.scope, report), sink);
+  } else {
     if (run != nullptr) sink(run_line(*run));
     write_explain_text(report, options.all, sink);
-  });
+  }
   return exit_status_of(report.status());
 }
 
@@ -137,7 +138,10 @@ int answer(const ExplainOptions& options, const std::vector<OpenRecord*>& record
 
 int explain_command(const ExplainOptions& options) {
   const NodeNames names = load_node_names(options.node_name_map);
-  Question question{.thresholds = load_error_thresholds(options.threshold_file), .zone = local_zone};
+  Question question{.thresholds = load_error_thresholds(options.threshold_file),
+                    .zone = local_zone,
+                    .wants_details = options.format == OutputFormat::html};
+  if (!options.output.empty()) check_output_file("--output", options.output);
   if (options.node) question.scope = {ScopeKind::cable, {*options.node}, options.port};
   if (options.hosts) question.scope = {ScopeKind::hosts, expand_hosts(*options.hosts)};
   if (options.hosts && question.scope.names.empty()) fail("-w names no host");
@@ -156,8 +160,12 @@ int explain_command(const ExplainOptions& options) {
   std::vector<OpenRecord*> asked;
   for (OpenRecord& record : records) asked.push_back(&record);
   if (options.node) asked = {&record_with(records, *options.node, options.port)};
-  int status = runs.empty() ? answer(options, asked, question, now, nullptr) : 0;
-  for (const JobRun& run : runs) status = std::max(status, answer(options, asked, question, now, &run));
+  int status = 0;
+  write_output(options.output, [&](const TextSink& sink) {
+    if (runs.empty()) status = answer(options, asked, question, now, nullptr, sink);
+    for (const JobRun& run : runs)
+      status = std::max(status, answer(options, asked, question, now, &run, sink));
+  });
   return status;
 }
 

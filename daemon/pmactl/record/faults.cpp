@@ -1,16 +1,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "assess/assess.hpp"
+#include "assess/cable_details.hpp"
 #include "assess/fault_comments.hpp"
 #include "assess/fault_life.hpp"
 #include "assess/fault_report.hpp"
 #include "base/text.hpp"
 #include "fabric/output.hpp"
 #include "model/joined_reports.hpp"
+#include "page/page.hpp"
 #include "port/site_files.hpp"
 #include "record/record_access.hpp"
 #include "record/record_commands.hpp"
@@ -48,7 +49,7 @@ Report faults_in(const std::string& file, const NodeNames& names, bool with_fabr
   if (!with_fabric) return report;
   RecordReader timeline(database);
   timeline.name_nodes(names);
-  report.snapshot = std::make_shared<FabricSnapshot>(timeline.snapshot_at(timeline.last_round()));
+  add_fabric_of_faults(report, timeline);
   return report;
 }
 

@@ -24,6 +24,7 @@ struct ExplainOptions : RecordOptions {
   std::optional<std::string> since;
   std::optional<std::string> until;
   std::string threshold_file;
+  std::string output;
   bool wait = false;
   bool all = false;
   OutputFormat format = OutputFormat::text;

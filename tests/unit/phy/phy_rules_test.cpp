@@ -170,9 +170,9 @@ TEST(PhyInventory, GivesTenSeriesAtMostAndNoZeroForWhatWasNotRead) {
   EXPECT_EQ(lab::occurrences(metrics.text(), "lid=\"3\""), 1);
   EXPECT_EQ(metrics.text().find('\x1b'), std::string::npos);
   EXPECT_EQ(phy_csv_cells(nullptr), std::string(lab::occurrences(phy_csv_headings("a"), ","), ','));
-  EXPECT_EQ(phy_summary(rig.ports),
-            "physical layer: read at 1 of 2 cable ends\n"
-            "  not available at 1: the device refuses GeneralInfo with status 0x000c\n");
+  EXPECT_THAT(phy_summary(rig.ports),
+              testing::ElementsAre("physical layer: read at 1 of 2 cable ends",
+                                   "not available at 1: the device refuses GeneralInfo with status 0x000c"));
 }
 
 }  // namespace

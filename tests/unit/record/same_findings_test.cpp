@@ -10,9 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/page_and_text.hpp"
 #include "harness/process.hpp"
 #include "json/fields.hpp"
-#include "page_template.hpp"
+#include "page/page.hpp"
 #include "unit/record/recorded_tree.hpp"
 
 namespace pmad {
@@ -96,22 +97,14 @@ Faults in_metrics(const Report& report) {
   return with_ends_in_order(faults);
 }
 
-Faults in_page(const Report& report) {
+std::vector<std::string> where_the_page_differs(const Report& report) {
   const std::string page = TestFabric::collect([&](const TextSink& sink) { write_page(report, "", sink); });
-  const Json data = Json::parse(
-      page.substr(kPageBeforeData.size(), page.size() - kPageBeforeData.size() - kPageAfterData.size()));
-  const auto end = [&](const Json& row) {
-    const Json& port = data["ports"][row.get<size_t>()];
-    return json_end_text({{"node", data["nodes"][port[0].get<size_t>()][0]}, {"port", port[1]}});
-  };
-  Faults faults;
-  for (const Json& finding : data["findings"]) {
-    if (finding[1] != "fault") continue;
-    const std::string subject = finding[2];
-    faults.insert(fault_text(finding[0].get<std::string>(), subject.empty() ? end(finding[3][0][0]) : subject,
-                             subject.empty() ? end(finding[3][0][1]) : ""));
-  }
-  return faults;
+  return lab::disagreements(page, TestFabric::collect([&](const TextSink& sink) {
+                              for (const bool all : {false, true})
+                                (report.is_present ? write_sweep_table : write_explain_text)(report, all,
+                                                                                             sink);
+                              if (report.is_present) write_unread(report, sink);
+                            }));
 }
 
 std::vector<std::vector<Finding>> faults_of(const Report& report) {
@@ -133,8 +126,8 @@ class SameFindings : public testing::Test, public RecordedTree {
     EXPECT_THAT(faults_of(told), testing::UnorderedElementsAreArray(faults_of(swept)));
     EXPECT_EQ(in_sweep_json(swept), expected);
     EXPECT_EQ(in_metrics(swept), with_ends_in_order(expected));
-    EXPECT_EQ(in_page(swept), expected);
-    EXPECT_EQ(in_page(told), expected);
+    EXPECT_THAT(where_the_page_differs(swept), IsEmpty());
+    EXPECT_THAT(where_the_page_differs(told), IsEmpty());
     rows = brief(
         std::regex_replace(collect([&](const TextSink& sink) { write_sweep_table(swept, false, sink); }),
                            std::regex("\n {8,}"), "  "));
