@@ -32,7 +32,8 @@
  *            keys: string[]]} NodeRow
  *
  * Commas separate the totals. Zero is empty, an absent counter is "-", and a saturated one ends with "!".
- * In `phy`, commas separate the rows, and spaces the Values of their Cells. An empty row is as at the port before.
+ * In `phy`, commas separate the rows, and spaces the Values of their Cells, in base 36. An empty row is as at the
+ * port before.
  * @typedef {[node: number, number: number, link: Value, lid: number, totals: string,
  *            more?: {guid?: string, error?: Value, phy?: string, traffic?: Value[], agent?: Value}]} PortRow
  * @typedef {string | [text: string, percentOfAlarmRange: number]} Cell
@@ -45,7 +46,7 @@
  * The members of a group follow it.
  * @typedef {[sort: Value, title: Value, state: Value, nodes: number[], cables: number[], parts: PartRow[],
  *            members: number]} FindingRow
- * @typedef {[kind: string, mark: string, place: string, key: string, advice: string]} Sort
+ * @typedef {[kind: string, mark: string, place: string, key: string, advice: [kind: string, text: string][]]} Sort
  * @typedef {[heading: Value, lines: [text: Value, when: Value, mark: number, span?: Span][], span?: Span]} PartRow
  */
 

@@ -61,7 +61,8 @@ function drawFinding(finding) {
            h("div.body",
              h("div.ends", title ? link("link", subjectOf(finding), title) : linkToCable(finding.cables[0]),
                state !== "" && [" ", h("span.state", state)]),
-             drawParts(finding), drawSubjects(finding), advice !== "" && h("div.advice", h("b", "Next: "), advice)));
+             drawParts(finding), drawSubjects(finding),
+             advice.map(([kind, text]) => h("div.advice", h("b", kind === finding.kind ? "Next: " : `For ${kind}: `), text))));
 }
 
 /**

@@ -42,7 +42,7 @@
  * @property {string} place "list", "lane", "group" or "restarts"
  * @property {string} title empty if it is about its first cable
  * @property {string} state
- * @property {string} advice
+ * @property {Sort[4]} advice
  * @property {FabricNode[]} nodes
  * @property {Cable[]} cables
  * @property {{heading: string, lines: Line[], span?: Span}[]} parts
@@ -145,7 +145,7 @@ const findingsAround = (node) => node.findings.concat(node.ports.flatMap((port) 
  * @param {number} row
  * @returns {Cell[]} one for each lane, or just one
  */
-const phyCells = (port, row) => (port.phy[row] || "").split(" ").filter(Boolean).map((cell) => values[Number(cell)]).filter(Boolean);
+const phyCells = (port, row) => (port.phy[row] || "").split(" ").filter(Boolean).map((cell) => values[parseInt(cell, 36)]).filter(Boolean);
 
 const SERIAL_ROW = report.phyHeadings.indexOf("Serial number");
 

@@ -1,5 +1,7 @@
 #include "page/entries.hpp"
 
+#include <fmt/format.h>
+
 #include "model/host_ranges.hpp"
 
 namespace pmad {
@@ -15,6 +17,17 @@ CableEnds CableEnds::of(const PortRef& near, const std::optional<PortRef>& far) 
 CableEnds CableEnds::at(const Report& report, const PortRef& port) {
   const Port* seen = find_port(report.snapshot->ports, port);
   return of(port, seen != nullptr ? seen->peer : std::nullopt);
+}
+
+void NoteLimit::tell_of_the_rest(std::vector<PageEntry>& entries) const {
+  for (const auto& [kind, count] : counts_) {
+    if (count <= kMostOfAKind) continue;
+    entries.push_back(
+        {.kind = "left out",
+         .key = "left out",
+         .title = fmt::format("{} more notes of the kind \"{}\"", count - kMostOfAKind, kind),
+         .parts = {{.lines = {{"The text lists them with --all. Each cable's counts are in its panel."}}}}});
+  }
 }
 
 bool has_time_line(const Report& report) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -60,8 +61,21 @@ struct PageEntry {
   std::vector<CableEnds> cables;
   std::string state;
   std::vector<PagePart> parts;
-  std::string_view advice;
-  size_t members = 0;  // the entries of a group follow it
+  std::vector<std::array<std::string_view, 2>> advice;  // a label, and what to do about it
+  size_t members = 0;                                   // the entries of a group follow it
+};
+
+// Keeps a large fabric's page small. Faults, doubts and warnings have no limit.
+class NoteLimit {
+ public:
+  // Counts a note, and returns whether it is still listed.
+  bool admits(std::string_view kind) { return ++counts_[kind] <= kMostOfAKind; }
+  // Adds an entry for each kind that had more.
+  void tell_of_the_rest(std::vector<PageEntry>& entries) const;
+
+ private:
+  static constexpr size_t kMostOfAKind = 1000;
+  std::map<std::string_view, size_t> counts_;
 };
 
 // Whether the report is of more than one moment, so that its findings can be put on a time line.

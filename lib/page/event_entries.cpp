@@ -16,8 +16,6 @@
 namespace pmad {
 namespace {
 
-constexpr size_t kMostEventsOfAKind = 2000;
-
 using EventKind = FabricEvent::Kind;
 using Events = std::vector<const FabricEvent*>;
 
@@ -121,11 +119,11 @@ void add_stories(const Report& report, std::vector<PageEntry>& entries) {
   std::ranges::stable_sort(events, std::greater(), [](const FabricEvent* event) {
     return std::pair(!event->is_of_a_restart, event->share);
   });
-  std::map<EventKind, size_t> counts;
+  NoteLimit limit;
   std::map<decltype(story_of(FabricEvent())), size_t> places;
   std::vector<Events> stories;
   for (const FabricEvent* event : events) {
-    if (++counts[event->kind] > kMostEventsOfAKind) continue;
+    if (!limit.admits(label_of(event->kind))) continue;
     const auto [place, is_new] = places.try_emplace(story_of(*event), stories.size());
     (is_new ? stories.emplace_back() : stories[place->second]).push_back(event);
   }
@@ -136,14 +134,7 @@ void add_stories(const Report& report, std::vector<PageEntry>& entries) {
     told.push_back(story_entry(report, std::move(story)));
   }
   std::ranges::move(with_like_stories_joined(std::move(told)), std::back_inserter(entries));
-  for (const auto& [kind, count] : counts) {
-    if (count <= kMostEventsOfAKind) continue;
-    entries.push_back(
-        {.kind = "left out",
-         .key = "left out",
-         .title = fmt::format("{} more of the kind \"{}\"", count - kMostEventsOfAKind, label_of(kind)),
-         .advice = "Ask about a shorter window, or use --json."});
-  }
+  limit.tell_of_the_rest(entries);
 }
 
 void add_restart_groups(const Report& report, std::vector<PageEntry>& entries) {

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -46,6 +48,11 @@ Json monitor_json(const std::string& text, const Monitor& monitor) {
   return {text, static_cast<int>(place < 50 ? std::floor(place) : std::ceil(place))};
 }
 
+std::string base_36(size_t number) {
+  std::array<char, 16> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, 36).ptr};
+}
+
 // The rows of `pmactl cable`, with a cell for each lane. A row that is as at the port before is left empty.
 class PhyCells {
  public:
@@ -62,7 +69,7 @@ class PhyCells {
     std::vector<std::string> rows;
     for (const PhyRow& row : phy_rows(reading))
       rows.push_back(fmt::format("{}", fmt::join(cells_of(row), " ")));
-    rows.push_back(std::to_string(values_.number_of_text(reading.unavailable)));
+    rows.push_back(base_36(values_.number_of_text(reading.unavailable)));
     const std::vector<std::string> before = std::exchange(last_, rows);
     for (size_t row = 0; row < before.size(); ++row) {
       if (rows[row] == before[row]) rows[row].clear();
@@ -71,12 +78,12 @@ class PhyCells {
   }
 
  private:
-  std::vector<size_t> cells_of(const PhyRow& row) {
-    if (row.monitors.empty()) return {values_.number_of_text(row.text)};
-    std::vector<size_t> cells;
+  std::vector<std::string> cells_of(const PhyRow& row) {
+    if (row.monitors.empty()) return {base_36(values_.number_of_text(row.text))};
+    std::vector<std::string> cells;
     for (const Monitor& monitor : row.monitors) {
       const std::string text = row.is_power ? fmt::format("{:.2f} dBm", monitor.value) : row.text;
-      cells.push_back(values_.number_of(monitor_json(text, monitor)));
+      cells.push_back(base_36(values_.number_of(monitor_json(text, monitor))));
     }
     return cells;
   }

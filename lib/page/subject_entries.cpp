@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "base/text.hpp"
@@ -24,6 +25,21 @@ std::string listed(std::vector<std::string> parts) {
   return fmt::format("{}", fmt::join(parts, " · "));
 }
 
+// The latest fault comes first. One that is known or over needs nothing done.
+std::vector<std::array<std::string_view, 2>> advice_for(const Subject& subject) {
+  std::vector<std::array<std::string_view, 2>> advice;
+  const auto add = [&](const Finding& finding) {
+    const auto is_the_same = [&](const auto& earlier) { return earlier[1] == finding.advice(); };
+    if (!finding.advice().empty() && std::ranges::none_of(advice, is_the_same))
+      advice.push_back({finding.label(), finding.advice()});
+  };
+  for (const Incident& incident : std::views::reverse(subject.faults)) {
+    if (subject.needs_action()) add(incident.findings.front());
+  }
+  if (!subject.notes.empty()) add(subject.notes.front());
+  return advice;
+}
+
 class SubjectEntries {
  public:
   explicit SubjectEntries(const Report& report) : report_(report), is_dated_(has_time_line(report)) {
@@ -38,15 +54,19 @@ class SubjectEntries {
       for (const Subject* host : group.hosts) group_of[host] = &group;
     }
     std::vector<PageEntry> entries;
+    NoteLimit limit;
     for (const Subject& subject : report_.subjects) {
       if (report_.scope == ScopeKind::faults && subject.has_ended()) continue;
       const auto group = group_of.find(&subject);
       if (group == group_of.end()) {
-        entries.push_back(entry_of(subject));
+        const std::string_view kind = subject.is_of_a_restart ? "restarted" : subject.worst().label();
+        if (subject.worst().severity > Severity::note || limit.admits(kind))
+          entries.push_back(entry_of(subject));
       } else if (group->second->hosts.front() == &subject) {
         add_group(*group->second, entries);
       }
     }
+    limit.tell_of_the_rest(entries);
     return entries;
   }
 
@@ -70,7 +90,7 @@ class SubjectEntries {
         .key = subject.outage ? "outage" : "about",
         .state = state_of(subject),
         .parts = parts_of(subject),
-        .advice = subject.needs_action() ? worst.advice() : ""};
+        .advice = advice_for(subject)};
     if (subject.is_cable()) {
       entry.cables = {CableEnds::of(subject.near, subject.far)};
       return entry;

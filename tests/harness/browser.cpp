@@ -55,6 +55,10 @@ std::string Browser::element(const std::string& selector) const {
 
 void Browser::open(const std::string& file) const { post("/url", {{"url", "file://" + file}}); }
 
+void Browser::reload() const { post("/refresh", nlohmann::json::object()); }
+
+void Browser::go_back() const { post("/back", nlohmann::json::object()); }
+
 void Browser::click(const std::string& selector) const {
   post(element(selector) + "/click", nlohmann::json::object());
 }
@@ -83,6 +87,11 @@ void Browser::emulate(int width, const std::string& media, const std::string& sc
        {{"width", width}, {"height", 900}, {"deviceScaleFactor", 1}, {"mobile", false}});
   const nlohmann::json feature{{"name", "prefers-color-scheme"}, {"value", scheme}};
   send("Emulation.setEmulatedMedia", {{"media", media}, {"features", nlohmann::json::array({feature})}});
+}
+
+std::string Browser::printed_text() const {
+  write_text(files_ / "printed", post("/print", nlohmann::json::object()).get<std::string>());
+  return must("sh -c 'base64 --decode {} | pdftotext -layout - -'", files_ / "printed");
 }
 
 std::vector<std::string> Browser::take_complaints() const {

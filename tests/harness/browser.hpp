@@ -19,6 +19,8 @@ class Browser {
   Browser& operator=(const Browser&) = delete;
 
   void open(const std::string& file) const;
+  void reload() const;
+  void go_back() const;
   // These take a CSS selector, and throw if nothing matches it.
   void click(const std::string& selector) const;
   void type(const std::string& selector, std::string_view keys) const;
@@ -28,6 +30,8 @@ class Browser {
 
   // `media` is "screen" or "print", and `scheme` is "light" or "dark".
   void emulate(int width, const std::string& media, const std::string& scheme) const;
+  // The text of the PDF that the browser prints.
+  std::string printed_text() const;
   // The console's errors and warnings since the last call.
   std::vector<std::string> take_complaints() const;
 

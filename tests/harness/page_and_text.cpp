@@ -66,7 +66,8 @@ PageWords words_of(const nlohmann::json& data, const nlohmann::json& finding) {
   for (const std::string& words : {found.kind, found.mark, title, value(finding[2]).get<std::string>()})
     add(words);
   // The line for a port that was not read has the port's GUID in place of the node's.
-  if (const size_t guid = title.find(" 0x"); guid != std::string::npos) add(std::string(title).erase(guid, 19));
+  if (const size_t guid = title.find(" 0x"); guid != std::string::npos)
+    add(std::string(title).erase(guid, 19));
   size_t faults = 0;
   for (const nlohmann::json& part : finding[5]) {
     add(value(part[0]).get<std::string>());
@@ -146,7 +147,8 @@ std::vector<std::string> disagreements(std::string_view page, std::string_view t
   std::set<std::string> advice;
   for (const nlohmann::json& finding : data["findings"]) {
     findings.push_back(words_of(data, finding));
-    advice.insert(data["values"][finding[0].get<size_t>()][4].get<std::string>());
+    for (const nlohmann::json& labelled : data["values"][finding[0].get<size_t>()][4])
+      advice.insert(labelled[1].get<std::string>());
   }
 
   std::vector<std::string> found;
