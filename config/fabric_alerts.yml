@@ -6,11 +6,12 @@ groups:
     rules:
       - alert: InfinibandFabricSwitchDown
         # The switch's links and hosts are part of this one finding. It counts for 7 minutes after the switch is back,
-        # so that a short restart alerts too.
+        # so that a short restart alerts too. The series of an earlier outage must not hide a second one.
         expr: >
           pmad_fabric_cable_fault{kind="outage", scope="fabric"} == 1
           or (pmad_fabric_cable_fault_ended{kind="outage", scope="fabric"} == 1
-              unless last_over_time(pmad_fabric_cable_fault_ended[1h] offset 7m)
+              unless (last_over_time(pmad_fabric_cable_fault_ended[1h] offset 7m)
+                      unless last_over_time(pmad_fabric_cable_fault[7m]))
               unless last_over_time(pmad_fabric_cable_fault_known[10m]))
         for: 5m
         labels:

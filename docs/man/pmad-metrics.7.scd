@@ -127,6 +127,10 @@ the last reset, and those below. Every series has the label *subnet*.
 	1 for each link and host of an outage, whose *node* is their *cause*. A host's *effect* is *cut\_off* or
 	*weakened*.
 
+*outage\_port*
+	For the *guid* of each host's port behind a switch's outage: 1 while the switch is gone, and 0 for an hour after it is
+	back. *cause* and *cause\_guid* are the outage's *node* and *guid*.
+
 *unexplored\_ports*, *sweep\_duration\_seconds*, *sweep\_timestamp\_seconds*
 	About the round.
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "render/outputs.hpp"
@@ -106,6 +107,27 @@ void write_outages(const std::vector<Subject>& subjects, Metrics& metrics) {
   }
 }
 
+// These stay when the switch is back, because a host's verdict holds the link-down for longer.
+void write_outage_ports(const std::vector<Subject>& subjects, Metrics& metrics) {
+  std::map<Labels, bool> is_gone;
+  for (const Subject& subject : subjects) {
+    if (!subject.outage || !subject.worst().is_fault()) continue;
+    const SeriesKey series = subject.series();
+    if (!series.near.node->is_switch()) continue;
+    for (const PortRef& end : ends_of(subject)) {
+      if (end.node->role != Role::adapter || end.guid == Guid{}) continue;
+      const Labels labels{{"guid", guid_label(end.guid)},
+                          {"cause", series.name},
+                          {"cause_guid", guid_label(series.near.guid)}};
+      is_gone[labels] |= is_open(subject);
+    }
+  }
+  for (const auto& [labels, value] : is_gone) {
+    metrics.gauge("outage_port", "For a host's port: 1 while its switch is gone, and 0 once that is back.",
+                  labels, static_cast<double>(value));
+  }
+}
+
 // Two subjects can have the same labels, and a series must not stand twice.
 void write_subjects(const Report& report, std::string_view name, std::string_view help,
                     bool (*is_meant)(const Subject&), Metrics& metrics) {
@@ -160,6 +182,7 @@ void write_sweep_metrics(const Report& report, const TextSink& sink) {
                   static_cast<double>(plan->rows_with_one_end));
   }
   write_outages(report.subjects, metrics);
+  write_outage_ports(report.subjects, metrics);
   metrics.gauge("unexplored_ports", "Ports beyond which discovery could not look.", {},
                 static_cast<double>(round.unexplored()));
   metrics.gauge("sweep_duration_seconds", "How long reading the counters took.", {}, to_seconds(round.took));

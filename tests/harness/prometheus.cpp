@@ -23,7 +23,9 @@ struct InputSeries {
 std::map<std::string, InputSeries> series_of(const std::vector<Scrapes>& all) {
   std::map<std::string, InputSeries> series;
   size_t start = 0;
+  size_t written = 0;
   for (const Scrapes& scrapes : all) {
+    if (!scrapes.is_stale) written = start;
     std::istringstream lines(scrapes.metrics + "up 1\n");
     for (std::string line; std::getline(lines, line);) {
       if (line.starts_with('#')) continue;
@@ -31,17 +33,20 @@ std::map<std::string, InputSeries> series_of(const std::vector<Scrapes>& all) {
       InputSeries& input = series[line.substr(0, space)];
       const bool is_time = line.substr(0, line.find_first_of("{ ")).ends_with("_timestamp_seconds");
       input.skip_to(start);
-      input.values += fmt::format("{}+{}x{} ", is_time ? std::to_string(60 * start) : line.substr(space + 1),
-                                  is_time && !scrapes.is_stale ? 60 : 0, scrapes.minutes - 1);
+      input.values +=
+          fmt::format("{}+{}x{} ", is_time ? std::to_string(60 * written) : line.substr(space + 1),
+                      is_time && !scrapes.is_stale ? 60 : 0, scrapes.minutes - 1);
       input.minutes += scrapes.minutes;
     }
     start += scrapes.minutes;
+    if (!scrapes.is_stale) written = start - 1;
   }
   for (auto& [name, input] : series) input.skip_to(start);
   return series;
 }
 
 std::string with_instance(const std::string& series) {
+  if (occurrences(series, "instance=") > 0) return series;
   return series.ends_with('}') ? series.substr(0, series.size() - 1) + R"(,instance="a"})"
                                : series + R"({instance="a"})";
 }
@@ -58,12 +63,27 @@ std::string free_loopback_address() {
   return fmt::format("127.0.0.1:{}", ntohs(address.sin_port));
 }
 
-std::string server_command(const TempDir& files, const std::string& exporter, const std::string& address) {
+std::string server_command(const TempDir& files, const std::string& address) {
+  return fmt::format("prometheus --config.file={} --storage.tsdb.path={} --web.listen-address={}",
+                     files / "prometheus.yml", files / "data", address);
+}
+
+std::string scraper_command(const TempDir& files, const std::string& exporter, const std::string& address) {
   write_text(files / "prometheus.yml", fmt::format("scrape_configs: [{{job_name: node, scrape_interval: "
                                                    "500ms, static_configs: [{{targets: ['{}']}}]}}]",
                                                    exporter));
-  return fmt::format("prometheus --config.file={} --storage.tsdb.path={} --web.listen-address={}",
-                     files / "prometheus.yml", files / "data", address);
+  return server_command(files, address);
+}
+
+std::string history_command(const TempDir& files, const std::string& samples, const std::string& address) {
+  write_text(files / "samples", samples + "# EOF\n");
+  write_text(files / "prometheus.yml", "");
+  must("promtool tsdb create-blocks-from openmetrics {} {}", files / "samples", files / "data");
+  return server_command(files, address);
+}
+
+bool is_ready(const std::string& address) {
+  return run("curl -sf --noproxy '*' http://{}/-/ready", address).status == 0;
 }
 
 // The expression is asked after the last scrape, and `{}` in it stands for the minutes of them all.
@@ -112,12 +132,20 @@ std::string objections_to(const Alerts& alerts, const std::vector<std::string_vi
 }
 
 std::string objections_to_history(const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
+  return objections_to_history(alerts, {"fabric_alerts.yml"}, scrapes);
+}
+
+std::string objections_to_history(const Alerts& alerts, const std::vector<std::string_view>& rules,
+                                  const std::vector<Scrapes>& scrapes) {
   const TempDir folder;
-  write_text(folder / "starts.yml", R"(groups: [{name: starts, rules: [{record: started,
-    expr: 'ALERTS{alertstate="firing"} offset 1m unless ALERTS{alertstate="firing"} offset 2m'}]}])");
+  const std::string starts = folder / "starts.yml";
+  write_text(starts, R"yml(groups: [{name: starts, rules: [{record: started,
+    expr: 'label_replace(ALERTS{alertstate="firing"} offset 1m unless ALERTS{alertstate="firing"} offset 2m,
+                         "node", "$1", "device", "(.+)")'}]}])yml");
+  std::vector files = rules;
+  files.emplace_back(starts);
   return objections("sum by (alertname, node, port) (count_over_time(started[{}m]))",
-                    labelled(alerts, {"alertname", "node", "port"}),
-                    {"fabric_alerts.yml", folder / "starts.yml"}, scrapes);
+                    labelled(alerts, {"alertname", "node", "port"}), files, scrapes);
 }
 
 Prometheus::Prometheus()
@@ -126,7 +154,7 @@ Prometheus::Prometheus()
       exporter_(fmt::format("prometheus-node-exporter --web.listen-address={} --collector.disable-defaults "
                             "--collector.textfile --collector.textfile.directory={}",
                             exporter_address_, files_.path().string())),
-      server_(server_command(files_, exporter_address_, server_address_)) {}
+      server_(scraper_command(files_, exporter_address_, server_address_)) {}
 
 void Prometheus::serve_beside(const std::string& metrics) const {
   write_text(files_ / "other.prom", metrics);
@@ -135,8 +163,7 @@ void Prometheus::serve_beside(const std::string& metrics) const {
 void Prometheus::serve(const std::string& metrics) {
   write_text(files_ / "pmad.prom", fmt::format("{}test_file {}\n", metrics, ++files_served_));
   const auto is_scraped = [&] {
-    return run("curl -sf --noproxy '*' http://{}/-/ready", server_address_).status == 0 &&
-           !query(fmt::format("test_file == {}", files_served_)).empty();
+    return is_ready(server_address_) && !query(fmt::format("test_file == {}", files_served_)).empty();
   };
   if (!eventually(is_scraped, 60s))
     throw std::runtime_error("nothing was scraped:\n" + exporter_.err() + server_.err());
@@ -149,6 +176,34 @@ nlohmann::json Prometheus::query(const std::string& expression) const {
                                  files_ / "query", server_address_));
   if (answer.at("status") != "success") throw std::runtime_error(expression + ": " + answer.dump());
   return answer.at("data").at("result");
+}
+
+PrometheusWithHistory::PrometheusWithHistory(const std::string& samples)
+    : address_(free_loopback_address()), server_(history_command(files_, samples, address_)) {
+  if (!eventually([&] { return is_ready(address_); }, 60s))
+    throw std::runtime_error("Prometheus did not start:\n" + server_.err());
+}
+
+// One curl asks them all.
+std::vector<nlohmann::json> PrometheusWithHistory::ask(const std::vector<Query>& queries) const {
+  std::vector<std::string> requests;
+  requests.reserve(queries.size());
+  for (const auto& [expression, start, end, step] : queries) {
+    const std::string path = step == 0 ? fmt::format("query?time={}", end)
+                                       : fmt::format("query_range?start={}&end={}&step={}", start, end, step);
+    requests.push_back(fmt::format("url \"http://{}/api/v1/{}\"\nnoproxy *\ndata-urlencode {}\n", address_,
+                                   path, nlohmann::json("query=" + expression).dump()));
+  }
+  write_text(files_ / "requests", fmt::to_string(fmt::join(requests, "next\n")));
+  std::istringstream printed(must("curl -sS --config {}", files_ / "requests"));
+  std::vector<nlohmann::json> results;
+  for (const Query& query : queries) {
+    nlohmann::json answer;
+    printed >> answer;
+    if (answer.at("status") != "success") throw std::runtime_error(query.expression + ": " + answer.dump());
+    results.push_back(std::move(answer.at("data").at("result")));
+  }
+  return results;
 }
 
 }  // namespace lab

@@ -7,16 +7,21 @@
 #include "harness/browser.hpp"
 #include "harness/ibsim.hpp"
 #include "harness/prometheus.hpp"
+#include "harness/wrong_clock.hpp"
 
 namespace lab {
 namespace {
 
 using Variables = std::map<std::string, std::string>;
 
-// Runs the query of each panel and of each variable, and returns those that give nothing.
+// Runs the query of each panel and of each variable, and returns those that give nothing. This checks the
+// names of metrics and labels; dashboards_test.cpp checks the values, at Grafana's intervals.
 std::vector<std::string> queries_without_data(const Prometheus& prometheus, std::string_view file,
                                               Variables variables) {
-  variables.insert({{"instance", prometheus.instance()}, {"__rate_interval", "5m"}, {"__range", "5m"}});
+  variables.insert({{"instance", prometheus.instance()},
+                    {"__rate_interval", "4m"},
+                    {"__interval", "1m"},
+                    {"__range", "15m"}});
   const auto dashboard = nlohmann::json::parse(read_text(fmt::format("{}/config/{}", PMAD_SOURCE_DIR, file)));
   std::vector<std::string> queries;
   for (const auto& panel : dashboard.at("panels")) {
@@ -167,14 +172,145 @@ TEST_F(FabricMetrics, OfTwoSubnetsStandSideBySide) {
       "");
 }
 
+// The text after a stage's name in what host_metrics.sh printed.
+std::string stage_of(const std::string& printed, const std::string& name) {
+  const size_t heading = printed.find("== " + name + "\n");
+  if (heading == std::string::npos) throw std::runtime_error("there is no stage " + name);
+  const size_t start = printed.find('\n', heading) + 1;
+  return printed.substr(start, printed.find("\n== ", start) - start) + '\n';
+}
+
+std::string lines_with(const std::string& metrics, const std::string& pattern) {
+  const std::regex wanted(pattern);
+  std::string kept;
+  std::istringstream lines(metrics);
+  for (std::string line; std::getline(lines, line);) {
+    if (std::regex_search(line, wanted)) kept += line + '\n';
+  }
+  return kept;
+}
+
+// A recorder on another host, with a round each minute. The lab's port hca1/1 stands in for host18, which is
+// at port 1 of leaf1.
+class Recorder {
+ public:
+  Recorder() {
+    const std::string cable = lines_with(sweep(), R"(^pmad_fabric_port_info.*,node="host18")");
+    guid_ = cable.substr(cable.find("0x"), kLabGuid.size());
+  }
+
+  // What the alerts need of the next round.
+  std::string round() {
+    const std::string metrics =
+        lines_with(sweep(), "^pmad_fabric_(cable_|outage_port|port_known|sweep_time)");
+    return std::regex_replace(std::regex_replace(metrics, std::regex(guid_), std::string(kLabGuid)),
+                              std::regex("\\} "), R"(,instance="recorder"} )");
+  }
+  std::string round_after(std::string_view command) {
+    fabric.console(command);
+    fabric.route();
+    return round();
+  }
+
+  const SimulatedFabric fabric{fat_tree(4)};
+
+ private:
+  static constexpr std::string_view kLabGuid = "0x0200000000010201";
+
+  std::string sweep() {
+    clock_.set_ahead_by(elapsed_ += 1min);
+    const Result result =
+        fabric.run(clock_.wrapper() + " pmactl sweep -i 60 -c 1 --record fabric.db --prometheus");
+    if (result.status != 0 && result.status != 3) throw std::runtime_error(result.err);
+    return result.out;
+  }
+
+  WrongClock clock_;
+  std::chrono::minutes elapsed_{};
+  std::string guid_;
+};
+
+void expect_one_page_for_a_leaf(const std::string& printed) {
+  const auto host = [&](const std::string& name) {
+    return lines_with(stage_of(printed, name), "^pmad_(port_info|finding|check_status|host_check_status)");
+  };
+  const auto objections = [](const Alerts& pages, const std::vector<Scrapes>& scrapes) {
+    return objections_to_history(pages, {"alerts.yml", "fabric_alerts.yml"}, scrapes);
+  };
+  const std::string well = host("all_rails");
+  const std::string cut_off = host("cut_off");
+  const std::string back = host("back");
+  Recorder recorder;
+  const std::string sound = recorder.round();
+  const std::string gone = recorder.round_after(R"(Unlink "leaf1")");
+  const std::string ended = recorder.round_after(R"(ReLink "leaf1")");
+  const std::string gone_again = recorder.round_after(R"(Unlink "leaf1")");
+  const std::string ended_again = recorder.round_after(R"(ReLink "leaf1")");
+  const Alerts::value_type leaf{"InfinibandFabricSwitchDown leaf1 0", 1};
+  const Alerts::value_type port{"InfinibandPortUnhealthy hca1 1", 1};
+  const Scrapes before{well + sound, 3};
+
+  EXPECT_EQ(objections(
+                {leaf},
+                {before, {cut_off + sound, 3}, {cut_off + gone, 40}, {back + ended, 15}, {well + ended, 10}}),
+            "")
+      << "a leaf dies, and the recorder's news is three minutes late";
+  EXPECT_EQ(objections({leaf}, {before, {cut_off + gone, 1}, {back + ended, 15}, {well + ended, 10}}), "")
+      << "a leaf restarts";
+  EXPECT_EQ(objections({leaf}, {before, {back + sound, 1}, {back + ended, 15}, {well + ended, 10}}), "")
+      << "no scrape sees it gone";
+  EXPECT_EQ(objections({{leaf.first, 2}}, {before,
+                                           {cut_off + gone, 2},
+                                           {back + ended, 15},
+                                           {well + ended, 15},
+                                           {cut_off + gone_again, 2},
+                                           {back + ended_again, 15},
+                                           {well + ended_again, 10}}),
+            "")
+      << "it restarts twice in an hour";
+
+  EXPECT_EQ(objections_to_history({port}, {"alerts.yml"}, {{well, 3}, {cut_off, 5}}), "") << "no recorder";
+  EXPECT_EQ(objections_to_history({port}, {"alerts.yml"}, {before, {cut_off + gone, 8}}), "")
+      << "the fabric's alerts are not loaded";
+  const Alerts::value_type stale{"InfinibandFabricSweepStale", 1};
+  EXPECT_EQ(objections({leaf, port, stale}, {before, {cut_off + gone, 1}, {cut_off + gone, 16, true}}), "")
+      << "the recorder stops while the leaf is gone";
+  EXPECT_EQ(objections({port, stale}, {before, {well + sound, 15, true}, {cut_off + sound, 5, true}}), "")
+      << "the recorder had stopped before";
+  EXPECT_EQ(objections({leaf, {"InfinibandPortUnhealthy hca1 2", 1}},
+                       {before, {host("cut_off_and_other_rail_flapped") + gone, 10}}),
+            "");
+
+  const Scrapes outage{cut_off + gone, 10};
+  EXPECT_EQ(objections({leaf, port}, {before, outage, {cut_off + ended, 5}}), "") << "the link stays down";
+  EXPECT_EQ(objections({leaf, port}, {before, outage, {host("back_and_slow") + ended, 5}}), "");
+  EXPECT_EQ(objections({leaf, {"InfinibandHostUnhealthy", 1}},
+                       {before, outage, {host("back_without_a_rail") + ended, 5}}),
+            "");
+  EXPECT_EQ(objections({leaf, port}, {before, outage, {back + ended, 23}}), "")
+      << "the link goes on flapping";
+  EXPECT_EQ(objections({leaf, port}, {before, outage, {well + ended, 20}, {back + ended, 5}}), "")
+      << "the link flaps later in that hour";
+
+  const std::string other_leaf = recorder.round_after(R"(Unlink "leaf2")");
+  EXPECT_EQ(objections({{"InfinibandFabricSwitchDown leaf2 0", 1}, leaf, port},
+                       {before, outage, {well + ended, 20}, {cut_off + other_leaf, 10}}),
+            "")
+      << "another leaf dies";
+
+  const std::string host_gone = recorder.round_after(R"(Unlink "host18")");
+  ASSERT_THAT(host_gone, testing::ContainsRegex(R"(cable_fault\{[^}]*scope="host")"));
+  EXPECT_EQ(objections({{"InfinibandFabricSwitchDown leaf2 0", 1}, leaf, port},
+                       {before, outage, {well + ended, 20}, {cut_off + host_gone, 10}}),
+            "")
+      << "the recorder would only warn of a host";
+}
+
 // The lab boots once for all of this.
 TEST(HostMetrics, AlertAsCheckWouldAndFillTheDashboard) {
   const std::string printed = must("{0}/tests/in-lab {1} -- bash {0}/tests/host/monitoring/host_metrics.sh",
                                    PMAD_SOURCE_DIR, PMAD_BUILD_DIR);
-  const auto stage = [&](const std::string& name) {
-    const size_t start = printed.find('\n', printed.find("== " + name + "\n")) + 1;
-    return printed.substr(start, printed.find("\n== ", start) - start) + '\n';
-  };
+  const auto stage = [&](const std::string& name) { return stage_of(printed, name); };
   const auto objections = [](const Alerts& alerts, const std::vector<Scrapes>& scrapes) {
     return objections_to(alerts, {"alerts.yml"}, scrapes);
   };
@@ -189,12 +325,18 @@ TEST(HostMetrics, AlertAsCheckWouldAndFillTheDashboard) {
       std::regex_search(used, info, std::regex(R"(pmad_port_info\{device="hca1",port="1",(guid="\w+"))")));
   const std::string unhealthy =
       std::regex_replace(used, std::regex(R"((pmad_check_status\{device="hca1",port="1"\}) 0)"), "$1 2");
-  const std::string known = fmt::format("pmad_fabric_port_known{{{}}} 1\n", info.str(1));
+  const std::string recorder = "pmad_fabric_sweep_timestamp_seconds 0\n";
+  const std::string known = recorder + fmt::format("pmad_fabric_port_known{{{}}} 1\n", info.str(1));
   const std::string of_cable =
-      fmt::format("pmad_fabric_cable_fault{{kind=\"errors\",peer_{}}} 1\n", info.str(1));
-  EXPECT_EQ(objections({}, {{used + known, 2}, {unhealthy, 15}}), "") << "the recorder has known of it";
+      recorder + fmt::format("pmad_fabric_cable_fault{{kind=\"errors\",peer_{}}} 1\n", info.str(1));
+  EXPECT_EQ(objections({}, {{used + known, 2}, {unhealthy + recorder, 15}}), "")
+      << "the recorder has known of it";
+  EXPECT_EQ(objections({{"InfinibandPortUnhealthy critical", 1}, {"PmadMetricsStale warning", 1}},
+                       {{unhealthy + known, 15, true}}),
+            "")
+      << "a stale file knows of nothing";
   EXPECT_EQ(objections({{"InfinibandPortUnhealthy critical", 1}},
-                       {{unhealthy + "pmad_fabric_port_known{guid=\"0x1\"} 1\n", 4}}),
+                       {{unhealthy + recorder + "pmad_fabric_port_known{guid=\"0x1\"} 1\n", 4}}),
             "");
   EXPECT_EQ(objections_to({{"InfinibandFabricCableFault critical", 1}}, {"alerts.yml", "fabric_alerts.yml"},
                           {{used + of_cable, 4}, {unhealthy + of_cable, 4}}),
@@ -204,6 +346,7 @@ TEST(HostMetrics, AlertAsCheckWouldAndFillTheDashboard) {
   EXPECT_EQ(objections({{"InfinibandVerdictUnknown warning", 1}}, {{stage("stuck"), 35}}), "");
   EXPECT_EQ(objections({{"PmadMetricsStale warning", 1}}, {{stage("sound"), 10, true}}), "");
   EXPECT_EQ(objections({{"PmadMetricsMissing warning", 1}}, {{stage("sound"), 2}, {"", 15}}), "");
+  expect_one_page_for_a_leaf(printed);
 
   Prometheus prometheus;
   prometheus.serve(stage("sound"));

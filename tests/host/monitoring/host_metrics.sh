@@ -37,6 +37,38 @@ stage roce_flapped '^pmad_check_status.*rxe0.* 2$'
 kill $pmad
 wait $pmad
 
+# What a host sees when the switch of hca1/1 dies and comes back, and then each of three faults of its own.
+rails() { printf 'metrics_file = "%s"\nsample_period_ms = 200\nexclude = ["rxe0"]\nexpect_rails = %d\n' $metrics "$1" >/tmp/rails.toml; }
+rm $metrics
+mkdir /tmp/rails
+rails 5
+pmad --config /tmp/rails.toml --state-dir /tmp/rails --memory-dir /tmp/rails 2>/var/log/pmad.log &
+pmad=$!
+await 30 grep "hca1/1: pmad answers" /var/log/pmad.log
+stage all_rails '^pmad_host_check_status 0'
+wire hca1/1 link 0
+wire hca1/1 symbol_error 5000
+await 30 grep '^pmad_finding.*hca1.*errors' $metrics
+stage cut_off '^pmad_finding.*hca1.*not_active'
+wire hca1/1 link 1
+kill -HUP "$opensm_pid"
+stage back '^pmad_link_state.*hca1",port="1"} 4'
+rails 6
+kill -HUP $pmad
+stage back_without_a_rail '^pmad_finding.device=""'
+wire hca1/1 width 1
+stage back_and_slow '^pmad_finding.*hca1.*"rate"'
+wire hca1/1 width 2
+wire hca1/1 link 0
+wire hca1/2 flap 200
+await 30 grep '^pmad_link_state.*hca1",port="1"} 1' $metrics
+stage cut_off_and_other_rail_flapped '^pmad_check_status.*hca1",port="2"} 2'
+kill $pmad
+wait $pmad
+wire hca1/1 link 1
+kill -HUP "$opensm_pid"
+await 30 all_ports_active
+
 # Errors from before a daemon's first sample are in no window, but a counter that they have filled stays blind.
 wire hca2/1 symbol_error 65535
 rm $metrics
