@@ -286,9 +286,11 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 *-a*, *--html*
 	For *explain* and *faults*: list every note and every host, or print one page with a map.
 
-*--csv*, *--output* _FILE_
-	For *faults*: print a row for each fault, whose *subnet* and *id* stay the same while it is open; replace _FILE_
-	instead of printing.
+*--output* _FILE_
+	For *explain* and *faults*: replace _FILE_ instead of printing.
+
+*--csv*
+	For *faults*: print a row for each fault, whose *subnet* and *id* stay the same while it is open.
 
 *--drain*
 	For *faults*: print lines of *drain* _HOSTS_ _REASON_ for hosts whose own links have an open fault outside a downtime, and

@@ -13,7 +13,7 @@ namespace {
 PageEntry gaps_entry(const Report& report) {
   PagePart part;
   for (const Period& gap : report.gaps)
-    part.lines.push_back({"not recorded", period_text(report, gap), gap, Mark::unknown});
+    part.lines.push_back({"not recorded", whole_period_text(report, gap), gap, Mark::unknown});
   return {.kind = "gap",
           .mark = Mark::unknown,
           .place = PageEntry::Place::lane,

@@ -126,7 +126,7 @@ class ExplainText {
 
   void add_doubts() {
     for (const Period& gap : std::span(report_.gaps).first(shown_of(report_.gaps.size())))
-      notes_.add({"unknown", period_text(report_, gap), "not recorded"});
+      notes_.add({"unknown", whole_period_text(report_, gap), "not recorded"});
     add_notes_of(true);
   }
 

@@ -181,10 +181,14 @@ std::string restarts_text(const Report& report, const RestartGroup& restarts) {
                      period_text(report, restarts.when, false, " to "));
 }
 
-// Minutes are enough, except for a short window. The date is left out where the whole window has it.
+// The first round has none before it.
 std::string period_text(const Report& report, Period period, bool lasts, std::string_view between) {
-  // The first round has none before it.
   period.since = std::min(std::max(period.since, report.first_round), period.until);
+  return whole_period_text(report, period, lasts, between);
+}
+
+// Minutes are enough, except for a short window. The date is left out where the whole window has it.
+std::string whole_period_text(const Report& report, Period period, bool lasts, std::string_view between) {
   const auto day_of = [&](WallTime time) { return iso_8601(time, report.zone).substr(0, 10); };
   const auto clock_of = [&](WallTime time) {
     return iso_8601(time, report.zone).substr(11, report.window.length() < 10min ? 8 : 5) +

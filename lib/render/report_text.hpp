@@ -42,6 +42,9 @@ std::string restarts_text(const Report& report, const RestartGroup& restarts);
 // "03:09-03:10", or "since 03:09" for what lasts.
 std::string period_text(const Report& report, Period period, bool lasts = false,
                         std::string_view between = "-");
+// The same for a period that may begin before the record, as a gap does.
+std::string whole_period_text(const Report& report, Period period, bool lasts = false,
+                              std::string_view between = "-");
 std::string link_use_text(const Report& report, const std::optional<LinkUse>& use);
 std::string event_text(const Report& report, const FabricEvent& event);
 

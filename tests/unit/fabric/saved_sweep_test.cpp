@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/process.hpp"
+#include "page/page.hpp"
 #include "saved/anonymize.hpp"
 #include "saved/saved_sweep.hpp"
 #include "sweep/saved_source.hpp"
