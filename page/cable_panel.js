@@ -2,8 +2,8 @@
 
 /** @typedef {(Child | Child[])[]} Row a label, and a cell for each end */
 
-/** @param {string} digits */
-const exactCount = (digits) => BigInt(digits).toLocaleString("en");
+/** @param {string | bigint} count */
+const exactCount = (count) => BigInt(count).toLocaleString("en");
 
 /**
  * Rows that are empty at both ends are left out, and so is a table without rows.
@@ -27,7 +27,7 @@ function factRows(cable) {
   const row = (label, cell) => [label, ...cable.ends.map(cell)];
   const hasReadSerial = cable.isCurrent && cable.ends.some((end) => phyCells(end, SERIAL_ROW).length > 0);
   const rows = [
-    row("Node", (end) => end.node.type !== "listed" && linkToNode(end.node)),
+    row("Node", (end) => end.node.type !== "listed" && link("link", { node: end.node.id }, end.node.label)),
     row("GUID", (end) => end.guid),
     row("Serial number", (_, side) => !hasReadSerial && serialsAt(cable, side)),
   ];
@@ -91,7 +91,7 @@ function countRows({ details }) {
 
 /**
  * Data is counted in words of four bytes.
- * @param {string} words
+ * @param {bigint} words
  */
 function bytesText(words) {
   const bytes = 4 * Number(words);
@@ -108,9 +108,9 @@ function totalRows({ ends }) {
   return report.counters.map((counter, index) => [counter, ...ends.map((end) => {
     const total = end.totals.split(",")[index];
     if (!end.totals || total === "-" || total === "") return h("span.quiet", !end.totals ? "not read" : total ? "absent" : "0");
-    const digits = total.replace("!", "");
-    return [h("b", exactCount(digits)), digits !== total && " (saturated)",
-            counter.endsWith("Data") && h("span.quiet", ` (${bytesText(digits)})`)];
+    const count = [...total.replace("!", "")].reduce((sum, digit) => sum * 36n + BigInt(parseInt(digit, 36)), 0n);
+    return [h("b", exactCount(count)), total.endsWith("!") && " (saturated)",
+            counter.endsWith("Data") && h("span.quiet", ` (${bytesText(count)})`)];
   })]);
 }
 

@@ -31,7 +31,7 @@
  * @typedef {[name: string, label: string, guid: string, type: string, hosts: string, isThere: number,
  *            keys: string[]]} NodeRow
  *
- * Commas separate the totals. Zero is empty, an absent counter is "-", and a saturated one ends with "!".
+ * Commas separate the totals, which are in base 36. Zero is empty, an absent counter is "-", and a saturated one ends with "!".
  * In `phy`, commas separate the rows, and spaces the Values of their Cells, in base 36. An empty row is as at the
  * port before.
  * @typedef {[node: number, number: number, link: Value, lid: number, totals: string,

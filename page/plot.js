@@ -1,17 +1,20 @@
 // A cable's counts over the window, with one strip for each counter of each end.
 
 /**
- * A bar's height is its count for each bin, against the highest of its strip.
+ * A bar's height is its count, against the highest of its strip. One that spans many rounds is spread over them.
  * @param {Axis} axis
  * @param {number[]} bars three numbers for each: its first bin, its last bin and its count
  */
 function drawCountBars(axis, bars) {
   const all = Array.from({ length: bars.length / 3 }, (_, bar) => bars.slice(3 * bar, 3 * bar + 3))
-    .map(([first, last, count]) => ({ first, end: last + 1, count, height: count / (last + 1 - first) }));
-  const highest = Math.max(...all.map((bar) => bar.height));
-  return all.map(({ first, end, count, height }) => {
+    .map(([first, last, count]) => ({ first, end: last + 1, count }));
+  // Rounds of one length can differ by a bin.
+  const usual = 1 + all.map(({ first, end }) => end - first).sort((a, b) => a - b)[Math.floor((all.length - 1) / 2)];
+  const heightOf = (/** @type {typeof all[0]} */ { first, end, count }) => count / Math.max(usual, end - first);
+  const highest = Math.max(...all.map(heightOf));
+  return all.map(({ first, end, count }) => {
     const bar = placed(h("span.count"), [first, end], axis.binEdges.length - 1);
-    bar.style.height = `${(100 * height) / highest}%`;
+    bar.style.height = `${(100 * heightOf({ first, end, count })) / highest}%`;
     return labelled(bar, `+${count.toLocaleString("en")} from ${axis.binEdges[first]} to ${axis.binEdges[end]}`);
   });
 }
@@ -27,5 +30,6 @@ function drawPlot(cable) {
       h("div.counts", spans.map((span) => placed(h("span.counted"), span)), drawCountBars(axis, bars)),
     ]));
   });
-  return strips.length > 0 && h("div.plot", strips, drawTicks(axis), h("p.quiet", "Hatched time was not counted."));
+  const isWhole = cable.details.every(([, counted]) => /** @type {Counted} */ (values[counted])[1] === "none");
+  return strips.length > 0 && h("div.plot", strips, drawTicks(axis), !isWhole && h("p.quiet", "Hatched time was not counted."));
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,11 @@ namespace {
 
 const CounterSet kCountersOfAPage = CounterSet(kErrorsAndWait).set(kXmitData).set(kRcvData);
 
+std::string base_36(uint64_t number) {
+  std::array<char, 16> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, 36).ptr};
+}
+
 // A JavaScript number would round them.
 std::string totals_text(const PortReading& reading) {
   std::vector<std::string> cells;
@@ -26,7 +32,7 @@ std::string totals_text(const PortReading& reading) {
     if (!kCountersOfAPage[counter.id]) continue;
     const auto value = reading[counter.id];
     cells.push_back(!value ? "-"
-                           : fmt::format("{}{}", *value == 0 ? "" : std::to_string(*value),
+                           : fmt::format("{}{}", *value == 0 ? "" : base_36(*value),
                                          reading.saturated[counter.id] ? "!" : ""));
   }
   return fmt::format("{}", fmt::join(cells, ","));
@@ -46,11 +52,6 @@ Json monitor_json(const std::string& text, const Monitor& monitor) {
   const double place =
       std::clamp(100 * (monitor.value - alarms->low) / (alarms->high - alarms->low), -999.0, 999.0);
   return {text, static_cast<int>(place < 50 ? std::floor(place) : std::ceil(place))};
-}
-
-std::string base_36(size_t number) {
-  std::array<char, 16> digits{};
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, 36).ptr};
 }
 
 // The rows of `pmactl cable`, with a cell for each lane. A row that is as at the port before is left empty.

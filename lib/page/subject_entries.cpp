@@ -20,7 +20,7 @@ Mark mark_of(const Finding& finding) {
   return mark == Mark::note && finding.kind == "congested"_kind ? Mark::congested : mark;
 }
 
-std::string listed(std::vector<std::string> parts) {
+std::string in_a_row(std::vector<std::string> parts) {
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, " · "));
 }
@@ -124,8 +124,8 @@ class SubjectEntries {
     } else if (!report_.is_present) {
       state = "not known to have ended";
     }
-    return listed({subject.faults.size() > 1 ? counted(subject.faults.size(), "fault") : "", state,
-                   life_text(report_, subject)});
+    return in_a_row({subject.faults.size() > 1 ? counted(subject.faults.size(), "fault") : "", state,
+                     life_text(report_, subject)});
   }
 
   std::vector<PagePart> parts_of(const Subject& subject) const {
@@ -135,7 +135,7 @@ class SubjectEntries {
       PagePart& notes = parts.emplace_back(PagePart{.lines = lines_of(subject, subject.notes)});
       const Finding& worst = subject.notes.front();
       if (report_.is_present && subject.faults.empty()) notes.heading = present_period_text(report_, subject);
-      if (worst.is_planned) notes.heading = listed({notes.heading, "in a downtime"});
+      if (worst.is_planned) notes.heading = in_a_row({notes.heading, "in a downtime"});
     }
     PagePart facts;
     for (std::string& text : facts_of(subject)) facts.lines.push_back({std::move(text)});
@@ -149,7 +149,7 @@ class SubjectEntries {
       when = period_text(report_, incident.when, incident.lasts);
     std::vector heading{when, link_use_text(report_, incident.use), recurrence_text(incident)};
     std::ranges::move(circumstances_of(incident.findings), std::back_inserter(heading));
-    PagePart part{listed(std::move(heading)), {}, lines_of(subject, incident.findings)};
+    PagePart part{in_a_row(std::move(heading)), {}, lines_of(subject, incident.findings)};
     if (std::ranges::any_of(incident.findings, [](const Finding& one) { return one.period.has_value(); }))
       part.period = incident.when;
     if (std::ranges::all_of(part.lines, [&](const PageLine& line) { return line.when == when; })) {
@@ -185,6 +185,10 @@ class SubjectEntries {
 
   std::vector<std::string> facts_of(const Subject& subject) const {
     if (subject.outage) return reach_of(*subject.outage);
+    const Port* listed =
+        subject.near.node->is_listed() ? find_port(report_.snapshot->ports, subject.near) : nullptr;
+    if (listed != nullptr && listed->pmad && !listed->pmad->port.empty())
+      return {fmt::format("on {} {}", listed->pmad->host, listed->pmad->port)};
     if (report_.is_present) return ticket_of(report_, subject, leads_of(subject));
     const auto cable = details_.find(key_of(subject));
     if (subject.faults.empty() || cable == details_.end()) return {};
