@@ -15,6 +15,7 @@
 #include "assess/repairs.hpp"
 #include "assess/restart_groups.hpp"
 #include "assess/restart_outages.hpp"
+#include "assess/subnet_history.hpp"
 #include "assess/wiring.hpp"
 
 namespace pmad {
@@ -44,10 +45,11 @@ class Assessment {
         timeline_, window_, question_.is_present ? std::set<PortRef>() : faulty_ends(found), report_.name_of);
     const std::vector<LayoutFault> layout = with_restarts(restarts, question_);
     add_layout_faults(found, layout, window_);
+    std::ranges::move(subnet_history(timeline_, question_, links_), std::back_inserter(found));
     apply_downtimes(found, timeline_, question_);
     if (!are_few) std::ranges::move(find_deadlocks(timeline_, counts, window_), std::back_inserter(found));
     std::erase_if(found, [&](const Found& one) { return !belongs_in_report(one); });
-    add_cabling_notes(found);
+    if (!question_.is_audit) add_cabling_notes(found);
     follow_routes(found);
     report_.subjects =
         gather(std::move(found), question_.is_present ? Millis::max() : kLookBack, window_.until);
@@ -69,6 +71,7 @@ class Assessment {
         .scope = question_.scope.kind,
         .window = window_,
         .is_present = question_.is_present,
+        .is_audit = question_.is_audit,
         .has_plan = std::ranges::count(planned, ExpectedCable::Origin::plan, &ExpectedCable::origin) > 0,
         .first_round = timeline_.first_round(),
         .zone = question_.zone,
@@ -116,6 +119,10 @@ class Assessment {
 
   bool belongs_in_report(const Found& found) const {
     const Finding& finding = found.finding;
+    // A host whose link is not active, or that is out of sight, is in no other check.
+    if (question_.is_audit)
+      return finding.subnet || finding.label() == "down" || finding.label() == "silent" ||
+             finding.kind == "outage"_kind;
     // The past has congestion as events. A sweep lists the ports that it could not read apart.
     if (!question_.is_present) return finding.kind != "congested"_kind || finding.is_fault();
     if (finding.kind == "unread"_kind && report_.scope == ScopeKind::fabric) return false;
@@ -149,6 +156,7 @@ class Assessment {
   // A link between switches counts for a fault only if the hosts could use it at that time.
   void keep_to_scope() {
     for (Subject& subject : report_.subjects) {
+      if (subject.kind == Subject::Kind::subnet) continue;
       const std::vector<PortRef> ends = ends_of(subject);
       const bool is_of_the_pattern = subject.kind == Subject::Kind::node && subject.ports.empty();
       const bool is_in_scope =
@@ -217,6 +225,7 @@ class Assessment {
       restarts.insert(restarts.end(), counted.restarts.begin(), counted.restarts.end());
     }
     add_layout_faults(found, with_restarts(restarts, longer), longer.window);
+    std::ranges::move(subnet_history(timeline_, longer, links_), std::back_inserter(found));
     apply_downtimes(found, timeline_, longer);
     for (Subject& earlier : gather(std::move(found), kLookBack, window_.until)) {
       if (!faulty.contains(key_of(earlier))) continue;

@@ -31,6 +31,7 @@ struct Question {
   bool is_present = false;
   Zone zone = nullptr;         // for the report's times
   bool wants_details = false;  // of each cable, as a page shows them
+  bool is_audit = false;
 
   // Planned work and repairs are no fault of the fabric, but they do harm to what uses it.
   bool excuses_work() const { return scope.kind == ScopeKind::fabric || scope.kind == ScopeKind::cable; }

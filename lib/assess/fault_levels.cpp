@@ -53,6 +53,8 @@ std::vector<Level> levels_of(const Fault& fault, const std::vector<Finding>& bef
       levels.push_back({kind, *finding.value});
     } else if (finding.count && !finding.row().is_state) {
       add_counts(finding, before, round, levels);
+    } else if (finding.subnet) {
+      levels.push_back({kind + " " + finding.detail, static_cast<double>(finding.count.value_or(1)), 2});
     } else {
       levels.push_back({kind});
     }

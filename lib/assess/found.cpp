@@ -74,7 +74,10 @@ void name_ends(std::vector<Finding>& findings, const std::string& near, const st
 }  // namespace
 
 void name_findings(Subject& subject, const PortNames& name_of) {
-  const std::string near = subject.outage ? subject.outage->name : name_of(subject.near);
+  const std::string near =
+      subject.outage
+          ? subject.outage->name
+          : (subject.kind == Subject::Kind::subnet ? name_of(*subject.near.node) : name_of(subject.near));
   const std::string far = subject.far ? name_of(*subject.far) : "";
   name_ends(subject.notes, near, far);
   for (Incident& incident : subject.faults) name_ends(incident.findings, near, far);
@@ -88,7 +91,7 @@ void name_findings(Subject& subject, const PortNames& name_of) {
 bool is_about_the_same(const Finding& a, const Finding& b) {
   const bool is_of_the_link = a.is_of_the_link() || (a.host_text.empty() && a.kind == "unread"_kind);
   return a.kind == b.kind && a.counter == b.counter && a.port == b.port && a.host_text == b.host_text &&
-         (a.side == b.side || is_of_the_link);
+         (!a.subnet || a.detail == b.detail) && (a.side == b.side || is_of_the_link);
 }
 
 std::vector<Incident> incidents_of(std::vector<Finding> faults, Millis quiet, WallTime now) {

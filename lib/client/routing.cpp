@@ -99,6 +99,15 @@ Task<NodeInfo> Router::node_at(Lid lid) {
   co_return decode_node_record(co_await question);
 }
 
+Task<std::optional<uint8_t>> Router::service_level_between(Lid source, Lid destination) {
+  Mad request = path_record_request(source, destination);
+  put(request, kSaKey, sa_key_);
+  Exchange exchange(requester_, request, subnet_admin());
+  const auto reply = co_await exchange;
+  if (!reply || status_of(*reply) != Status::ok) co_return std::nullopt;
+  co_return decode_path_record(*reply).sl;
+}
+
 ServiceLevels Router::service_levels(Transport& umad, std::optional<PKey> pkey) {
   const auto ask = [&](Mad request, Duration timeout) {
     put(request, kSaKey, sa_key_);

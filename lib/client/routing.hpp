@@ -34,6 +34,8 @@ class Router {
   Task<Address> follow(Redirect redirect, Address asked);
   // By asking the subnet administrator.
   Task<NodeInfo> node_at(Lid lid);
+  // Empty if it knows no such path, or does not answer.
+  Task<std::optional<uint8_t>> service_level_between(Lid source, Lid destination);
   // Of the paths from here to every port of the partition. Empty if no subnet administrator answers.
   ServiceLevels service_levels(Transport& umad, std::optional<PKey> pkey);
 

@@ -26,6 +26,26 @@ std::optional<Enum> read_known(const Json& json, const char* field, const auto& 
   return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
 }
 
+Json evidence_json(const SubnetEvidence& evidence) {
+  return {{"ports", evidence.ports},
+          {"hosts", name_or_null(evidence.hosts)},
+          {"targets", name_or_null(evidence.targets)},
+          {"lid", evidence.lid ? Json(raw(*evidence.lid)) : Json()},
+          {"unsettled", evidence.is_unsettled},
+          {"may_be_busy", evidence.may_be_busy}};
+}
+
+SubnetEvidence read_evidence(const Json& json) {
+  SubnetEvidence evidence;
+  json.at("ports").get_to(evidence.ports);
+  evidence.hosts = read_text(json.at("hosts"));
+  evidence.targets = read_text(json.at("targets"));
+  if (!json.at("lid").is_null()) evidence.lid = static_cast<Lid>(read_count(json["lid"], UINT16_MAX));
+  evidence.is_unsettled = json.at("unsettled").get<bool>();
+  evidence.may_be_busy = json.at("may_be_busy").get<bool>();
+  return evidence;
+}
+
 // The fields that few findings have are left out where they are empty.
 void add_particulars(Json& json, const Finding& finding) {
   if (finding.count) json["dating"] = kDatingNames[raw(finding.dating)];
@@ -45,6 +65,7 @@ void add_particulars(Json& json, const Finding& finding) {
   if (finding.lane) json["lane"] = *finding.lane;
   if (finding.load) json["load"] = *finding.load;
   if (!finding.detail.empty()) json["detail"] = finding.detail;
+  if (finding.subnet) json["subnet"] = evidence_json(*finding.subnet);
   if (const std::string_view advice = finding.advice(); !advice.empty()) json["advice"] = advice;
   if (finding.period) {
     json.update({{"since", wall_json(finding.period->since)},
@@ -103,6 +124,7 @@ Finding read_finding(const Json& json) {
       .host_text = read_text(json.at("text"))};
   if (const auto source = read_known<ExpectedRate::Source>(json, "expected_by", ExpectedRate::kSourceNames))
     finding.expected = {*source, read_gbps(json.at("threshold_gbps")), read_rate(field("expected_rate"))};
+  finding.subnet = unless_null(field("subnet"), read_evidence);
   return finding;
 }
 

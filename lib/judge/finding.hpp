@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "history/counts.hpp"
 #include "history/link.hpp"
@@ -50,6 +51,18 @@ inline constexpr auto kDatingNames =
 enum class Side : uint8_t { near, far };
 constexpr Side opposite(Side side) { return side == Side::near ? Side::far : Side::near; }
 
+// What a check of the subnet found. The names are as they were then.
+struct SubnetEvidence {
+  std::vector<std::string> ports;  // the managers, the hops of a loop, or the owners of an address
+  std::string hosts;               // a host list of those that it is about
+  std::string targets;             // the hosts, or the one adapter, that they cannot reach
+  std::optional<Lid> lid;          // the first entry at fault
+  bool is_unsettled = false;       // the subnet manager may still be at work on it
+  bool may_be_busy = false;        // a manager runs, and did not answer as the master
+
+  bool operator==(const SubnetEvidence&) const = default;
+};
+
 struct Finding {
   FindingKind kind = "error"_kind;
   Severity severity = Severity::unknown;
@@ -88,6 +101,7 @@ struct Finding {
   bool lasts = false;
   std::string detail;     // a cause that the judge was told, such as an error message
   std::string host_text;  // the daemon's own wording, in a verdict that was received
+  std::optional<SubnetEvidence> subnet;
 
   bool is_fault() const { return severity == Severity::fault; }
   // It is about a state, such as a link that is down, and that state is over.

@@ -31,11 +31,20 @@ inline constexpr std::string_view kWatchIt = "Nothing yet. Replace the cable if 
 inline constexpr std::string_view kCleanIt =
     "These errors are still corrected. Reseat and clean both ends when the link is idle.";
 inline constexpr std::string_view kCheckCabling = "Check the cabling, unless this is meant.";
+inline constexpr std::string_view kCheckPartitions = "Check the subnet manager's partitions.";
 inline constexpr std::string_view kMayBeOld =
     "These counts may be old. Sweep again with --since, and if they rise, reseat or replace the cable.";
 
 // clang-format off
 inline constexpr auto kFindingKinds = std::to_array<KindRow>({
+    {"no_master", "manager", 5, KindCase::any, kState, "no master {answers}{ports}",
+     "Start a subnet manager, or read its log. Until then no link comes up and nothing is rerouted."},
+    {"two_masters", "manager", 5, KindCase::any, kState, "{count} masters {answer}{ports}",
+     "Give them one SM key, or stop all but one."},
+    {"no_standby", "manager", 215, KindCase::any, kState, "there is no standby",
+     "Start a second subnet manager on another host."},
+    {"duplicate_address", "address", 7, KindCase::any, kState, "{count} nodes have it{ports}",
+     "For a LID, have the subnet manager sweep again. For a GUID, correct one node's firmware."},
     {"outage", "outage", 10, KindCase::restart, kState, "restarted, and took down {links}",
      "Find out why it restarted. No cable needs replacing."},
     {"outage", "outage", 10, KindCase::fault, kState, "{was}gone from the fabric, with {links}",
@@ -44,6 +53,10 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
      "Check its M_Key and its management processor. Its links are up."},
     {"deadlock", "deadlock", 15, KindCase::any, kCount, "every uplink stalled: {count} packets grew too old",
      "Look for a credit loop in the routes, and for a receiver that has hung. No cable needs replacing."},
+    {"credit_loop", "credits", 16, KindCase::fault, kState, "{links} wait for each other on {detail}{ports}",
+     "Choose a routing engine that suits this topology, such as updn or ftree."},
+    {"credit_loop", "credits", 16, KindCase::any, kState,
+     "{links} wait for each other unless SLs part them, and {detail}{ports}"},
     {"miswired", "miswired", 20, KindCase::any, kState, "{was}plugged into {far_end}, belongs in {detail}",
      "Move the cable to where it belongs, or correct the plan."},
     {"missing", "down", 30, KindCase::any, kState, "{missing}", "Check the adapter and the kernel's log."},
@@ -51,6 +64,18 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
      "Check that both nodes have power and that the cable is in. Then replace the cable."},
     {"not_active", "down", 30, KindCase::any, kState, "{stays} in {state}; check the subnet manager",
      "Check that a subnet manager is running, and read its log."},
+    {"unreachable", "routes", 35, KindCase::any, kState, "{sends} {entries} {detail}, so {cut}",
+     "Have the subnet manager sweep again, and read its log."},
+    {"pkeys_differ", "partition", 36, KindCase::any, kState, "{detail}", kCheckPartitions},
+    {"isolated", "partition", 36, KindCase::any, kState, "{each_of}{can} talk to no other host: it {detail}",
+     kCheckPartitions},
+    {"odd_pkeys", "partition", 36, KindCase::any, kState, "{each_of}{detail}", kCheckPartitions},
+    {"link_settings", "settings", 37, KindCase::any, kState, "{detail}",
+     "Reset the link, so that the subnet manager sets both ends again."},
+    {"dropped_sl", "settings", 37, KindCase::any, kState, "{each_of}maps {detail} to VL15, which drops its packets",
+     "Check the subnet manager's QoS settings."},
+    {"small_mtu", "settings", 38, KindCase::any, kState, "MTU {count}, most links have {usual}",
+     "Check the MTU that the adapter's firmware allows."},
     {"rate", "degraded", 40, KindCase::fault, kState, "{runs} at {rates}", kReseat},
     {"rate", "slow", 210, KindCase::any, kState, "{runs} at {rates}",
      "Nothing, if these cables or cards are of a slower kind."},
@@ -95,6 +120,10 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {"restarting", "unstable", 190, KindCase::any, kCount, "{peer} keeps restarting: {counted}",
      "Find out why that node restarts."},
     {"restarted", "restarted", 200, KindCase::any, kCount, "{peer} restarted: {counted}"},
+    {"not_checked", "unknown", 180, KindCase::any, kState, "not read{at_hosts}"},
+    {"imbalance", "balance", 216, KindCase::any, kState, "{detail}",
+     "If jobs are slow, look at the routing engine and its order of ports."},
+    {"mixed_firmware", "versions", 217, KindCase::any, kState, "firmware {detail}{at_hosts}"},
     {"congested", "congested", 220, KindCase::any, kCount, "{waiting}",
      "If jobs are slow, look at the routes and at the receiver behind this link."},
     {"saturated", "saturated", 230, KindCase::any, kCount, "{counter} is saturated",

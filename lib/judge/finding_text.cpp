@@ -91,6 +91,26 @@ std::string gauge_text(const Finding& finding) {
                      finding.lane ? fmt::format(" on lane {}", *finding.lane) : "");
 }
 
+using TextFields = std::vector<std::pair<const char*, std::string>>;
+
+void add_subnet_fields(const Finding& finding, TextFields& fields) {
+  const auto [ports, hosts, targets, lid, is_unsettled, may_be_busy] =
+      finding.subnet.value_or(SubnetEvidence{});
+  const bool is_over = finding.has_ended();
+  const uint64_t count = finding.count.value_or(0);
+  const std::string first = fmt::format("LID {}", raw(lid.value_or(Lid{})));
+  fields.insert(fields.end(),
+                {{"ports", ports.empty() ? "" : fmt::format(": {}", fmt::join(ports, ", "))},
+                 {"at_hosts", hosts.empty() ? "" : " at " + hosts},
+                 {"each_of", hosts.empty() ? "" : fmt::format("each of {} ports at {} ", count, hosts)},
+                 {"entries", count > 1 ? fmt::format("{} and {} more", first, count - 1) : first},
+                 {"cut", fmt::format("{} {} reach {}", hosts, is_over ? "could not" : "cannot", targets)},
+                 {"answers", is_over ? "answered" : "answers"},
+                 {"answer", is_over ? "answered" : "answer"},
+                 {"sends", is_over ? "sent" : "sends"},
+                 {"can", is_over ? "could" : "can"}});
+}
+
 }  // namespace
 
 std::string finding_text(const Finding& finding, std::string_view peer) {
@@ -101,37 +121,39 @@ std::string finding_text(const Finding& finding, std::string_view peer) {
   const auto tense = [&](const char* field, std::string_view present, std::string_view past) {
     return std::pair(field, std::string(finding.has_ended() ? past : present));
   };
-  const std::vector<std::pair<const char*, std::string>> fields{
-      {"detail", finding.detail},
-      {"far_end", finding.far_end},
-      {"peer", std::string(peer)},
-      {"counter", finding.counter},
-      {"count", std::to_string(count)},
-      {"s", count == 1 ? "" : "s"},
-      {"usual", std::to_string(finding.usual.value_or(0))},
-      {"links", counted(count, "link")},
-      {"times", count == 1 ? "" : fmt::format(" {} times", count)},
-      {"ends", finding.at_both_ends ? " at both ends" : ""},
-      {"doubt", std::string(doubt_text(finding))},
-      {"counted", counter_text(finding)},
-      {"waiting", waiting_text(finding)},
-      {"state", std::string(kLinkStateNames[raw(finding.state.value_or(LinkState::missing))])},
-      {"missing", missing_text(finding)},
-      {"unreadable", unreadable_text(finding)},
-      {"rates", rates_text(finding)},
-      {"error_rate", error_rate_text(finding)},
-      {"rate_limit", rate_limit_text(limit)},
-      {"complaint", complaint_text(static_cast<uint16_t>(std::clamp(value, 0.0, 65535.0)))},
-      {"gauge", gauge_text(finding)},
-      {"limit", fmt::format("{:.3g}", limit)},
-      {"symbols", fmt::format("{:g} symbol{}", value, value == 1 ? "" : "s")},
-      tense("is", "is", "was"),
-      tense("was", "", "was "),
-      tense("stays", "stays", "stayed"),
-      tense("runs", "runs", "ran")};
+  TextFields fields{{"detail", finding.detail},
+                    {"far_end", finding.far_end},
+                    {"peer", std::string(peer)},
+                    {"counter", finding.counter},
+                    {"count", std::to_string(count)},
+                    {"s", count == 1 ? "" : "s"},
+                    {"usual", std::to_string(finding.usual.value_or(0))},
+                    {"links", counted(count, "link")},
+                    {"times", count == 1 ? "" : fmt::format(" {} times", count)},
+                    {"ends", finding.at_both_ends ? " at both ends" : ""},
+                    {"doubt", std::string(doubt_text(finding))},
+                    {"counted", counter_text(finding)},
+                    {"waiting", waiting_text(finding)},
+                    {"state", std::string(kLinkStateNames[raw(finding.state.value_or(LinkState::missing))])},
+                    {"missing", missing_text(finding)},
+                    {"unreadable", unreadable_text(finding)},
+                    {"rates", rates_text(finding)},
+                    {"error_rate", error_rate_text(finding)},
+                    {"rate_limit", rate_limit_text(limit)},
+                    {"complaint", complaint_text(static_cast<uint16_t>(std::clamp(value, 0.0, 65535.0)))},
+                    {"gauge", gauge_text(finding)},
+                    {"limit", fmt::format("{:.3g}", limit)},
+                    {"symbols", fmt::format("{:g} symbol{}", value, value == 1 ? "" : "s")},
+                    tense("is", "is", "was"),
+                    tense("was", "", "was "),
+                    tense("stays", "stays", "stayed"),
+                    tense("runs", "runs", "ran")};
+  add_subnet_fields(finding, fields);
   fmt::dynamic_format_arg_store<fmt::format_context> arguments;
   for (const auto& [name, text] : fields) arguments.push_back(fmt::arg(name, text));
-  return fmt::vformat(finding.row().wording, arguments);
+  const bool is_unsettled = finding.subnet && finding.subnet->is_unsettled;
+  return fmt::vformat(finding.row().wording, arguments) +
+         (is_unsettled ? ", perhaps only while it was rerouted" : "");
 }
 
 std::string percent(double share) {

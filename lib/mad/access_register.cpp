@@ -110,6 +110,17 @@ bool means_unsupported(Status status) {
 
 bool announces_registers(const Mad& reply) { return get<bool>(reply, kServesRegisters); }
 
+// Newer devices have wider fields for the version, and older ones leave those zero.
+Firmware decode_firmware(const Mad& reply) {
+  constexpr Field kNarrowVersion{65 * 8, 8};
+  constexpr Field kWideVersion{100 * 8, 32};
+  const Field major = get(reply, kWideVersion) != 0 ? kWideVersion : kNarrowVersion;
+  if (get(reply, major) == 0) return {};
+  const auto psid = std::span(reply).subspan(80, 16);
+  return {fmt::format("{}.{}.{}", get(reply, major), get(reply, major.nth(1)), get(reply, major.nth(2))),
+          {psid.begin(), std::ranges::find(psid, 0)}};
+}
+
 Mad phy_smp_request(const SmpAccess& access, PhyQuestion question, uint8_t local_port, uint8_t plane) {
   Mad mad = read_by_smp(access, question);
   put_address(std::span(mad).subspan(kRegisterStartInSmp), question, local_port, plane);

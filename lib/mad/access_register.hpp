@@ -41,6 +41,13 @@ bool means_unsupported(Status status);
 // From the reply to general_info.
 bool announces_registers(const Mad& reply);
 
+// Also from GeneralInfo.
+struct Firmware {
+  std::string version;  // empty if it is not known
+  std::string psid;     // the board; other people's text
+};
+Firmware decode_firmware(const Mad& reply);
+
 // A port that is not active takes only SMPs by directed route, which hold so much of a register.
 inline constexpr size_t kBytesInSmp = 44;
 

@@ -11,6 +11,9 @@ constexpr bool predates_phy_registers(uint16_t device_id, bool is_switch) {
   return device_id < 0x1011 || (device_id >= 0x5000 && device_id < 0x7000);
 }
 
+// SwitchX and later switches.
+constexpr bool has_adaptive_routing(uint16_t device_id) { return device_id >= 0xc738; }
+
 // ConnectX-7, BlueField-3 and Quantum-2.
 constexpr bool is_7nm(uint16_t device_id) {
   return device_id == 0x1021 || device_id == 0xa2dc || device_id == 0xd2f2;

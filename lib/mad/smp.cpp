@@ -19,6 +19,7 @@ constexpr Field kType{16, 8};
 constexpr Field kPortCount{24, 8};
 constexpr Field kNodeGuid{96, 64};
 constexpr Field kPortGuid{160, 64};
+constexpr Field kPartitionCap{224, 16};
 constexpr Field kDeviceId{240, 16};
 constexpr Field kLocalPort{288, 8};
 constexpr Field kVendorId{296, 24};
@@ -100,7 +101,8 @@ NodeInfo decode_node_info(std::span<const uint8_t> data) {
           .device_id = get<uint16_t>(data, node_info::kDeviceId),
           .vendor_id = get<uint32_t>(data, node_info::kVendorId),
           .node_guid = get<Guid>(data, node_info::kNodeGuid),
-          .port_guid = get<Guid>(data, node_info::kPortGuid)};
+          .port_guid = get<Guid>(data, node_info::kPortGuid),
+          .pkey_slots = get<uint16_t>(data, node_info::kPartitionCap)};
 }
 
 std::string decode_node_description(std::span<const uint8_t> data) {

@@ -19,7 +19,10 @@ enum class SmpAttribute : uint16_t {
   node_info = 0x11,
   switch_info = 0x12,
   port_info = 0x15,
+  pkey_table = 0x16,
+  sl_to_vl_table = 0x17,
   linear_forwarding_table = 0x19,
+  sm_info = 0x20,
   port_info_extended = 0x33,
   mellanox_port_info = 0xff90,
 };
@@ -43,6 +46,7 @@ struct NodeInfo {
   uint32_t vendor_id = 0;
   Guid node_guid{};
   Guid port_guid{};
+  uint16_t pkey_slots = 0;  // of each port of an adapter
 };
 
 NodeInfo decode_node_info(std::span<const uint8_t> data);

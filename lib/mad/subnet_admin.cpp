@@ -17,6 +17,7 @@ constexpr uint16_t kPathRecord = 0x35;
 constexpr Field kDestinationGid = in_record(64, 64);
 constexpr Field kSourceGid = in_record(192, 64);
 constexpr Field kDestinationLid = in_record(320, 16);
+constexpr Field kSourceLid = in_record(336, 16);
 constexpr Field kPathFlowLabel = in_record(356, 20);
 constexpr Field kPathTrafficClass = in_record(384, 8);
 constexpr Field kReversible = in_record(392, 1);
@@ -27,6 +28,7 @@ constexpr size_t kPathRecordSize = 64;
 // SGID, Reversible, NumbPath and P_Key.
 constexpr uint64_t kPathComponents = (1 << 3) | (1 << 11) | (1 << 12) | (1 << 13);
 constexpr uint64_t kDestinationGidComponent = 1 << 2;
+constexpr uint64_t kBothLidComponents = (1 << 4) | (1 << 5);
 
 constexpr uint16_t kNodeRecord = 0x11;
 constexpr Field kNodeLid = in_record(0, 16);
@@ -66,6 +68,13 @@ Mad subnet_admin_info_request() { return record_request(raw(Attribute::class_por
 Mad path_record_request(const Gid& source, const Gid& destination, PKey pkey) {
   Mad mad = path_request(source, pkey, kDestinationGidComponent);
   put_gid(mad, kDestinationGid, destination);
+  return mad;
+}
+
+Mad path_record_request(Lid source, Lid destination) {
+  Mad mad = record_request(kPathRecord, kBothLidComponents);
+  put(mad, kSourceLid, source);
+  put(mad, kDestinationLid, destination);
   return mad;
 }
 

@@ -16,6 +16,7 @@ inline constexpr Field kSaKey{36 * 8, 64};
 Mad subnet_admin_info_request();
 
 Mad path_record_request(const Gid& source, const Gid& destination, PKey pkey);
+Mad path_record_request(Lid source, Lid destination);
 // With a GRH, which the caller may drop within a subnet.
 Path decode_path_record(const Mad& reply);
 

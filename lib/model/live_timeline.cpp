@@ -126,6 +126,7 @@ void LiveTimeline::correct(const ClockCorrection& correction) {
     for (auto& [ref, counted] : counting) counted.redate(redated);
     for (auto& [key, fault] : faults) fault.redate(redated);
     redate_changes(subnet);
+    redate_changes(subnet_findings);
     redate_changes(rerouted);
     redate(plan_changes);
     redate(watched);
@@ -241,6 +242,7 @@ void LiveTimeline::drop_before(WallTime start) {
   }
   for (auto& [guid, changes] : nodes) drop_changes_before(changes, time);
   drop_changes_before(subnet, time);
+  drop_changes_before(subnet_findings, time);
   drop_changes_before(rerouted, time);
   for (; plans.size() > 1 && plan_changes[1] <= time; plans.erase(plans.begin()))
     plan_changes.erase(plan_changes.begin());

@@ -48,6 +48,12 @@ PortRef listed_port(const std::string& entry, std::optional<Gid> address) {
   return {std::make_shared<Node>(Node{.name = entry, .role = Role::listed, .address = address})};
 }
 
+PortSetup& Port::setup_to_change() {
+  const auto own = setup ? std::make_shared<PortSetup>(*setup) : std::make_shared<PortSetup>();
+  setup = own;
+  return *own;
+}
+
 bool Port::has_cable() const {
   const bool is_inside = self.node->is_aggregation() || (peer && peer->node->is_aggregation());
   return self.port != 0 && !is_inside && (peer || is_up());

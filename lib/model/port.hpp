@@ -19,13 +19,15 @@
 #include "mad/details.hpp"
 #include "mad/smp.hpp"
 #include "model/host_ranges.hpp"
+#include "model/port_setup.hpp"
 
 namespace pmad {
 
 // An aggregation node is inside a switch, and has no cable. A listed host is in a file of RoCE hosts.
-enum class Role : uint8_t { adapter, switch_, aggregation, listed };
+// `subnet` is for a subject that is no device, such as the subnet manager or a LID, and is in no snapshot.
+enum class Role : uint8_t { adapter, switch_, aggregation, listed, subnet };
 inline constexpr auto kRoleNames =
-    std::to_array<std::string_view>({"adapter", "switch", "internal", "listed"});
+    std::to_array<std::string_view>({"adapter", "switch", "internal", "listed", "subnet"});
 
 Role role_of(bool is_switch, std::string_view description, uint16_t device_id);
 
@@ -39,6 +41,7 @@ struct Node {
   std::optional<Gid> address;        // of a listed host
   // By which discovery reached it. It is out of date on a port that is not `discovered` in this round.
   std::optional<DirectedRoute> route;
+  uint16_t pkey_slots = 0;  // of each port; of a switch, those that it can enforce
 
   bool has_guid() const { return guid != Guid{}; }
   bool is_switch() const { return role == Role::switch_; }
@@ -113,6 +116,12 @@ struct Port {
   std::shared_ptr<const PhyReading> phy;  // null unless its physical layer was asked for
   Plr plr = Plr::not_asked;
 
+  std::optional<PortSettings> settings;  // if its own PortInfo was read
+  std::optional<ManagerInfo> manager;    // if it says that it runs one; of a switch, at port 1
+  std::shared_ptr<const PortSetup> setup;
+  // Its own copy.
+  PortSetup& setup_to_change();
+
   // True if both readings are of the same agent and the same totals, so that they can be subtracted.
   bool continues(const Port& earlier) const {
     const bool same_totals =
@@ -120,6 +129,7 @@ struct Port {
     return error.empty() && earlier.error.empty() && same_totals;
   }
   bool is_up() const { return link && link->is_up(); }
+  bool is_active() const { return link && link->state == PortState::active; }
   bool is_down() const { return link && !link->is_up(); }
   bool is_unexplored() const { return unexplored != Unexplored::no; }
   // The name under which its uncorrectable FEC blocks are counted, which depends on PLR.

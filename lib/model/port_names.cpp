@@ -43,6 +43,13 @@ std::string PortNames::operator()(const PortRef& end, std::optional<size_t> room
   return with_tail(*end.node, end.node->is_listed() ? "" : fmt::format(" port {}", end.port), room);
 }
 
+std::string manager_text(const PortNames& name_of, const Port& port) {
+  const auto [state, priority] = port.manager.value_or(ManagerInfo{});
+  const std::string name = port.self.node->is_switch() ? name_of(*port.self.node) : name_of(port.self);
+  if (state == ManagerInfo::State::silent) return name + " (silent)";
+  return fmt::format("{} ({} with priority {})", name, ManagerInfo::kStateNames.at(raw(state)), priority);
+}
+
 std::string PortNames::with_tail(const Node& node, std::string tail, std::optional<size_t> room) const {
   if (node.has_guid() && (is_nameless(node.name) || shared_.contains(node.name)))
     tail.insert(0, " " + to_string(node.guid));

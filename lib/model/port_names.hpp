@@ -34,4 +34,7 @@ class PortNames {
   std::set<std::string> shared_by_switches_;  // short names
 };
 
+// "sm1 mlx5_0 port 1 (master with priority 15)".
+std::string manager_text(const PortNames& name_of, const Port& port);
+
 }  // namespace pmad

@@ -94,6 +94,7 @@ struct Report {
   ScopeKind scope{};
   Period window;
   bool is_present = false;  // it is about the last round, as a sweep is
+  bool is_audit = false;    // it is about the subnet's set-up, and no counter was judged
   bool has_plan = false;
   WallTime first_round;  // a state that held then may be older
   Zone zone = nullptr;

@@ -39,7 +39,10 @@ struct FabricSnapshot {
   Lid local_lid{};  // of the port that swept
   Lid manager{};
   Routes routes;
-  uint32_t anonymized = 0;  // if not 0, snapshots with the same number have the same made-up names
+  SubnetChecks checks{};     // for which it was read
+  uint16_t sls_in_use = 0;   // a bit for each SL that the subnet administrator gave for a path
+  bool is_changing = false;  // each reading of the subnet gave other faults
+  uint32_t anonymized = 0;   // if not 0, snapshots with the same number have the same made-up names
   std::optional<PlanCount> plan_count;
 
   // The middle of reading the counters.

@@ -13,7 +13,7 @@ std::vector<Finding> Subject::findings() const {
 SeriesKey Subject::series() const {
   if (life) return life->series;
   SeriesKey series{near, far, "", std::string(worst().label())};
-  if (outage || !ports.empty()) series.near = {near.node, 0, near.node->guid};
+  if (outage || !ports.empty() || kind == Kind::subnet) series.near = {near.node, 0, near.node->guid};
   const auto rank = [](const PortRef& end) { return std::pair(!end.node->is_switch(), end); };
   if (series.far && rank(*series.far) < rank(near)) std::swap(series.near, *series.far);
   series.name = outage ? outage->name : series.near.node->name;

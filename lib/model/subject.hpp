@@ -110,7 +110,8 @@ struct Life {
 
 // What some findings are about, with its ends and names as they were at the time.
 struct Subject {
-  enum class Kind : uint8_t { cable, node, outage };
+  // `subnet` is for what the subnet manager does: the tables of a switch, or something that is no device.
+  enum class Kind : uint8_t { cable, node, outage, subnet };
 
   Kind kind = Kind::cable;
   PortRef near;  // the end of the worst finding; for a node or an outage, any of its ports

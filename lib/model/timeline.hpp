@@ -1,4 +1,5 @@
-// A fabric's past, in memory or in a record. Apart from `faults`, it holds facts and no verdicts.
+// A fabric's past, in memory or in a record. Apart from `faults` and `subnet_findings`, it holds facts and no
+// verdicts.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "model/expectations.hpp"
 #include "model/fault.hpp"
 #include "model/snapshot.hpp"
+#include "model/subnet_finding.hpp"
 
 namespace pmad {
 
@@ -108,11 +110,13 @@ struct TimelineFacts {
   std::map<Guid, Changes<NodePtr>> nodes;
   std::map<PortRef, PortTimeline> ports;
   Changes<SubnetStatus> subnet;
+  // These are kept because following the routes of every past round again would take too long.
+  Changes<SubnetFindings> subnet_findings;
   std::vector<WallTime> plan_changes;  // in order
   std::vector<Period> watched;         // oldest first, and empty only before the first round
   Millis longest_gap{};                // a longer time between two rounds was not watched
   Comments comments;
-  // The one verdict that is kept, because a fault stays open after the facts that showed it are out of the
+  // These are kept because a fault stays open after the facts that showed it are out of the
   // window.
   Faults faults;
   int64_t last_fault_id = 0;

@@ -19,6 +19,7 @@ namespace {
 
 std::string_view command_of(const Report& report) {
   if (report.scope == ScopeKind::faults) return "faults";
+  if (report.is_audit) return "audit";
   return report.is_present ? "sweep" : "explain";
 }
 

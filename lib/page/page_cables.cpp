@@ -80,6 +80,7 @@ class CableWriter {
     const bool is_narrow = report_.scope == ScopeKind::hosts || report_.scope == ScopeKind::cable;
     if (is_narrow && cable.details == nullptr)
       return {"", "The question is not about this link, so it was not judged."};
+    if (report_.is_audit) return {"", "The audit found nothing here. It reads no counters."};
     if (!cable.is_current) return {"", "No fault was found while it was there."};
     if (ends[0] != nullptr && ends[0]->is_down())
       return {"", cable.second ? "The link is down." : "The link is down, and no cable is known here."};

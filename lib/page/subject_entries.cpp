@@ -87,7 +87,7 @@ class SubjectEntries {
         .kind = worst.label(),
         .mark = report_.is_present && subject.is_known() && worst.is_fault() ? Mark::known : mark_of(worst),
         .place = place_of(subject),
-        .key = subject.outage ? "outage" : "about",
+        .key = subject.outage ? "outage" : (subject.kind == Subject::Kind::subnet ? "subnet" : "about"),
         .state = state_of(subject),
         .parts = parts_of(subject),
         .advice = advice_for(subject)};
@@ -96,7 +96,8 @@ class SubjectEntries {
       return entry;
     }
     entry.title = subject_name(report_, subject);
-    entry.nodes = subject.outage ? subject.outage->nodes : std::vector{subject.near.node};
+    if (subject.near.node->role != Role::subnet)
+      entry.nodes = subject.outage ? subject.outage->nodes : std::vector{subject.near.node};
     if (subject.outage) {
       for (const auto& [near, far] : subject.outage->links) entry.cables.push_back(CableEnds::of(near, far));
     } else {
@@ -130,6 +131,7 @@ class SubjectEntries {
 
   std::vector<PagePart> parts_of(const Subject& subject) const {
     std::vector<PagePart> parts;
+    parts.reserve(subject.faults.size() + 2);
     for (const Incident& incident : subject.faults) parts.push_back(fault_part(subject, incident));
     if (!subject.notes.empty()) {
       PagePart& notes = parts.emplace_back(PagePart{.lines = lines_of(subject, subject.notes)});

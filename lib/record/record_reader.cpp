@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "record/record_faults.hpp"
+#include "record/record_subjects.hpp"
 
 namespace pmad {
 namespace {
@@ -32,6 +33,8 @@ RecordReader::RecordReader(const Database& database) : database_(database) {
                       {row.is_null(2) ? std::nullopt : std::optional(port_with_id(row.integer(2))),
                        static_cast<uint8_t>(row.integer(3) & 7)}});
   }
+  for (auto row = database.prepare("SELECT * FROM subnet_findings ORDER BY seen"); row.next();)
+    subnet_findings.push_back({period_in(row, 0), read_subnet_findings(row.text(2))});
   auto row = database.prepare(
       "SELECT since FROM planned UNION SELECT until FROM planned WHERE until < ? ORDER BY 1");
   for (row.with(kStillHolds); row.next();) plan_changes.push_back(time_in(row, 0));

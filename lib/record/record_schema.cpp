@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kRecordApplicationId = 0x706d6672;  // "pmfr"
 
 // The file's user_version.
-constexpr size_t kRecordVersion = 3;
+constexpr size_t kRecordVersion = 4;
 
 struct RecordTable {
   std::string_view name;
@@ -63,6 +63,7 @@ constexpr auto kRecordTables = std::to_array<RecordTable>({
       starts INTEGER, ends INTEGER, changed_by TEXT, changed INTEGER, is_deleted INTEGER, about TEXT)
       WITHOUT ROWID)",
      3},
+    {"subnet_findings", "(after INTEGER, seen INTEGER PRIMARY KEY, findings TEXT)", 4},
 });
 
 void upgrade_record(Database& database, size_t version, UpgradeInto into) {

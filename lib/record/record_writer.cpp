@@ -11,6 +11,7 @@
 #include "record/record_comments.hpp"
 #include "record/record_faults.hpp"
 #include "record/record_redating.hpp"
+#include "record/record_subjects.hpp"
 
 namespace pmad {
 namespace {
@@ -111,6 +112,10 @@ void RecordWriter::write_nodes(const LiveTimeline& timeline) {
   for (const auto& [when, subnet] : unwritten(timeline.subnet, timeline)) {
     database_.prepare("INSERT INTO subnet VALUES(?, ?, ?, ?)")
         .run(stored(when.since), stored(when.until), id_or_null(subnet.manager), subnet.lmc);
+  }
+  for (const auto& [when, findings] : unwritten(timeline.subnet_findings, timeline)) {
+    database_.prepare("INSERT INTO subnet_findings VALUES(?, ?, ?)")
+        .run(stored(when.since), stored(when.until), stored_subnet_findings(findings));
   }
 }
 

@@ -8,7 +8,8 @@
 
 namespace pmad {
 
-// In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note and cable.
+// In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note, and but for
+// an audit every cable.
 void write_sweep_table(const Report& report, bool all, const TextSink& sink);
 // One line for each node that was not read in full, or that discovery could not look beyond. The nodes of a
 // large outage share one.
@@ -18,6 +19,10 @@ void write_sweep_csv(const Report& report, bool all, const TextSink& sink);
 // One line.
 void write_sweep_json(const Report& report, const TextSink& sink);
 void write_sweep_metrics(const Report& report, const TextSink& sink);
+
+// These are of an audit. The JSON is one line.
+void write_audit_json(const Report& report, const TextSink& sink);
+void write_audit_metrics(const Report& report, const TextSink& sink);
 
 // `all` lists every note.
 void write_explain_text(const Report& report, bool all, const TextSink& sink);

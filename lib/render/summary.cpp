@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "model/host_ranges.hpp"
+#include "render/audit_report.hpp"
 #include "render/cable_rows.hpp"
 #include "render/report_text.hpp"
 
@@ -133,6 +134,7 @@ std::string summary_text(const Report& report) {
 
 std::vector<std::string> summary_of(const Report& report) {
   if (report.scope == ScopeKind::faults) return faults_summary(report);
+  if (report.is_audit) return audit_summary(report);
   return report.is_present ? sweep_summary(report) : explain_summary(report);
 }
 

@@ -78,6 +78,13 @@ void write_sweep_csv(const Report& report, bool all, const TextSink& sink) {
     if (end.node->is_listed()) written.insert(end);
   };
   for (const Subject& subject : report.subjects) {
+    if (subject.kind == Subject::Kind::subnet) {
+      std::vector<std::string> causes = causes_of(report, subject);
+      causes.front().insert(0, subject_name(report, subject) + ": ");
+      const std::string no_phy = round.has_phy ? phy_csv_cells(nullptr) + phy_csv_cells(nullptr) : "";
+      sink(fmt::format(",,,,,,,,{}{}\n", finding_cells(subject.worst(), causes), no_phy));
+      continue;
+    }
     if (!subject.outage) {
       write(subject.near, subject.far ? &*subject.far : nullptr,
             finding_cells(subject.worst(), causes_of(report, subject)));

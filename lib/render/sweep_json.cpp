@@ -81,10 +81,9 @@ Json row_json(const Subject& subject, const Report& report) {
     entry["peer_phy"] = phy_json(*far->phy);
   if (subject.life) entry["life"] = life_json(subject);
   if (subject.belongs) entry["belongs"] = end_json(*subject.belongs);
-  if (subject.outage) {
-    entry.update({{"guid", nullptr}, {"port", nullptr}, {"lid", nullptr}});
-    entry.update(outage_json(*subject.outage));
-  }
+  if (subject.outage || subject.kind == Subject::Kind::subnet)
+    entry.update({{"guid", nullptr}, {"port", nullptr}, {"lid", nullptr}, {"link", nullptr}});
+  if (subject.outage) entry.update(outage_json(*subject.outage));
   entry["findings"] = findings_json(subject.findings());
   return entry;
 }

@@ -29,13 +29,15 @@ Labels cable_labels(const PortRef& near, const std::optional<PortRef>& far, std:
   return labels;
 }
 
-// The scope is "host" for a host or its own cable, and "fabric" for a switch or a link between two.
+// The scope is "host" for a host or its own cable, and "fabric" for a switch or a link between two. It is
+// "subnet" for what is no device.
 Labels series_labels(const SeriesKey& series) {
   const auto& [near, far, name, kind] = series;
   Labels labels = cable_labels(near, far);
   std::ranges::find(labels, "node", &Labels::value_type::first)->second = name;
   const bool is_of_switches = near.node->is_switch() && (!far || far->node->is_switch());
-  return with(with(labels, "kind", kind), "scope", is_of_switches ? "fabric" : "host");
+  const char* scope = is_of_switches ? "fabric" : "host";
+  return with(with(labels, "kind", kind), "scope", near.node->role == Role::subnet ? "subnet" : scope);
 }
 
 bool is_open(const Subject& subject) { return subject.worst().is_fault() && !subject.has_ended(); }

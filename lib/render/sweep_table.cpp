@@ -148,7 +148,7 @@ class SweepTable {
 void write_sweep_table(const Report& report, bool all, const TextSink& sink) {
   SweepTable table(report);
   table.add_findings(all);
-  if (all) table.add_sound_cables();
+  if (all && !report.is_audit) table.add_sound_cables();
   table.add_busiest();
   table.write(sink);
 }

@@ -143,6 +143,8 @@ class Anonymizer {
     port.self.guid = guid(port.self.guid);
     if (port.peer) port.peer->guid = guid(port.peer->guid);
     scrub(port.error);
+    if (port.setup && port.setup->duplicate_guid != Guid{})
+      port.setup_to_change().duplicate_guid = guid(port.setup->duplicate_guid);
     if (port.pmad)
       port.pmad = std::make_shared<PmadFacts>(
           PmadFacts{port.pmad->totals_id, host(port.pmad->host), device_port(port.pmad->port)});

@@ -104,6 +104,42 @@ void fields_of(PhyReading& phy, auto& field) {
   field("device_id", phy.device_id);
 }
 
+void fields_of(PortSettings& settings, auto& field) {
+  field("mtu", settings.mtu);
+  field("vls", settings.vls);
+  field("enforces_pkeys", settings.enforces_pkeys);
+}
+
+void fields_of(ManagerInfo& manager, auto& field) {
+  field("state", manager.state);
+  field("priority", manager.priority);
+}
+
+void fields_of(VlMapping& mapping, auto& field) {
+  field("in_port", mapping.in_port);
+  field("vls", mapping.vls);
+}
+
+void fields_of(PathLevel& level, auto& field) {
+  field("to", level.to);
+  field("sl", level.sl);
+}
+
+void fields_of(Firmware& firmware, auto& field) {
+  field("version", firmware.version);
+  field("psid", firmware.psid);
+}
+
+void fields_of(PortSetup& setup, auto& field) {
+  field("has_pkeys", setup.has_pkeys);
+  field("pkeys", setup.pkeys);
+  field("vl_mappings", setup.vl_mappings);
+  field("path_levels", setup.path_levels);
+  field("firmware", setup.firmware);
+  field("duplicate_guid", setup.duplicate_guid);
+  field("duplicate_port", setup.duplicate_port);
+}
+
 void fields_of(Port& port, auto& field) {
   field("self", port.self);
   field("peer", port.peer);
@@ -119,6 +155,9 @@ void fields_of(Port& port, auto& field) {
   field("pmad", port.pmad);
   field("phy", port.phy);
   field("plr", port.plr);
+  field("settings", port.settings);
+  field("manager", port.manager);
+  field("setup", port.setup);
 }
 
 // Ports, verdicts and tables have lines of their own.
@@ -133,6 +172,9 @@ void fields_of(FabricSnapshot& snapshot, auto& field) {
   field("local_lid", snapshot.local_lid);
   field("manager", snapshot.manager);
   field("lmc", snapshot.routes.lmc);
+  field("checks", snapshot.checks);
+  field("sls_in_use", snapshot.sls_in_use);
+  field("is_changing", snapshot.is_changing);
   field("anonymized", snapshot.anonymized);
 }
 

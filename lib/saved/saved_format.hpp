@@ -22,6 +22,8 @@ constexpr const auto& names_for(Role /*value*/) { return kRoleNames; }
 constexpr const auto& names_for(Unexplored /*value*/) { return kUnexploredNames; }
 constexpr const auto& names_for(Plr /*value*/) { return kPlrNames; }
 constexpr const auto& names_for(LastDown::Blame /*value*/) { return kBlameNames; }
+constexpr const auto& names_for(ManagerInfo::State /*value*/) { return ManagerInfo::kStateNames; }
+constexpr const auto& names_for(SubnetChecks /*value*/) { return kSubnetChecksNames; }
 constexpr const auto& names_for(PortState /*value*/) { return kLinkStateNames; }
 
 template <typename Value>

@@ -91,6 +91,9 @@ class Discovery {
     // The cable may have been followed from its other end meanwhile.
     if (port.peer) co_return;
     port.unexplored = info ? Unexplored::duplicate_guid : Unexplored::silent_peer;
+    if (info)
+      port.setup = std::make_shared<PortSetup>(
+          PortSetup{.duplicate_guid = info->node_guid, .duplicate_port = info->arrival_port});
   }
 
   // Returns the port by which the node was entered, or null if that contradicts what is known.
@@ -124,6 +127,7 @@ class Discovery {
         info.node_guid, "", role_of(info.is_switch, "", info.device_id), info.device_id, info.vendor_id});
     visited.route = route;
     visited.node->route = std::get<DirectedRoute>(route);
+    visited.node->pkey_slots = info.pkey_slots;
     visited.ports.resize(info.port_count + 1);
     for (unsigned number = 1; info.is_switch && number <= info.port_count; ++number) {
       next_hop_.emplace_back(&visited, &add_port(visited, info.port_guid, static_cast<uint8_t>(number)));
@@ -157,11 +161,15 @@ class Discovery {
     for (const auto& port : visited.ports) {
       if (port) take_lid(*port, port_info);
     }
+    if (switch_info) visited.node->pkey_slots = decode_enforcement_cap(*switch_info);
+    if (port_info && runs_manager(*port_info) && visited.ports.size() > 1)
+      visited.ports[1]->manager.emplace();
   }
 
   Task<> describe_adapter_port(Port& port, const SmpRoute& route) {
     const auto port_info = co_await smp_.get(route, SmpAttribute::port_info, port.self.port);
     take_lid(port, port_info);
+    if (port_info && runs_manager(*port_info)) port.manager.emplace();
     if (port_info) co_await take_link(port, *port_info, decode_port_capabilities(*port_info), route);
   }
 
@@ -175,6 +183,7 @@ class Discovery {
 
   Task<> take_link(Port& port, SmpData port_info, PortCapabilities capabilities, const SmpRoute& route) {
     LinkInfo& link = port.link.emplace(decode_link(port_info, capabilities));
+    port.settings = decode_port_settings(port_info);
     // Without a switch's port 0 its capabilities are unknown, and any fast link would look like QDR.
     if (!port.error.empty()) link.rate.reset();
     if (!link.rate || link.rate->speed != Speed::qdr || !smp_.may_ask_for_fdr10 ||

@@ -17,10 +17,15 @@ class Source {
   // The ports with their links and counters. `known` is a cache or the round before.
   virtual FabricSnapshot read(const Ports& known) = 0;
 
-  // A source that has neither of these leaves the snapshot as it is.
+  // A source that has none of these leaves the snapshot as it is.
   // Adds the subnet manager and the forwarding tables: their entries for `targets`, or all if there is none.
   virtual void read_routes(FabricSnapshot& /*snapshot*/, const PortList& /*targets*/) {}
+  // Adds what else the checks need, after the tables.
+  virtual void read_setup(FabricSnapshot& /*snapshot*/, SubnetChecks /*checks*/) {}
   virtual void read_phy(const std::vector<Port*>& /*ports*/, PhyDepth /*depth*/) {}
+
+  // Waits, and forgets the tables and the P_Keys that it has kept. False if it would give the same again.
+  virtual bool wait_to_read_again(Millis /*time*/) { return false; }
 
   // Stores the values after the clear, and returns what went wrong.
   virtual std::vector<std::string> clear_errors(Ports& /*ports*/) { return {}; }

@@ -9,6 +9,8 @@
 
 #include "assess/fault_life.hpp"
 #include "assess/fault_report.hpp"
+#include "assess/subnet_history.hpp"
+#include "audit/checks.hpp"
 #include "base/fail.hpp"
 #include "model/watched_time.hpp"
 #include "sweep/phy_schedule.hpp"
@@ -34,6 +36,26 @@ bool is_cut_off(const Ports& ports) {
          std::ranges::count_if(ports, &Port::discovered) == 1;
 }
 
+constexpr int kMostReadings = 4;
+
+// An estimate of how long a subnet manager takes to compute and write new routes.
+Millis rerouting_time(const FabricSnapshot& snapshot) {
+  return 1s + (25ms * std::ssize(snapshot.routes.tables));
+}
+
+// A saved sweep then gives the audit that the live fabric would have given.
+void drop_readings(FabricSnapshot& snapshot) {
+  for (Port& port : snapshot.ports) {
+    if (port.discovered && port.link) port.error.clear();
+    port.counters = {};
+    port.details = {};
+    port.pmad.reset();
+    port.phy.reset();
+  }
+  snapshot.verdicts.clear();
+  snapshot.has_phy = snapshot.through_pmad = false;
+}
+
 Port* port_in(Ports& ports, const PortRef& ref) { return const_cast<Port*>(find_port(ports, ref)); }
 
 }  // namespace
@@ -44,23 +66,24 @@ Sweep::Sweep(Source& source, SweepSettings settings) : source_(source), settings
 
 Report Sweep::next_round() {
   timeline_.previous.reset();
-  auto snapshot = std::make_shared<FabricSnapshot>(read_snapshot());
+  SubnetFindings findings;
+  auto snapshot = std::make_shared<FabricSnapshot>(read_until_settled(findings));
   const ExpectationsPtr plan = expect_plan(*snapshot);
   read_phy(*snapshot);
   if (settings_.phy == PhyReach::faulty) read_down_reasons(snapshot->ports);
-  read_routes(*snapshot);
   snapshot->taken = source_.now();
   snapshot->subnet = subnet_name(snapshot->subnet);
 
   timeline_.longest_gap = longest_gap_for(settings_.interval);
   tell_of_clock(timeline_.add(latest_ = std::move(snapshot), plan));
+  if (latest_->why_not_discovered.empty()) note_subnet_findings(timeline_, std::move(findings));
   Period window{timeline_.first_round() - 1ms, timeline_.last_round()};
   if (!timeline_.baseline) {
     window.since = std::max(window.since, window.until - kRecentWindow);
     if (window.since > timeline_.first_round()) timeline_.drop_before(window.since);
   }
   Report report = assess(timeline_, {window, settings_.scope, settings_.thresholds, true, settings_.zone,
-                                     settings_.wants_details});
+                                     settings_.wants_details, settings_.is_audit});
   report.baseline_file = settings_.baseline_file;
   read_tickets(report);
   if (recorder_) {
@@ -102,6 +125,35 @@ void Sweep::tell_of_clock(const RoundDate& date) const {
   if (settings_.record && date.time - now > kLongGap)
     text += fmt::format("; if it is right, move {} away to begin a new record", settings_.record->name);
   settings_.warn(text);
+}
+
+SubnetChecks Sweep::checks_to_judge() const {
+  if (settings_.is_audit) return SubnetChecks::all;
+  if (settings_.scope.kind != ScopeKind::fabric) return SubnetChecks::none;
+  return recorder_ && recorder_->is_open() ? SubnetChecks::routes : SubnetChecks::manager;
+}
+
+// A subnet that is being rerouted is not blamed, so a new fault must show in two readings.
+FabricSnapshot Sweep::read_until_settled(SubnetFindings& findings) {
+  const auto has_the_fault = [](const SubnetFindings& some, const SubnetFinding& one) {
+    return !one.finding.is_fault() || std::ranges::count(some, one) > 0;
+  };
+  for (int reading = 1;; ++reading) {
+    FabricSnapshot snapshot = read_snapshot();
+    const SubnetChecks checks = settings_.reads_for_audit ? SubnetChecks::all : checks_to_judge();
+    read_setup(snapshot, checks);
+    if (settings_.is_audit) drop_readings(snapshot);
+    const SubnetFindings before = std::exchange(findings, check_subnet(snapshot, checks));
+    const bool is_settled =
+        !has_new_subnet_fault(timeline_, findings) ||
+        std::ranges::all_of(findings, [&](const auto& one) { return has_the_fault(before, one); });
+    if (!is_settled && reading < kMostReadings && source_.wait_to_read_again(rerouting_time(snapshot)))
+      continue;
+    snapshot.is_changing |= !is_settled && reading == kMostReadings;
+    if (snapshot.is_changing || checks != checks_to_judge())
+      findings = check_subnet(snapshot, checks_to_judge());
+    return snapshot;
+  }
 }
 
 // The dead links are those of the round before, of the record and of the baseline.
@@ -190,14 +242,16 @@ void Sweep::read_down_reasons(Ports& ports) {
   if (!downed.empty()) source_.read_phy(downed, PhyDepth::ticket);
 }
 
-void Sweep::read_routes(FabricSnapshot& snapshot) {
+void Sweep::read_setup(FabricSnapshot& snapshot, SubnetChecks checks) {
   if (settings_.scope.kind == ScopeKind::paths) {
     auto [targets, others] = asked_ends(snapshot, settings_.scope);
     targets.insert(targets.end(), others.begin(), others.end());
     source_.read_routes(snapshot, targets);
-  } else if (settings_.reads_routes || (recorder_ && recorder_->is_open())) {
+  } else if (checks >= SubnetChecks::routes) {
     source_.read_routes(snapshot, {});
   }
+  if (checks != SubnetChecks::none && snapshot.why_not_discovered.empty())
+    source_.read_setup(snapshot, checks);
 }
 
 // Asks both ends of each faulty cable that has not been read.

@@ -33,7 +33,8 @@ struct SweepSettings {
   std::string baseline_file;
   std::optional<CablingPlan> plan;
   PhyReach phy = PhyReach::faulty;
-  bool reads_routes = false;       // a recorder always does
+  bool is_audit = false;
+  bool reads_for_audit = false;    // as a sweep that is saved does
   bool wants_details = false;      // of each cable, in the report
   std::optional<Millis> interval;  // empty for a sweep of one round
   std::optional<RecordFile> record;
@@ -61,13 +62,15 @@ class Sweep {
  private:
   const Ports& known() const { return timeline_.latest ? timeline_.latest->ports : settings_.cache; }
   std::string subnet_name(const std::string& by_source) const;
+  SubnetChecks checks_to_judge() const;
+  FabricSnapshot read_until_settled(SubnetFindings& findings);
   FabricSnapshot read_snapshot();
   void tell_of_clock(const RoundDate& date) const;
   void add_baseline(const FabricSnapshot& first);
   ExpectationsPtr expect_plan(FabricSnapshot& snapshot);
   void read_phy(FabricSnapshot& snapshot);
   void read_down_reasons(Ports& ports);
-  void read_routes(FabricSnapshot& snapshot);
+  void read_setup(FabricSnapshot& snapshot, SubnetChecks checks);
   void read_tickets(const Report& report);
 
   Source& source_;

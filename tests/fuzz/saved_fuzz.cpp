@@ -16,7 +16,7 @@ std::vector<Json> saved_lines() {
   TestFabric fabric;
   fabric.star(2).route("leaf", "gpu2 mlx5_0", 2);
   fabric.settings.phy = PhyReach::all;
-  fabric.settings.reads_routes = true;
+  fabric.settings.reads_for_audit = true;
   fabric.verdicts[fabric.ref("gpu2 mlx5_0")] = {{.host_text = "link is down"}};
   fabric.modules[{"leaf", 1}] = {.operation = PhyOperation{true, "Active", LinkRate{}, FecMode{"RS", 15}},
                                  .cable = CableModule{.celsius = Monitor{54, Monitor::Alarms{0, 75}}},

@@ -1,5 +1,6 @@
 #include "harness/ibsim.hpp"
 
+#include <csignal>
 #include <fstream>
 #include <vector>
 
@@ -55,13 +56,15 @@ std::string mesh_of_switches(size_t switches) {
   return text;
 }
 
-SimulatedFabric::SimulatedFabric(const std::string& topology)
+SimulatedFabric::SimulatedFabric(const std::string& topology, std::string_view opensm_flags)
     : simulator_(
           fmt::format("{} stdbuf -oL ibsim {}", environment(), simulator_arguments(files_, topology))) {
   if (!eventually([&] { return occurrences(simulator_.out(), "sim> ") > 0; }, 120s)) {
     throw std::runtime_error("ibsim did not start:\n" + simulator_.out() + simulator_.err());
   }
-  route();
+  write_text(files_ / "opensm.conf", "sweep_on_trap FALSE\nsweep_interval 0\nforce_log_flush TRUE\n");
+  write_text(files_ / "opensm.log", "");
+  start_manager(opensm_flags);
 }
 
 void SimulatedFabric::console(std::string_view command) const {
@@ -86,7 +89,35 @@ void SimulatedFabric::plug(std::string_view node, int port, std::string_view to,
 }
 
 void SimulatedFabric::route() const {
-  must("timeout 240 /usr/sbin/opensm --once --config /dev/null -f opensm.log");
+  const size_t before = sweeps();
+  if (!manager_) throw std::runtime_error("no OpenSM runs");
+  manager_->signal(SIGHUP);
+  await_sweep(before);
+}
+
+void SimulatedFabric::stop_manager() const {
+  if (manager_) manager_->stop(SIGTERM);
+  manager_.reset();
+}
+
+void SimulatedFabric::start_manager(std::string_view opensm_flags) const {
+  stop_manager();
+  const size_t before = sweeps();
+  manager_.emplace(
+      attach(fmt::format("/usr/sbin/opensm --config opensm.conf -f opensm.log {}", opensm_flags)));
+  await_sweep(before);
+}
+
+std::string SimulatedFabric::manager_on(std::string_view host, std::string_view opensm_flags) const {
+  return attach(fmt::format("env SIM_HOST='{}' /usr/sbin/opensm --config opensm.conf -f other.log {}", host,
+                            opensm_flags));
+}
+
+void SimulatedFabric::await_sweep(size_t sweeps_before) const {
+  const auto has_ended = [&] { return !manager_ || !manager_->running(); };
+  eventually([&] { return sweeps() > sweeps_before || has_ended(); }, 240s);
+  if (sweeps() == sweeps_before)
+    throw std::runtime_error("OpenSM did not route the fabric:\n" + read_text(files_ / "opensm.log"));
 }
 
 // Its sockets are abstract, so the folder's name keeps two runs apart.

@@ -1,6 +1,8 @@
 // Debian's fabric simulator, with a generated fabric.
 #pragma once
 
+#include <optional>
+
 #include "harness/process.hpp"
 
 namespace lab {
@@ -13,8 +15,8 @@ std::string mesh_of_switches(size_t switches);
 
 class SimulatedFabric {
  public:
-  // Returns once OpenSM has routed it.
-  explicit SimulatedFabric(const std::string& topology);
+  // Returns once OpenSM has routed it. That goes on running on the first host, and sweeps only when told to.
+  explicit SimulatedFabric(const std::string& topology, std::string_view opensm_flags = "");
 
   // A command for ibsim's console, such as Unlink "host3".
   void console(std::string_view command) const;
@@ -22,6 +24,12 @@ class SimulatedFabric {
   // Whatever was in either port is unplugged first.
   void plug(std::string_view node, int port, std::string_view to, int its_port) const;
   void route() const;
+  void stop_manager() const;
+  // In place of the one that runs.
+  void start_manager(std::string_view opensm_flags = "") const;
+  // The command for another OpenSM, on that host.
+  std::string manager_on(std::string_view host, std::string_view opensm_flags) const;
+  pid_t manager_pid() const { return manager_ ? manager_->pid() : 0; }
 
   // The command, made to run on the fabric's first host.
   std::string attach(std::string_view command) const;
@@ -33,8 +41,12 @@ class SimulatedFabric {
  private:
   std::string environment() const;
 
+  void await_sweep(size_t sweeps_before) const;
+  size_t sweeps() const { return occurrences(read_text(files_ / "opensm.log"), "SUBNET UP"); }
+
   TempDir files_;
   Process simulator_;
+  mutable std::optional<Process> manager_;
 };
 
 }  // namespace lab

@@ -15,11 +15,17 @@ constexpr uint16_t kNoSuchRegister = 0x14;
 constexpr uint16_t kBadParameter = 0x1c;
 
 const Spec& default_device() {
-  static const Spec spec{
-      {"switch", false},     {"behaviour", "answers"},  // or silent, busy, refuses, no_registers
-      {"vs_key", 0},         {"refused_register", 0},  {"refusal", kNoSuchRegister},
-      {"before_hdr", false}, {"whole_dbm", false},  // it ignores the request for microwatts
-      {"clock_runs", true},  {"ports", Spec::object()}};
+  static const Spec spec{{"switch", false},
+                         {"behaviour", "answers"},  // or silent, busy, refuses, no_registers
+                         {"vs_key", 0},
+                         {"refused_register", 0},
+                         {"refusal", kNoSuchRegister},
+                         {"before_hdr", false},
+                         {"whole_dbm", false},  // it ignores the request for microwatts
+                         {"clock_runs", true},
+                         {"psid", "MT_0000000223"},
+                         {"firmware", {20, 39, 1002}},
+                         {"ports", Spec::object()}};
   return spec;
 }
 
@@ -329,6 +335,13 @@ std::optional<Packet> PhyFirmware::answer(const Packet& asked, uint16_t lid, dou
   if (own != devices.end() && asked[1] == 0x04 && attribute == 0x1f)
     return serve_fec_counters(asked, {*own, default_device()});
   const bool is_directed = asked[1] == 0x81;
+  // On ibsim it stands in a subnet manager's place, and so says in SMInfo that it is not active.
+  if (asked[1] != 0x0a && asked[3] == kGet && attribute == 0x20) {
+    Packet reply = asked;
+    reply[3] = kGetResp;
+    poke(reply, 4, 2, is_directed ? 0x8000 : 0);
+    return reply;
+  }
   if (!only_reads(asked)) ++harmful_requests;
 
   if (own == devices.end()) return std::nullopt;
@@ -345,6 +358,8 @@ std::optional<Packet> PhyFirmware::answer(const Packet& asked, uint16_t lid, dou
     status = behaviour == "busy" ? kBusyStatus : kNoSuchAttribute;
   } else if (attribute == 0x17) {
     poke(reply, 160, 4, behaviour == "no_registers" ? 0 : 1U << 20);
+    poke_text(reply, 80, 16, device["psid"], 0);
+    for (size_t part = 0; part < 3; ++part) poke(reply, 100 + (4 * part), 4, device["firmware"].at(part));
   } else if (attribute == 0x51) {
     status = serve_block(reply, device, seconds);
   } else if (attribute == 0x50) {

@@ -1,4 +1,4 @@
-// The flags of sweep, route and cable.
+// The flags of sweep, audit, route and cable.
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -94,6 +94,24 @@ void add_sweep(CommandLine& line) {
                        "-s PortRcvSwitchRelayErrors --clear-errors"});
 }
 
+void add_audit(CommandLine& line) {
+  auto [audit, options] =
+      line.add("audit", "Check the subnet's managers, routes, partitions and settings", audit_command);
+  audit.add_flag("-a,--all", options.all, "List every note");
+  add_formats(audit, options.format,
+              {{OutputFormat::json, "Print JSON"},
+               {OutputFormat::prometheus, "Print Prometheus text"},
+               {OutputFormat::html, "Print one page, with the findings and a map"}});
+  add_file(audit, "--output", options.output, "Replace this file, instead of printing");
+  audit.add_option("--subnet", options.subnet, "The subnet's name in metrics (default: the local port's)")
+      ->type_name("NAME");
+  add_vs_keys(audit, options.vs_key_file);
+  add_round(audit, line.send, options, {});
+  for (const char* flag : {"--qp", "--threshold-file"}) audit.remove_option(audit.get_option(flag));
+  add_examples(audit, {"", "--from fabric.sweep", "--html --output audit.html"},
+               "Exits 0 for no fault, 4 for a fault, and 3 if something could not be read.");
+}
+
 void add_route_command(CommandLine& line) {
   auto [route, options] = line.add("route", "Show the path each way between two nodes", route_command);
   route.add_option("A", options.a, "A host, or a node's name, LID or GUID")->type_name("")->required();
@@ -127,6 +145,7 @@ void add_cable(CommandLine& line) {
 
 void add_fabric_commands(CommandLine& line) {
   add_sweep(line);
+  add_audit(line);
   add_route_command(line);
   add_cable(line);
 }

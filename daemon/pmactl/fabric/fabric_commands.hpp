@@ -50,6 +50,13 @@ struct SweepOptions : RoundOptions, RepeatOptions {
 };
 int sweep_command(const SweepOptions& options);
 
+struct AuditOptions : RoundOptions {
+  bool all = false;
+  std::string output;
+  std::string subnet;
+};
+int audit_command(const AuditOptions& options);
+
 struct RouteOptions : RoundOptions {
   std::string a;
   std::string b;

@@ -16,6 +16,7 @@ struct SubnetOptions {
   bool demands_phy = false;
   bool avoids_phy = false;  // no vendor request may be sent
   uint8_t plane = 0;
+  bool reads_counters = true;  // without them, the local port need not be active
 };
 
 // The subnet, unless the options name a saved sweep.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -16,9 +17,11 @@
 #include "port/origin.hpp"
 #include "port/site_files.hpp"
 #include "saved/saved_sweep.hpp"
+#include "subnet/discovery.hpp"
 #include "subnet/phy_reader.hpp"
 #include "subnet/plr_reader.hpp"
 #include "subnet/route_reader.hpp"
+#include "subnet/setup_reader.hpp"
 #include "subnet/subnet_reader.hpp"
 #include "sweep/saved_source.hpp"
 #include "sysfs/host_links.hpp"
@@ -29,13 +32,16 @@ namespace {
 class Subnet : public Source {
  public:
   Subnet(const RoundOptions& options, SubnetOptions subnet)
-      : origin_(TargetOptions{options}), subnet_(std::move(subnet)), vs_key_file_(options.vs_key_file) {
+      : origin_(TargetOptions{options},
+                subnet.reads_counters ? Origin::Needs::active_port : Origin::Needs::any_port),
+        subnet_(std::move(subnet)),
+        vs_key_file_(options.vs_key_file) {
     const LocalPort& local = origin_.local;
     if (local.is_roce)
       fail("{} is a RoCE port, and has no subnet to sweep; list the hosts with `sweep --hosts`", local.name);
     if (options.route.pkey) local.pkey_index(*options.route.pkey);  // fails once, not for each port
     // Listing the devices and making a QP take about as long as discovering a small subnet.
-    if (options.transport != TransportChoice::umad)
+    if (options.transport != TransportChoice::umad && local.is_active)
       ud_ = std::async(std::launch::async, open_ud_transport, origin_.port, Requester::kMaxInFlight);
   }
 
@@ -45,6 +51,7 @@ class Subnet : public Source {
     // The subnet manager may have moved, or have given this port another LID.
     if (std::exchange(has_swept_, true))
       origin_.local = read_local_port(origin_.port, origin_.local.requires_grh);
+    if (!subnet_.reads_counters) return discovered(known);
     SubnetReader reader{[&]() -> Router& { return sender().router; },
                         [&]() -> SmpClient& { return origin_.smp(); }, subnet_.reading};
     if (!subnet_.skip_sl && !subnet_.reading.route.sl)
@@ -77,6 +84,32 @@ class Subnet : public Source {
     }
   }
 
+  void read_setup(FabricSnapshot& snapshot, SubnetChecks checks) override {
+    SmpClient& smp = origin_.smp();
+    snapshot.checks = checks;
+    if (!is_unicast(snapshot.manager)) snapshot.manager = origin_.local.sm_lid;
+    read_managers(smp, snapshot.ports);
+    if (checks >= SubnetChecks::routes) pkeys_.update(smp, snapshot.ports);
+    if (checks < SubnetChecks::all) return;
+    read_link_settings(smp, snapshot.ports);
+    if (!can_send_) return;
+    read_suspect_paths(smp, sender().router, snapshot);
+    if (drops_an_sl(snapshot.ports)) {
+      for (const auto& [lid, sl] : sender().service_levels())
+        snapshot.sls_in_use |= static_cast<uint16_t>(1U << sl);
+    }
+    if (subnet_.avoids_phy) return;
+    const auto key_of_port = [keys = load_vs_keys(vs_key_file_)](Guid port) { return vs_key_of(keys, port); };
+    read_firmware(sender().router, subnet_.reading.route, key_of_port, snapshot.ports);
+  }
+
+  bool wait_to_read_again(Millis time) override {
+    std::this_thread::sleep_for(time);
+    routes_ = {};
+    pkeys_ = {};
+    return true;
+  }
+
   // The subnet manager gives new devices their keys while a sweep repeats.
   void read_phy(const std::vector<Port*>& ports, PhyDepth depth) override {
     PhyReader{sender().router, subnet_.reading.route, load_vs_keys(vs_key_file_), subnet_.demands_phy,
@@ -89,6 +122,16 @@ class Subnet : public Source {
   }
 
  private:
+  FabricSnapshot discovered(const Ports& known) {
+    FabricSnapshot round{.ports = discover(origin_.smp(), known),
+                         .subnet = origin_.local.name,
+                         .local_lid = origin_.local.lid};
+    round.began = now().time;
+    if (origin_.local.is_active || round.ports.size() > 1) return round;
+    fail("the link of {} is down: check its cable, or choose another port with -C and -P",
+         origin_.local.name);
+  }
+
   Sender& sender() {
     return sender_ ? *sender_ : sender_.emplace(origin_, [&] { return ud_.get(); });
   }
@@ -98,7 +141,9 @@ class Subnet : public Source {
   const std::string vs_key_file_;
   std::future<std::unique_ptr<Transport>> ud_;
   std::optional<Sender> sender_;
+  const bool can_send_ = origin_.local.is_active;  // more than SMPs
   RouteWatch routes_;
+  PKeyWatch pkeys_;
   bool has_swept_ = false;
 };
 

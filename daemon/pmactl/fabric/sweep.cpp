@@ -51,7 +51,7 @@ SweepSettings sweep_settings(const SweepOptions& options, Instant now) {
   if (const std::string& cache = options.topology_cache; !cache.empty())
     settings.cache = parse_topology_cache(read_file(cache, kMaxTopologyCacheSize), cache);
   settings.phy = phy_reach(options);
-  settings.reads_routes = !options.save.empty();
+  settings.reads_for_audit = !options.save.empty();
   settings.wants_details = options.format == OutputFormat::html;
   if (options.repeats()) settings.interval = std::chrono::ceil<Millis>(options.interval());
   if (options.record.empty()) return settings;

@@ -106,7 +106,11 @@ void add_faults(Comment& comment, const Timeline& timeline, const PresentNodes& 
     std::erase_if(named.ports,
                   [&](const Port* port) { return options.port && port->self.port != options.port; });
     for (const auto& [key, fault] : timeline.faults) {
-      if (!fault.life.closed && is_at(fault.subject, named, options.port || named.is_port) &&
+      const Node& node = *fault.subject.near.node;
+      const bool has_that_name =
+          node.role == Role::subnet && name_key(node.name) == name_key(options.node.value_or(""));
+      if (!fault.life.closed &&
+          (has_that_name || is_at(fault.subject, named, options.port || named.is_port)) &&
           comment.faults.emplace(fault.life.id, fault.life.worsenings).second)
         subjects.push_back(name_of_fault(fault, nodes.name_of));
     }

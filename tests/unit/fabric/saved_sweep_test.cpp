@@ -24,7 +24,7 @@ class SavedSweep : public testing::Test, public TestFabric {
   SavedSweep() {
     tree().rename("gpu5 mlx5_0", "caf\xc3\xa9\xff\\x41\x1b mlx5_0");
     settings.phy = PhyReach::all;
-    settings.reads_routes = true;
+    settings.reads_for_audit = true;
     settings.names = {{node("spine2").guid, "secret-rack"}};
     settings.cache = read({}).ports;
     unplug("gpu6 mlx5_0").run_at({"leaf2", 4}, {2, Speed::hdr});

@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+
+#include "audit/rules.hpp"
+
+namespace pmad {
+namespace {
+
+// A switch has one address for all its ports.
+std::string owner_name(const Audit& audit, const Port& port) {
+  return port.self.node->is_switch() ? audit.name_of(*port.self.node) : audit.name_of(port.self);
+}
+
+void add_duplicate(Audit& audit, std::string address, std::vector<std::string> owners, PortList ports) {
+  std::erase_if(ports,
+                [](const Port* port) { return port->self.node->is_switch() && !port->is_unexplored(); });
+  audit.add(std::move(address),
+            {.kind = "duplicate_address"_kind,
+             .severity = Severity::fault,
+             .count = owners.size(),
+             .subnet = SubnetEvidence{std::move(owners)}},
+            ports);
+}
+
+template <typename Address>
+void add_shared(Audit& audit, std::string_view kind, const std::map<Address, PortList>& by_address) {
+  std::set<PortList> told;  // with an LMC, two ports share several LIDs
+  for (const auto& [address, ports] : by_address) {
+    if (ports.size() < 2 || !told.insert(ports).second) continue;
+    std::vector<std::string> owners;
+    for (const Port* port : ports) owners.push_back(owner_name(audit, *port));
+    add_duplicate(audit, fmt::format("{} {}", kind, address), std::move(owners), ports);
+  }
+}
+
+// Discovery takes the second node with a GUID for the first, so each is named by the port that leads to it.
+void add_shared_node_guids(Audit& audit, const std::map<Guid, PortList>& by_claim) {
+  for (const auto& [guid, ports] : by_claim) {
+    const auto node = std::make_shared<Node>(Node{guid});
+    const Port* first = find_port(audit.snapshot.ports, {node, ports.front()->setup->duplicate_port});
+    std::vector<std::string> owners;
+    if (first != nullptr)
+      owners.push_back(audit.name_of(*first->self.node) +
+                       (first->peer ? " at " + audit.name_of(*first->peer) : ""));
+    owners.push_back("the node at " + audit.name_of(ports.front()->self));
+    add_duplicate(audit, "GUID " + to_string(guid), std::move(owners), ports);
+  }
+}
+
+}  // namespace
+
+void check_addresses(Audit& audit) {
+  std::map<Lid, PortList> by_lid;
+  std::map<Guid, PortList> by_guid;
+  std::map<Guid, PortList> by_claim;
+  for (const Node* last = nullptr; const Port& port : audit.snapshot.ports) {
+    if (port.setup && port.unexplored == Unexplored::duplicate_guid)
+      by_claim[port.setup->duplicate_guid].push_back(&port);
+    const Node* node = port.self.node.get();
+    if (!port.discovered || !port.is_up() || (std::exchange(last, node) == node && node->is_switch()))
+      continue;
+    if (port.self.guid != Guid{}) by_guid[port.self.guid].push_back(&port);
+    // A port that is not active may hold the LID that it once had.
+    for (const Lid lid : port.is_active() ? audit.snapshot.routes.lids_of(port) : std::vector<Lid>())
+      by_lid[lid].push_back(&port);
+  }
+  by_claim.erase(Guid{});
+  add_shared(audit, "LID", by_lid);
+  add_shared(audit, "GUID", by_guid);
+  add_shared_node_guids(audit, by_claim);
+}
+
+}  // namespace pmad
