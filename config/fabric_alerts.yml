@@ -36,8 +36,26 @@ groups:
         annotations:
           summary: "{{ $labels.node }}{{ with $labels.peer_node }} to {{ . }}{{ end }} went down; is the host switched off?"
 
+      - alert: InfinibandFabricNoSingleMaster
+        # A standby takes over within a minute.
+        expr: pmad_fabric_cable_fault{kind="manager"} == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Subnet {{ $labels.subnet }} has no master subnet manager, or several; run pmactl faults"
+
+      - alert: InfinibandFabricHostsUnreachable
+        # One wrong table or partition can show at many switches and hosts.
+        expr: count by (instance, subnet, kind) (pmad_fabric_cable_fault{kind=~"routes|partition"} == 1)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Some hosts of subnet {{ $labels.subnet }} cannot reach each other ({{ $labels.kind }}); run pmactl faults"
+
       - alert: InfinibandFabricCableFault
-        expr: pmad_fabric_cable_fault{kind!~"down|outage"} == 1
+        expr: pmad_fabric_cable_fault{kind!~"down|outage|manager|routes|partition"} == 1
         for: 2m
         labels:
           severity: critical

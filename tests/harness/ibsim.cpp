@@ -113,9 +113,17 @@ std::string SimulatedFabric::manager_on(std::string_view host, std::string_view 
                             opensm_flags));
 }
 
+// A sweep that meets a moved cable can end with errors. OpenSM leaves that to its timer, which is off here.
 void SimulatedFabric::await_sweep(size_t sweeps_before) const {
-  const auto has_ended = [&] { return !manager_ || !manager_->running(); };
-  eventually([&] { return sweeps() > sweeps_before || has_ended(); }, 240s);
+  const auto failures = [&] {
+    return occurrences(read_text(files_ / "opensm.log"), "Errors during initialization");
+  };
+  const auto is_over = [&] {
+    if (!manager_ || !manager_->running()) return true;
+    for (; failed_sweeps_ < failures(); ++failed_sweeps_) manager_->signal(SIGHUP);
+    return sweeps() > sweeps_before;
+  };
+  eventually(is_over, 240s);
   if (sweeps() == sweeps_before)
     throw std::runtime_error("OpenSM did not route the fabric:\n" + read_text(files_ / "opensm.log"));
 }

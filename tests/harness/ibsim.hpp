@@ -47,6 +47,7 @@ class SimulatedFabric {
   TempDir files_;
   Process simulator_;
   mutable std::optional<Process> manager_;
+  mutable size_t failed_sweeps_ = 0;
 };
 
 }  // namespace lab

@@ -80,6 +80,7 @@ TEST(LikeRdmaCore, ASweepMakesNoErrorsByAskingForWhatIsGone) {
 
 TEST(LikeRdmaCore, ASweepDoesNotAskAManagerThatIsGone) {
   const SimulatedFabric fabric(small_tree());
+  fabric.stop_manager();
   fabric.must("env SIM_HOST=host1 /usr/sbin/opensm --once --config /dev/null -f other.log");
   fabric.console(R"(Unlink "host1")");
   const uint64_t before = dropped_packets(fabric);  // the switch's trap had nowhere to go
@@ -104,6 +105,7 @@ TEST(LikeRdmaCore, IbdiagConfGivesThePortAndTheTimeoutUnlessAFlagDoes) {
 
 TEST(LikeRdmaCore, TheSaKeyIsSentAndOneQueryGivesAllSls) {
   const SimulatedFabric fabric(small_tree());
+  fabric.stop_manager();
   write_text(fabric.file("opensm.conf"), "sa_key 0x77\n");
   const Process manager(
       fabric.attach("env SIM_HOST=leaf0 /usr/sbin/opensm --config opensm.conf -d2 -D 0x0b -f log"));
