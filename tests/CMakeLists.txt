@@ -34,7 +34,9 @@ target_link_libraries(weeks PRIVATE pmad_fabric harness CLI11::CLI11)
 add_library(heap_meter SHARED heap_meter/heap_meter.cpp)
 add_library(wrong_clock SHARED wrong_clock/wrong_clock.cpp)
 add_dependencies(scenarios heap_meter wrong_clock)
-add_dependencies(host_tests wrong_clock)
+add_library(key_guard MODULE key_guard/key_guard.cpp)
+target_link_libraries(key_guard PRIVATE PkgConfig::rdma ${CMAKE_DL_LIBS})
+add_dependencies(host_tests key_guard wrong_clock)
 
 # CTest runs two or more at a time. tests/extended runs those whose name begins with "extended.", and tests/run the rest.
 function(add_check name seconds)

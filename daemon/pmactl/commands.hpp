@@ -32,6 +32,9 @@ struct SendOptions {
   RouteChoices route;
   std::optional<Qpn> qp;
   std::optional<uint64_t> m_key;
+  std::string m_key_file;
+  std::string neighbors_file;
+  std::string pm_key_file;
   std::string ibdiag_conf;
   std::string node_name_map;
 

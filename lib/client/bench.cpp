@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mad/header.hpp"
+#include "mad/port_keys.hpp"
 
 namespace pmad {
 namespace {
@@ -10,7 +11,9 @@ namespace {
 class Bench {
  public:
   Bench(Transport& transport, const BenchPlan& plan)
-      : transport_(transport), plan_(plan), request_(plan.request), slots_(plan.window) {}
+      : transport_(transport), plan_(plan), request_(plan.request), slots_(plan.window) {
+    put(request_, kPmKeyField, plan.to.pm_key);
+  }
 
   BenchResult run() {
     const Time began = transport_.now();

@@ -142,9 +142,10 @@ Task<Mad> RemoteAgent::ask(Mad request) {
 }
 
 void RemoteAgent::fail_for_silence(const Place& place) const {
-  throw NoAnswer(fmt::format("no answer from {} within {} ms{}", to_string(place.address),
+  throw NoAnswer(fmt::format("no answer from {} within {} ms{}{}", to_string(place.address),
                              router_.requester().timeout() / 1ms,
-                             place.hops > 0 ? ", where " + port_name(qp1_.path) + " redirects to" : ""));
+                             place.hops > 0 ? ", where " + port_name(qp1_.path) + " redirects to" : "",
+                             router_.pm_key_clue(place.address)));
 }
 
 }  // namespace pmad

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mad/header.hpp"
+#include "mad/port_keys.hpp"
 
 namespace pmad {
 namespace {
@@ -26,6 +27,7 @@ Exchange::Exchange(Requester& requester, const Mad& request, const Address& to, 
       request_(request),
       to_(to),
       timeout_(requester.timeout_ * timeouts) {
+  if (class_of(request) == MadClass::perf_mgt) put(request_, kPmKeyField, to.pm_key);
   requester_.queued_[id_] = this;
 }
 

@@ -60,12 +60,14 @@ Task<Address> Router::address_of(Target target, RouteChoices choices) {
     address.path.has_grh = local_.requires_grh;
   }
   address.path.sl = choices.sl.value_or(address.path.sl);
+  address.pm_key = pm_key_of(address.path.grh.peer.guid());
   co_return address;
 }
 
 Address Router::address_of(Lid lid, Guid guid, RouteChoices choices) const {
   Address address{.path = local_.path_to(lid, guid), .pkey_index = pkey_index(choices.pkey)};
   address.path.sl = choices.sl.value_or(0);
+  address.pm_key = pm_key_of(guid);
   return address;
 }
 
@@ -91,6 +93,9 @@ Task<Address> Router::follow(Redirect redirect, Address asked) {
   address.path.grh.flow_label = redirect.flow_label;
   address.qpn = redirect.qpn;
   address.qkey = redirect.qkey;
+  // Within one LMC range, two switches can have LIDs that look like one port's.
+  const bool stays = address.path.lid == asked.path.lid && is_same_port(asked.path, address.path);
+  address.pm_key = stays ? asked.pm_key : 0;
   co_return address;
 }
 
@@ -119,6 +124,17 @@ ServiceLevels Router::service_levels(Transport& umad, std::optional<PKey> pkey) 
   if (info.empty() || get<Status>(info, header::kStatus) == Status::bad_attribute) return {};
   const Mad request = path_table_request(local_.gids.at(0).gid, local_.pkeys.at(pkey_index(pkey)));
   return decode_service_levels(ask(request, kTimeoutsForATable * requester_.timeout()));
+}
+
+uint64_t Router::pm_key_of(Guid port) const {
+  return pm_keys_ == nullptr || port == Guid{} ? 0 : key_of(pm_keys_->entries, port);
+}
+
+std::string Router::pm_key_clue(const Address& silent) const {
+  if (pm_keys_ == nullptr) return "";
+  if (silent.pm_key != 0) return "; its PM key may be out of date";
+  if (!pm_keys_->entries.empty()) return "; it may need a PM key, and none is known for that address";
+  return pm_keys_->is_forbidden ? "; it may need a PM key, and this user may not read the file of those" : "";
 }
 
 bool Router::is_same_port(const Path& a, const Path& b) const {

@@ -47,6 +47,7 @@ struct Address {
   QKey qkey = kGsiQKey;
   uint16_t pkey_index = 0;
   uint8_t gid_index = 0;  // of path.grh.local, where it is known
+  uint64_t pm_key = 0;    // which a client puts into its PerfMgt requests
 
   bool operator==(const Address&) const = default;
 };

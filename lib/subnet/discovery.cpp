@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "client/lanes.hpp"
+#include "subnet/key_clues.hpp"
 
 namespace pmad {
 namespace {
@@ -35,8 +36,11 @@ class Discovery {
   Task<Ports> run() {
     const SmpRoute here = DirectedRoute();
     const auto info = co_await smp_.node_info(here);
-    if (!info)
-      fail("the local port does not answer subnet management; if it has an M_Key, give that with -y");
+    if (!info) {
+      const std::string why = smp_.keys().why_silent({});
+      fail("the local port does not answer subnet management; {}",
+           why.empty() ? "if it has an M_Key, give that with -y or --m-keys" : why);
+    }
     Port* start = co_await arrive(*info, here, nullptr);
     if (start != nullptr && !info->is_switch) next_hop_.emplace_back(&nodes_.at(info->node_guid), start);
 
@@ -202,6 +206,7 @@ class Discovery {
 }  // namespace
 
 Ports discover(SmpClient& smp, const Ports& earlier) {
+  if (smp.keys().differ_by_port()) smp.keys().begin_discovery(neighbors_in(earlier));
   Discovery discovery(smp, earlier);
   return smp.run(discovery.run());
 }

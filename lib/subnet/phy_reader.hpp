@@ -4,7 +4,7 @@
 #include "client/phy_device.hpp"
 #include "client/routing.hpp"
 #include "model/port.hpp"
-#include "site/vs_keys.hpp"
+#include "site/key_files.hpp"
 
 namespace pmad {
 

@@ -143,6 +143,21 @@ inline void add_vs_keys(CLI::App& app, std::string& into) {
   add_file(app, "--vs-keys", into, "The VS keys (default: the subnet manager's guid2vskey)");
 }
 
+inline void add_keys(CLI::App& app, SendOptions& options) {
+  // Unlike other numbers, a key that cannot be used is not repeated in the error.
+  const auto set_m_key = [&options](const std::string& text) {
+    options.m_key = parse_number(text);
+    if (!options.m_key) throw CLI::ValidationError("-y", "the M_Key is not a number of up to 64 bits");
+  };
+  app.add_option_function<std::string>("-y,--m_key", set_m_key, "The M_Key of each port that --m-keys lacks")
+      ->type_name("KEY");
+  add_file(app, "--m-keys", options.m_key_file,
+           "The M_Keys (default without -y: the subnet manager's guid2mkey)");
+  add_file(app, "--neighbors", options.neighbors_file,
+           "Whose M_Key is beyond each cable (default: the subnet manager's neighbors)");
+  add_file(app, "--pm-keys", options.pm_key_file, "The PM keys (default: the subnet manager's guid2pmkey)");
+}
+
 inline void add_local_port(CLI::App& app, SendOptions& options) {
   const auto set_port = [&options](const std::string& flag, const std::string& text) {
     const auto number = static_cast<uint8_t>(number_within(flag, text, 0, 254));
@@ -174,7 +189,7 @@ inline void add_route(CLI::App& app, SendOptions& options) {
   add_number<uint8_t>(app, "--sl", options.route.sl, 0, 15, "The service level");
   add_number<PKey>(app, "--pkey", options.route.pkey, 1, 0xffff, "The partition, by its P_Key");
   add_number<Qpn>(app, "--qp", options.qp, 1, 0xfffffe, "Send to this QP, without discovery or a redirect");
-  add_number<uint64_t>(app, "-y,--m_key", options.m_key, 0, UINT64_MAX, "The M_Key for discovery");
+  add_keys(app, options);
   add_choice(app, "--transport", options.transport,
              {{"ud", TransportChoice::ud}, {"umad", TransportChoice::umad}},
              "Send this way only (default: a UD QP if possible)");

@@ -23,6 +23,7 @@ class SmpsOnly : public Source {
 
   FabricSnapshot read(const Ports& known) override {
     FabricSnapshot round{.ports = discover(origin_.smp(), known), .began = now().time};
+    origin_.warn_of_silence(round.ports);
     for (Port& port : round.ports) {
       port.error = origin_.local.name + " is not active";
       // No far end is known, and a fabric's rules would take it for an empty port.
@@ -43,7 +44,7 @@ class SmpsOnly : public Source {
                                          .device_id = node.device_id,
                                          .is_switch = node.is_switch(),
                                          .plane = plane_,
-                                         .by_smp = SmpAccess{*node.route, smp.m_key()}});
+                                         .by_smp = SmpAccess{*node.route, smp.keys().key_for(*node.route)}});
       port->phy = std::make_shared<PhyReading>(smp.run(device.read(port->self.port, depth)));
     }
   }

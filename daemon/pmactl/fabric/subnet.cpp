@@ -48,6 +48,7 @@ class Subnet : public Source {
   Instant now() override { return read_clocks(); }
 
   FabricSnapshot read(const Ports& known) override {
+    origin_.read_keys();
     // The subnet manager may have moved, or have given this port another LID.
     if (std::exchange(has_swept_, true))
       origin_.local = read_local_port(origin_.port, origin_.local.requires_grh);
@@ -65,6 +66,7 @@ class Subnet : public Source {
     find_plr(round.ports, known, [&](const std::vector<Port*>& ports) {
       if (!subnet_.avoids_phy) read_phy(ports, PhyDepth::mode);
     });
+    origin_.warn_of_silence(round.ports);
     round.subnet = origin_.local.name;
     return round;
   }

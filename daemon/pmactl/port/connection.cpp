@@ -15,7 +15,9 @@
 namespace pmad {
 
 Connection::Connection(const TargetOptions& chosen, uint32_t window)
-    : Origin(chosen), Sender(*this, [&] { return open_ud_transport(port, window); }) {}
+    : Origin(chosen), Sender(*this, [&] { return open_ud_transport(port, window); }) {
+  read_keys();
+}
 
 Address Connection::target_address() { return rails().front().qp1; }
 
@@ -35,7 +37,12 @@ std::vector<Connection::Rail>& Connection::rails() {
   } else if (const std::vector<Address> own = own_addresses(local); local.is_roce && !own.empty()) {
     target = own.front().path.grh.peer;
   }
-  const Address address = requester.run(router.address_of(target, options.route));
+  Address address = requester.run(router.address_of(target, options.route));
+  if (const Guid guid = address.path.grh.peer.guid(); guid != Guid{}) {
+    guids_[address.path.lid] = guid;
+  } else if (const auto learned = keys().pm.entries.empty() ? std::nullopt : guid_at(address.path.lid)) {
+    address = router.address_of(address.path.lid, *learned, options.route);
+  }
   if (address.path.has_grh && address.path.grh.peer.is_ipv4() && transport->name() == "umad") {
     fail("over IPv4 the kernel gives a umad client no replies: use an IPv6 address, or run with CAP_NET_RAW");
   }
@@ -48,6 +55,7 @@ void Connection::find_named_rails(bool only_one) {
   if (local.is_roce) fail("{} is a RoCE port, so the target must be an IP address or a GID", local.name);
   Ports ports = discover(smp());
   name_nodes(ports, node_names);
+  warn_of_silence(ports);
   NamedPorts named = Directory(ports, local.lmc).find(name, options.port);
   if (only_one) require_one_node(named.ports, name);
   is_host_ = named.is_host;
@@ -57,6 +65,7 @@ void Connection::find_named_rails(bool only_one) {
     if (!is_unicast(rail->lid)) continue;
     const Node& node = *rail->self.node;
     rails_.push_back({router.address_of(rail->lid, rail->self.guid, options.route), node.name});
+    guids_[rail->lid] = rail->self.guid;
     if (node.route) smp_routes_[rail->lid] = *node.route;
   }
   if (rails_.empty()) fail("\"{}\" has no LID", name);
@@ -119,12 +128,38 @@ bool Connection::add_grh(Address& address) {
   }
 }
 
+// The port itself would tell only someone who has its key.
+std::optional<Guid> Connection::guid_at(Lid lid) {
+  const auto [entry, is_new] = guids_.try_emplace(lid);
+  std::optional<Guid>& guid = entry->second;
+  if (!is_new) return guid;
+  try {
+    return guid = requester.run(router.node_at(lid)).port_guid;
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): discovery needs no manager
+  }
+  try {
+    for (const Port& found : discover(smp())) {
+      if (!is_unicast(found.lid) || !router.is_same_port({.lid = found.lid}, {.lid = lid})) continue;
+      // A switch has one LID whatever the LMC, so an exact match beats a near one.
+      if (found.lid == lid || (!guid && !found.self.node->is_switch())) guid = found.self.guid;
+    }
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the port may need no key
+  }
+  return guid;
+}
+
+SmpRoute Connection::keyed_route(Lid lid) {
+  MKeys& m_keys = smp().keys();
+  if (const auto guid = m_keys.differ_by_port() ? guid_at(lid) : std::nullopt) m_keys.learn(lid, *guid);
+  return lid;
+}
+
 NodeInfo Connection::node_of(const RemoteAgent& agent) {
   const Lid lid = agent.qp1().path.lid;
   if (local.is_roce) fail("{} is a RoCE port, and reaches no switch", local.name);
   try {
     const auto known = smp_routes_.find(lid);
-    const SmpRoute route = known != smp_routes_.end() ? known->second.value_or(lid) : lid;
+    const SmpRoute route = known != smp_routes_.end() && known->second ? *known->second : keyed_route(lid);
     if (const auto node = smp().run(smp().node_info(route))) return *node;
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the manager needs no QP0
   }
@@ -136,7 +171,7 @@ std::optional<SmpRoute> Connection::smp_route_to(Lid lid) {
   const auto [entry, is_new] = smp_routes_.try_emplace(lid);
   std::optional<SmpRoute>& route = entry->second;
   if (!is_new) return route;
-  if (smp().run(smp().node_info(lid))) return route = lid;
+  if (smp().run(smp().node_info(keyed_route(lid)))) return route = lid;
   for (const Port& found : discover(smp())) {
     const auto& directed = found.self.node->route;
     if (found.lid == lid && directed) route = *directed;

@@ -26,6 +26,8 @@ struct Connection : Origin, Sender {
   Json identify(const RemoteAgent& agent);
   // Asked of the node, or else of the subnet manager.
   NodeInfo node_of(const RemoteAgent& agent);
+  // The route by that LID, for which smp() then has the M_Key if the port's GUID can be learned.
+  SmpRoute keyed_route(Lid lid);
   // `reading` is that port's.
   Details read_details(RemoteAgent& agent, uint8_t port_select, const PortReading& reading);
 
@@ -39,12 +41,14 @@ struct Connection : Origin, Sender {
   void find_named_rails(bool only_one);
   RemoteAgent find_agent_at(Address qp1, const AgentOptions& wanted);
   bool add_grh(Address& address);
+  std::optional<Guid> guid_at(Lid lid);
   std::optional<SmpRoute> smp_route_to(Lid lid);
   const std::string& node_name_of(const RemoteAgent& agent);
 
   std::vector<Rail> rails_;
   bool is_host_ = false;
   std::map<Lid, std::optional<SmpRoute>> smp_routes_;
+  std::map<Lid, std::optional<Guid>> guids_;
 };
 
 // Who answered, and where.

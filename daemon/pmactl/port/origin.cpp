@@ -1,10 +1,12 @@
 #include "port/origin.hpp"
 
+#include <algorithm>
 #include <random>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "port/site_files.hpp"
+#include "subnet/key_clues.hpp"
 #include "transport/ip_route.hpp"
 
 namespace pmad {
@@ -36,7 +38,8 @@ Origin::Origin(const TargetOptions& chosen, Needs needs)
       options(with_defaults(chosen, conf)),
       node_names(load_node_names(options.node_name_map)),
       port(port_for(options, !chosen.device.empty())),
-      local(read_local_port(port, false)) {
+      local(read_local_port(port, false)),
+      key_reader_(options, options.m_key || conf.m_key != 0) {
   if (!local.is_active && needs == Needs::active_port) {
     fail("{} is not active: check its cable and the subnet manager, or choose another port with -C and -P",
          port.name());
@@ -46,6 +49,7 @@ Origin::Origin(const TargetOptions& chosen, Needs needs)
 
 SmpClient& Origin::smp() {
   if (smp_) return *smp_;
+  key_reader_.read_m_keys();
   try {
     smp_transport_ = open_smp_transport(port);
   } catch (const std::runtime_error& error) {
@@ -54,13 +58,31 @@ SmpClient& Origin::smp() {
   SmpClient& client = smp_.emplace(*smp_transport_, options.timeout(), options.m_key.value_or(conf.m_key),
                                    std::random_device()());
   client.may_ask_for_fdr10 = conf.may_ask_for_fdr10;
+  client.keys().use(keys(), local.gids.empty() ? Guid{} : local.gids.front().gid.guid());
   return client;
+}
+
+// Many commands send no SMP, and so need not read the default M_Keys.
+void Origin::read_keys() {
+  if (local.is_roce) return;
+  if (smp_ || !options.m_key_file.empty() || !options.neighbors_file.empty()) key_reader_.read_m_keys();
+  key_reader_.read_pm_keys();
+}
+
+void Origin::warn_of_silence(const Ports& ports) {
+  std::vector<std::string> clues = smp_ ? m_key_clues(ports, smp_->keys()) : std::vector<std::string>();
+  if (keys().pm.entries.empty() && are_all_agents_silent(ports))
+    clues.emplace_back("no agent answers PerfMgt; if the ports have PM keys, give those with --pm-keys");
+  for (const std::string& clue : clues) {
+    if (std::ranges::count(told_clues_, clue) == 0) warn_of_keys(clue);
+  }
+  told_clues_ = std::move(clues);
 }
 
 Sender::Sender(Origin& origin, const OpenUd& open_ud)
     : transport(open_chosen(origin.options.transport, origin.port, open_ud)),
       requester(*transport, origin.options.timeout(), std::random_device()()),
-      router(requester, origin.local, origin.conf.sa_key),
+      router(requester, origin.local, origin.conf.sa_key, &origin.keys().pm),
       origin_(origin) {
   const std::optional<bool> known = transport->requires_grh();
   if (!origin.local.is_roce) origin.local.requires_grh = known ? *known : requires_grh(origin.port);

@@ -4,6 +4,8 @@
 #include "client/ibdiag_conf.hpp"
 #include "client/smp_client.hpp"
 #include "commands.hpp"
+#include "model/port.hpp"
+#include "port/key_reader.hpp"
 #include "site/node_names.hpp"
 #include "transport/transports.hpp"
 
@@ -18,6 +20,12 @@ struct Origin {
   // Opened when it is first needed. Throws if it cannot be.
   SmpClient& smp();
 
+  // Takes up the key files that have changed. Throws if a named one cannot be used at first.
+  void read_keys();
+  const FabricKeys& keys() const { return key_reader_.keys(); }
+  // Says where keys may be why nodes were silent, unless the last call said the same.
+  void warn_of_silence(const Ports& ports);
+
   const IbdiagConf conf;
   const TargetOptions options;  // with the defaults of `conf`
   const NodeNames node_names;
@@ -25,6 +33,8 @@ struct Origin {
   LocalPort local;  // a Sender finds out whether it requires a GRH
 
  private:
+  KeyReader key_reader_;
+  std::vector<std::string> told_clues_;
   std::unique_ptr<Transport> smp_transport_;
   std::optional<SmpClient> smp_;
 };

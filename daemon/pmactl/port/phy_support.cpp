@@ -9,7 +9,7 @@ std::string why_no_phy(Connection& connection, const Address& qp1, const std::st
   if (connection.local.is_roce) return "RoCE does not serve it in band";
   const VsKeys keys = load_vs_keys(vs_key_file);
   try {
-    const SmpRoute route = qp1.path.lid;
+    const SmpRoute route = connection.keyed_route(qp1.path.lid);
     const auto answered = connection.smp().run(connection.smp().node_info(route));
     const NodeInfo node =
         answered ? *answered : connection.requester.run(connection.router.node_at(qp1.path.lid));

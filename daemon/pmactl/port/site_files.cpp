@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "os/files.hpp"
+#include "port/key_reader.hpp"
 
 namespace pmad {
 namespace {
@@ -37,8 +38,10 @@ NodeNames load_node_names(const std::string& named_file) {
 }
 
 VsKeys load_vs_keys(const std::string& named_file) {
-  return load_named_or_default(named_file, "/var/cache/opensm/guid2vskey", [](const std::string& file) {
-    return parse_vs_keys(read_file(file, kMaxVsKeyFileSize), file);
+  const std::string cached = in_opensm_cache("guid2vskey");
+  if (named_file.empty() && eaccess(cached.c_str(), R_OK) != 0) return {};
+  return load_named_or_default(named_file, cached.c_str(), [](const std::string& file) {
+    return parse_keys(read_file(file, kMaxKeyFileSize), file);
   });
 }
 

@@ -5,13 +5,13 @@
 #include "client/ibdiag_conf.hpp"
 #include "commands.hpp"
 #include "judge/thresholds.hpp"
+#include "site/key_files.hpp"
 #include "site/node_names.hpp"
-#include "site/vs_keys.hpp"
 
 namespace pmad {
 
 NodeNames load_node_names(const std::string& named_file);
-// The default is the subnet manager's file.
+// The default is the subnet manager's file, if this user may read it.
 VsKeys load_vs_keys(const std::string& named_file);
 Thresholds load_error_thresholds(const std::string& named_file);
 // Here a fault in the default file is an error too, because without its CA a reset could go to another

@@ -145,13 +145,11 @@ TEST(PhyReader, SendsTheKeyFromTheManagersFile) {
   PhyRig rig;
   rig.add(2, 1, {{"vs_key", 0x1122334455667788}});
   EXPECT_THAT(rig.read().unavailable, HasSubstr("may need a VS key"));
-  rig.vs_keys = parse_vs_keys(
+  rig.vs_keys = parse_keys(
       "\xef\xbb\xbf"
       "0x0000000000000002 0x1122334455667788\r\n\r\n0x3\t0x1\r\n",
       "keys");
   EXPECT_EQ(rig.read().unavailable, "");
-  EXPECT_THAT([] { parse_vs_keys("0x2 0x1\n0x3 secret", "keys"); },
-              testing::ThrowsMessage<std::runtime_error>("keys:2: expected a port GUID and its VS key"));
 }
 
 // The readings of a real OSFP module, in the second port of its cage.

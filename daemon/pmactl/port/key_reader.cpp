@@ -1,0 +1,76 @@
+#include "port/key_reader.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "fabric/output.hpp"
+#include "os/files.hpp"
+#include "site/key_files.hpp"
+
+namespace pmad {
+namespace {
+
+// New text, a new file and new permissions each change it. A pipe keeps one, because it can be read only
+// once.
+std::array<int64_t, 4> version_of_file(const std::string& name) {
+  struct stat status{};
+  if (stat(name.c_str(), &status) != 0) return {-errno};
+  if (!S_ISREG(status.st_mode)) return {};
+  return {static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+}
+
+std::string named_or_cached(const std::string& named, const char* file_name) {
+  return named.empty() ? in_opensm_cache(file_name) : named;
+}
+
+}  // namespace
+
+std::string in_opensm_cache(const char* file_name) {
+  const char* folder = secure_getenv("OSM_CACHE_DIR");
+  return fs::path(folder != nullptr && *folder != 0 ? folder : "/var/cache/opensm") / file_name;
+}
+
+void warn_of_keys(const std::string& text) {
+  ProgressLine().show("");
+  write_error(fmt::format("pmactl: {}\n", printable(text)));
+}
+
+KeyReader::KeyReader(const SendOptions& options, bool has_common_m_key)
+    : keys_{.m = {.name = named_or_cached(options.m_key_file, "guid2mkey")},
+            .pm = {.name = named_or_cached(options.pm_key_file, "guid2pmkey")},
+            .neighbors = {.name = named_or_cached(options.neighbors_file, "neighbors")}},
+      m_{!options.m_key_file.empty()},
+      pm_{!options.pm_key_file.empty()},
+      neighbors_{!options.neighbors_file.empty()},
+      has_common_m_key_(has_common_m_key) {}
+
+template <typename Table>
+void KeyReader::update(KeyFile<Table>& file, Watch& watch,
+                       Table (*parse)(std::string_view, const std::string&)) {
+  const auto version = version_of_file(file.name);
+  if (watch.version == version) return;
+  const bool is_first = !watch.version;
+  const bool is_readable = watch.is_named || eaccess(file.name.c_str(), R_OK) == 0;
+  file.is_forbidden = !is_readable && errno == EACCES;
+  try {
+    file.entries = is_readable ? parse(read_file(file.name, kMaxKeyFileSize), file.name) : Table();
+  } catch (const std::runtime_error& error) {
+    if (watch.is_named && is_first) throw;
+    warn_of_keys(fmt::format("going on {}: {}",
+                             file.entries.empty() ? "without this file" : "with this file as it was",
+                             error.what()));
+  }
+  watch.version = version;
+}
+
+void KeyReader::read_m_keys() {
+  if (m_.is_named || !has_common_m_key_) update(keys_.m, m_, parse_keys);
+  if (neighbors_.is_named || !keys_.m.entries.empty()) update(keys_.neighbors, neighbors_, parse_neighbors);
+}
+
+void KeyReader::read_pm_keys() { update(keys_.pm, pm_, parse_keys); }
+
+}  // namespace pmad
