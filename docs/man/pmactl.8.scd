@@ -132,7 +132,16 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	The service level and the partition.
 
 *-y* _KEY_
-	The M\_Key for discovery.
+	The M\_Key of every port, or with *--m-keys* of those that the file lacks.
+
+*--m-keys* _FILE_, *--pm-keys* _FILE_
+	The M\_Keys and the PM keys, with a port GUID and its key on each line. Default guid2mkey, unless there is a *-y*,
+	and guid2pmkey. Both are in OpenSM's cache folder, which is $OSM\_CACHE\_DIR or else /var/cache/opensm. A default
+	file that is missing or may not be read is passed over. A sweep that repeats reads a file again when it has changed.
+
+*--neighbors* _FILE_
+	Which port is beyond each cable, and so whose M\_Key discovery sends there. Each line has _GUID_:_PORT_ for both
+	ends. Default neighbors, in that folder.
 
 *-z* _FILE_
 	Read _FILE_ in place of /etc/infiniband-diags/ibdiag.conf. Its *CA*, *Port*, *timeout* and *m\_key* are the
@@ -141,7 +150,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 
 *--vs-keys* _FILE_
 	For *cable*, *sweep* and *doctor*: the VS keys, with a port GUID and its key on each line. Default
-	/var/cache/opensm/guid2vskey.
+	guid2vskey, in that folder.
 
 *--agent* pmad|standard|both
 	Use this agent only. The default is pmad where there is one. Only *reset* takes both.
