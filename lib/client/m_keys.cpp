@@ -57,8 +57,8 @@ std::optional<Guid> MKeys::port_beyond(Guid port, uint8_t number) const {
 std::string MKeys::why_silent(const DirectedRoute& route) const {
   if (files_ == nullptr) return "";
   const auto& [m, pm, neighbors] = *files_;
-  if (!differ_by_port())
-    return m.is_forbidden ? fmt::format("it may need an M_Key, and this user may not read {}", m.name) : "";
+  if (m.is_forbidden) return fmt::format("it may need an M_Key, and this user may not read {}", m.name);
+  if (m.entries.empty()) return m.is_named ? fmt::format("{} has no M_Keys", m.name) : "";
   const auto port = port_at(route);
   if (!port && neighbors.is_forbidden)
     return fmt::format("its M_Key is not known, because this user may not read {}", neighbors.name);

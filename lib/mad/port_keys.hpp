@@ -29,6 +29,7 @@ template <typename Table>
 struct KeyFile {
   Table entries;
   std::string name;
+  bool is_named = false;      // by the user
   bool is_forbidden = false;  // this user may not read it, or its folder
 };
 

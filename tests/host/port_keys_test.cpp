@@ -145,6 +145,7 @@ TEST_F(KeyedFabric, OneKeyBeatsTheDefaultFileAndFillsInANamedOne) {
 
   EXPECT_THAT(pmactl(fmt::format("{} --transport umad -t 300 -y {}", sweep, key)).err,
               HasSubstr("if the ports have PM keys, give those with --pm-keys"));
+  EXPECT_THAT(pmactl("sweep -t 50 --m-keys /dev/null").err, HasSubstr("/dev/null has no M_Keys"));
   const Result mixed_up = pmactl("query --m-keys copy/neighbors 2");
   EXPECT_EQ(mixed_up.status, 1);
   EXPECT_THAT(mixed_up.err, HasSubstr("copy/neighbors:1: expected a port GUID and its key"));

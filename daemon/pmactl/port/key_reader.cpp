@@ -22,8 +22,9 @@ std::array<int64_t, 4> version_of_file(const std::string& name) {
   return {static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
-std::string named_or_cached(const std::string& named, const char* file_name) {
-  return named.empty() ? in_opensm_cache(file_name) : named;
+template <typename Table>
+KeyFile<Table> named_or_cached(const std::string& named, const char* file_name) {
+  return {.name = named.empty() ? in_opensm_cache(file_name) : named, .is_named = !named.empty()};
 }
 
 }  // namespace
@@ -39,36 +40,33 @@ void warn_of_keys(const std::string& text) {
 }
 
 KeyReader::KeyReader(const SendOptions& options, bool has_common_m_key)
-    : keys_{.m = {.name = named_or_cached(options.m_key_file, "guid2mkey")},
-            .pm = {.name = named_or_cached(options.pm_key_file, "guid2pmkey")},
-            .neighbors = {.name = named_or_cached(options.neighbors_file, "neighbors")}},
-      m_{!options.m_key_file.empty()},
-      pm_{!options.pm_key_file.empty()},
-      neighbors_{!options.neighbors_file.empty()},
+    : keys_{named_or_cached<PortKeys>(options.m_key_file, "guid2mkey"),
+            named_or_cached<PortKeys>(options.pm_key_file, "guid2pmkey"),
+            named_or_cached<Neighbors>(options.neighbors_file, "neighbors")},
       has_common_m_key_(has_common_m_key) {}
 
 template <typename Table>
-void KeyReader::update(KeyFile<Table>& file, Watch& watch,
+void KeyReader::update(KeyFile<Table>& file, Version& last,
                        Table (*parse)(std::string_view, const std::string&)) {
   const auto version = version_of_file(file.name);
-  if (watch.version == version) return;
-  const bool is_first = !watch.version;
-  const bool is_readable = watch.is_named || eaccess(file.name.c_str(), R_OK) == 0;
+  if (last == version) return;
+  const bool is_readable = file.is_named || eaccess(file.name.c_str(), R_OK) == 0;
   file.is_forbidden = !is_readable && errno == EACCES;
   try {
     file.entries = is_readable ? parse(read_file(file.name, kMaxKeyFileSize), file.name) : Table();
   } catch (const std::runtime_error& error) {
-    if (watch.is_named && is_first) throw;
+    if (file.is_named && !last) throw;
     warn_of_keys(fmt::format("going on {}: {}",
                              file.entries.empty() ? "without this file" : "with this file as it was",
                              error.what()));
   }
-  watch.version = version;
+  last = version;
 }
 
 void KeyReader::read_m_keys() {
-  if (m_.is_named || !has_common_m_key_) update(keys_.m, m_, parse_keys);
-  if (neighbors_.is_named || !keys_.m.entries.empty()) update(keys_.neighbors, neighbors_, parse_neighbors);
+  if (keys_.m.is_named || !has_common_m_key_) update(keys_.m, m_, parse_keys);
+  if (keys_.neighbors.is_named || !keys_.m.entries.empty())
+    update(keys_.neighbors, neighbors_, parse_neighbors);
 }
 
 void KeyReader::read_pm_keys() { update(keys_.pm, pm_, parse_keys); }

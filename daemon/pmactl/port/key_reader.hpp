@@ -29,19 +29,17 @@ class KeyReader {
   const FabricKeys& keys() const { return keys_; }
 
  private:
-  struct Watch {
-    bool is_named = false;
-    std::optional<std::array<int64_t, 4>> version;  // of the last look
-  };
+  // Of a file when it was last looked at.
+  using Version = std::optional<std::array<int64_t, 4>>;
 
   template <typename Table>
-  static void update(KeyFile<Table>& file, Watch& watch,
+  static void update(KeyFile<Table>& file, Version& last,
                      Table (*parse)(std::string_view, const std::string&));
 
   FabricKeys keys_;
-  Watch m_;
-  Watch pm_;
-  Watch neighbors_;
+  Version m_;
+  Version pm_;
+  Version neighbors_;
   bool has_common_m_key_;
 };
 
