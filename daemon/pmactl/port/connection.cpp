@@ -159,7 +159,8 @@ NodeInfo Connection::node_of(const RemoteAgent& agent) {
   if (local.is_roce) fail("{} is a RoCE port, and reaches no switch", local.name);
   try {
     const auto known = smp_routes_.find(lid);
-    const SmpRoute route = known != smp_routes_.end() && known->second ? *known->second : keyed_route(lid);
+    const auto found = known != smp_routes_.end() ? known->second : std::nullopt;
+    const SmpRoute route = found ? *found : keyed_route(lid);
     if (const auto node = smp().run(smp().node_info(route))) return *node;
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the manager needs no QP0
   }
