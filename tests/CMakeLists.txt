@@ -36,6 +36,9 @@ add_library(wrong_clock SHARED wrong_clock/wrong_clock.cpp)
 add_dependencies(scenarios heap_meter wrong_clock)
 add_library(key_guard MODULE key_guard/key_guard.cpp)
 target_link_libraries(key_guard PRIVATE PkgConfig::rdma ${CMAKE_DL_LIBS})
+add_library(opensm_host MODULE opensm_host/opensm_host.cpp)
+target_link_libraries(opensm_host PRIVATE PkgConfig::rdma ${CMAKE_DL_LIBS})
+add_dependencies(harness opensm_host)
 add_dependencies(host_tests key_guard wrong_clock)
 
 # CTest runs two or more at a time. tests/extended runs those whose name begins with "extended.", and tests/run the rest.

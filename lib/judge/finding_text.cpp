@@ -152,8 +152,8 @@ std::string finding_text(const Finding& finding, std::string_view peer) {
   fmt::dynamic_format_arg_store<fmt::format_context> arguments;
   for (const auto& [name, text] : fields) arguments.push_back(fmt::arg(name, text));
   const bool is_unsettled = finding.subnet && finding.subnet->is_unsettled;
-  return fmt::vformat(finding.row().wording, arguments) +
-         (is_unsettled ? ", perhaps only while it was rerouted" : "");
+  return (is_unsettled ? "perhaps still being set up: " : "") +
+         fmt::vformat(finding.row().wording, arguments);
 }
 
 std::string percent(double share) {

@@ -14,8 +14,6 @@ namespace pmad {
 namespace {
 
 constexpr int kQuestionsForAMaster = 3;
-// A kind of request that so many have left unanswered, and none has answered, is given up.
-constexpr size_t kMostSilentAtFirst = 64;
 
 using OpenPorts = std::vector<Port*>;
 
@@ -76,17 +74,19 @@ Task<> read_vl_mapping(SmpClient& smp, Port& port, uint8_t in_port) {
   if (table) port.setup_to_change().vl_mappings.push_back({in_port, decode_sl_to_vl(*table)});
 }
 
-// Runs `ask` for each index, and stops early if none of the first gets an answer.
+// Runs `ask` for each index, unless a whole window of them gets no answer at first.
 void ask_while_answered(Requester& requester, size_t count, const std::function<Task<bool>(size_t)>& ask) {
-  size_t silent = 0;
   bool is_answered = false;
-  requester.run(in_lanes(count, Requester::kWindow, [&](size_t index) -> Task<> {
-    if (!is_answered && silent >= kMostSilentAtFirst) co_return;
-    auto question = ask(index);
-    const bool has_answer = co_await question;
-    is_answered |= has_answer;
-    silent += has_answer ? 0 : 1;
-  }));
+  const auto ask_some = [&](size_t first, size_t end) {
+    requester.run(in_lanes(end - first, Requester::kWindow, [&](size_t index) -> Task<> {
+      auto question = ask(first + index);
+      const bool has_answer = co_await question;
+      is_answered |= has_answer;
+    }));
+  };
+  const size_t trials = std::min(count, Requester::kWindow);
+  ask_some(0, trials);
+  if (is_answered) ask_some(trials, count);
 }
 
 }  // namespace

@@ -38,9 +38,11 @@ bool is_cut_off(const Ports& ports) {
 
 constexpr int kMostReadings = 4;
 
-// An estimate of how long a subnet manager takes to compute and write new routes.
-Millis rerouting_time(const FabricSnapshot& snapshot) {
-  return 1s + (25ms * std::ssize(snapshot.routes.tables));
+// While a subnet manager computes new routes, the old tables stand still. The time for that is an estimate.
+Millis time_to_settle(const FabricSnapshot& snapshot, const SubnetFindings& findings) {
+  const auto is_unreachable = [](const SubnetFinding& one) { return one.finding.kind == "unreachable"_kind; };
+  return 1s +
+         (25ms * (std::ranges::any_of(findings, is_unreachable) ? std::ssize(snapshot.routes.tables) : 0));
 }
 
 // A saved sweep then gives the audit that the live fabric would have given.
@@ -147,7 +149,8 @@ FabricSnapshot Sweep::read_until_settled(SubnetFindings& findings) {
     const bool is_settled =
         !has_new_subnet_fault(timeline_, findings) ||
         std::ranges::all_of(findings, [&](const auto& one) { return has_the_fault(before, one); });
-    if (!is_settled && reading < kMostReadings && source_.wait_to_read_again(rerouting_time(snapshot)))
+    if (!is_settled && reading < kMostReadings &&
+        source_.wait_to_read_again(time_to_settle(snapshot, findings)))
       continue;
     snapshot.is_changing |= !is_settled && reading == kMostReadings;
     if (snapshot.is_changing || checks != checks_to_judge())

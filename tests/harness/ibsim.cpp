@@ -19,6 +19,12 @@ std::string simulator_arguments(const TempDir& files, const std::string& topolog
   return fmt::format("--start -N 8000 -S 1000 -P 80000 {} <>{}", files / "topology", files / "console");
 }
 
+std::string opensm_command(std::string_view log, std::string_view flags) {
+  return fmt::format(R"(sh -c 'export LD_PRELOAD={}/tests/libopensm_host.so:$LD_PRELOAD; exec "$@"' - )"
+                     "/usr/sbin/opensm --config opensm.conf -f {} {}",
+                     PMAD_BUILD_DIR, log, flags);
+}
+
 }  // namespace
 
 std::string fat_tree(size_t leaf_count) {
@@ -103,14 +109,12 @@ void SimulatedFabric::stop_manager() const {
 void SimulatedFabric::start_manager(std::string_view opensm_flags) const {
   stop_manager();
   const size_t before = sweeps();
-  manager_.emplace(
-      attach(fmt::format("/usr/sbin/opensm --config opensm.conf -f opensm.log {}", opensm_flags)));
+  manager_.emplace(attach(opensm_command("opensm.log", opensm_flags)));
   await_sweep(before);
 }
 
 std::string SimulatedFabric::manager_on(std::string_view host, std::string_view opensm_flags) const {
-  return attach(fmt::format("env SIM_HOST='{}' /usr/sbin/opensm --config opensm.conf -f other.log {}", host,
-                            opensm_flags));
+  return attach(fmt::format("env SIM_HOST='{}' {}", host, opensm_command("other.log", opensm_flags)));
 }
 
 // A sweep that meets a moved cable can end with errors. OpenSM leaves that to its timer, which is off here.

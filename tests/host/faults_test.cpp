@@ -159,6 +159,11 @@ TEST(StoredRecords, OfEachVersionListTheirFaults) {
   EXPECT_THAT(faults("version_2.db").out, ContainsRegex("\ndown +MF0;leaf3"));
   EXPECT_THAT(faults("version_3.db").out,
               AllOf(ContainsRegex("\nerrors +leaf1 port 3 +gpu03 mlx5_0 port 1"), HasSubstr("link is down")));
+  EXPECT_THAT(faults("version_4.db").out, AllOf(HasSubstr("no master answers"), HasSubstr("cannot reach")));
+  EXPECT_THAT(run("pmactl explain --record {}/tests/unit/record/version_4.db -w gpu001,gpu003 --since @1",
+                  PMAD_SOURCE_DIR)
+                  .out,
+              HasSubstr("cannot reach"));
   EXPECT_THAT(must("pmactl comments --all --record {}/tests/unit/record/version_3.db", PMAD_SOURCE_DIR),
               HasSubstr(": spare on order, ticket 4711\n"));
 }

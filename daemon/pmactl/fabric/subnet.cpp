@@ -129,6 +129,7 @@ class Subnet : public Source {
                          .subnet = origin_.local.name,
                          .local_lid = origin_.local.lid};
     round.began = now().time;
+    origin_.warn_of_silence(round.ports);
     if (origin_.local.is_active || round.ports.size() > 1) return round;
     fail("the link of {} is down: check its cable, or choose another port with -C and -P",
          origin_.local.name);

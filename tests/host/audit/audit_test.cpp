@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <regex>
 #include <string>
 #include <string_view>
@@ -49,12 +50,13 @@ class Audit : public testing::Test {
            objections_to({{alert + " critical", 1}}, {"fabric_alerts.yml"}, {{metrics, 7}});
   }
 
-  // OpenSM loads the tables as they are, but for one entry.
-  void misroute(std::string_view at, int host, int port) const {
+  // OpenSM loads the tables as they are, but for one entry. Without a port, it is left out.
+  void misroute(std::string_view at, int host, std::optional<int> port) const {
     std::string tables = fabric.must("/usr/sbin/dump_fts");
     const std::string entry = fmt::format("\n{:#06x} ", cables.lid_of(gpu(host)));
-    tables.replace(tables.find(entry, tables.find(fmt::format("({}):", managed(at)))) + entry.size(), 3,
-                   fmt::format("{:03}", port));
+    const size_t line = tables.find(entry, tables.find(fmt::format("({}):", managed(at))));
+    port ? tables.replace(line + entry.size(), 3, fmt::format("{:03}", *port))
+         : tables.erase(line, tables.find('\n', line + 1) - line);
     write_text(fabric.file("tables"), tables);
     fabric.start_manager("-R file -U tables");
   }
@@ -131,7 +133,7 @@ TEST_F(Audit, NamesTheEntryThatCutsHostsOffOnce) {
   EXPECT_THAT(audit(4), AllOf(HasSubstr("routes leaf3 - sends LID " + lid + " to port 21 and round a loop"),
                               HasSubstr(": 1 fault")));
   misroute("leaf3", 20, 4);
-  misroute("leaf1", 20, 255);
+  misroute("leaf1", 20, std::nullopt);
   EXPECT_THAT(audit(4), HasSubstr("routes leaf1 - sends LID " + lid +
                                   " nowhere, so gpu[001-008] cannot reach gpu020 mlx5_0\n"));
 }
@@ -165,7 +167,7 @@ TEST_F(Audit, FindsEndsThatDisagreeAndAnSlThatIsDropped) {
   const std::string conf = read_text(fabric.file("opensm.conf"));
   write_text(fabric.file("opensm.conf"), conf + "qos TRUE\nqos_sl2vl 0,1,2,3,4,5,15,7,0,1,2,3,4,5,6,7\n");
   fabric.start_manager();
-  EXPECT_THAT(audit(0), ContainsRegex("\\(settings\\) SL 6 - each of 80 ports at .* maps SL 6 to VL15"));
+  EXPECT_THAT(audit(0), ContainsRegex("\\(settings\\) SL 6 -\\s+each of 80 ports at .* maps SL 6 to VL15"));
   write_text(fabric.file("opensm.conf"), conf + "qos TRUE\nqos_swe_sl2vl 15,1,2,3,4,5,6,7,0,1,2,3,4,5,6,7\n");
   fabric.start_manager();
   EXPECT_THAT(audit(4),
