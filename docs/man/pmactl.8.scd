@@ -6,7 +6,7 @@ pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 
 # SYNOPSIS
 
-*pmactl* *status*|*reload*|*forget*|*sweep*|*faults*|*comments* [_OPTION_]...
+*pmactl* *status*|*reload*|*forget*|*sweep*|*audit*|*faults*|*comments* [_OPTION_]...
 
 *pmactl* *doctor*|*check*|*events* [_OPTION_]... [_TARGET_]
 
@@ -76,7 +76,13 @@ whole host, and *reset* refuses a host that has several adapters. _PORT_ default
 # COMMANDS FOR A FABRIC
 
 *sweep*
-	Discover the subnet, read its links and counters, and list the bad cables, worst first.
+	Discover the subnet, read its links and counters, and list the bad cables, worst first. It also checks that one
+	master subnet manager answers.
+
+*audit*
+	Check the subnet's managers, routes, credit loops, partitions, link settings, addresses and firmware. It changes
+	nothing and reads no counters. It takes *-a*, *--html*, *--prometheus*, *--subnet*, *--output* and *--from* as
+	*sweep* does.
 
 *faults*
 	List the open faults from the fabric's record, then the known ones, and the age of the last round. It needs no
@@ -91,7 +97,7 @@ whole host, and *reset* refuses a host that has several adapters. _PORT_ default
 	Show the path each way between two hosts or nodes, with each link's rate and findings.
 
 *ack*
-	Acknowledge the open fault at a port, or all at a node or a host list. It raises no alert until *--until*, or until it
+	Acknowledge the open fault at a port, or all at a node or a host list, or that of the 'subnet manager'. It raises no alert until *--until*, or until it
 	gets worse.
 
 *downtime*
@@ -149,7 +155,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	apply too.
 
 *--vs-keys* _FILE_
-	For *cable*, *sweep* and *doctor*: the VS keys, with a port GUID and its key on each line. Default
+	For *cable*, *sweep*, *audit* and *doctor*: the VS keys, with a port GUID and its key on each line. Default
 	guid2vskey, in that folder.
 
 *--agent* pmad|standard|both
@@ -269,7 +275,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	Replace _FILE_ by rename after each round, instead of printing.
 
 *--save* _FILE_, *--anonymize*
-	Also write all that was read to _FILE_, with the routes and without keys. *--anonymize* replaces the names, GUIDs,
+	Also write all that was read to _FILE_, with what *audit* needs and without secret keys. *--anonymize* replaces the names, GUIDs,
 	addresses and serial numbers in it.
 
 *--from* _FILE_
@@ -321,7 +327,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 
 0 on success, 1 on failure or when *doctor* finds something to mend, and 2 for wrong usage.
 
-*sweep*, *faults*, *explain*, *route* and *cable* exit 3 if part of what was asked is not known, and 4 for a fault. *sweep* exits 4
+*sweep*, *audit*, *faults*, *explain*, *route* and *cable* exit 3 if part of what was asked is not known, and 4 for a fault. *sweep* exits 4
 only with *--check*, and *faults* only for a fault that is not known. A fault outranks a stale record.
 
 *check* exits 0 if healthy or with warnings, 1 if unhealthy and 2 if unknown. With *--nagios* it exits 0 if healthy,

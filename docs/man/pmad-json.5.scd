@@ -60,6 +60,11 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 *restarted*
 	True for an outage whose node has started anew.
 
+*subnet*
+	Only for a finding of the subnet. *ports* are its managers, the owners of an address, or a loop's hops, in words.
+	*hosts* is a list of those affected, *targets* those that they cannot reach, and *lid* the first such entry.
+	*unsettled* is true if the subnet may still be changing, and *may\_be\_busy* if a manager is there but silent or starting.
+
 *text*, *advice*
 	The finding in words, and what to do about it if anything. Both are for people.
 
@@ -270,6 +275,29 @@ In *--json*, each port that was asked has *phy*, as in *pmactl cable --json*, an
 *peer\_phy*. In each, *not\_available* is the cause of what is missing, and *failed* is true if *--phy* or *cable*
 asked for it and the device may well have it. Such a cable has a finding of the kind *phy\_unread*.
 
+# AUDIT
+
+*--json* prints one object.
+
+*time*, *subnet*, *faults*, *complete*
+	When and what was read, the number of rows with a fault, and false for what gives exit status 3.
+
+*switches*, *host\_ports*, *links*, *devices\_with\_firmware*
+	How much was checked.
+
+*may\_route\_adaptively*
+	True if a switch is able to leave the static tables, which alone were checked.
+
+*managers*
+	Each is a port with its *lid*, *state* and *priority*. The masters come first.
+
+*findings*
+	The table's rows. Each has *kind*, *fault*, *severity*, *causes* and *findings* as in a sweep, its *subject* in words, and the
+	*node\_guid* and the *ends* that it has. The kinds of those findings are *no\_master*, *two\_masters*, *no\_standby*,
+	*unreachable*, *credit\_loop*, *pkeys\_differ*, *isolated*, *odd\_pkeys*, *link\_settings*, *dropped\_sl*, *small\_mtu*,
+	*duplicate\_address*, *mixed\_firmware*, *imbalance* and *not\_checked*, and those of a sweep for links that are not active or
+	not explored.
+
 # EXPLAIN AND ROUTE
 
 *explain --json* prints one object on one line for each answer. Times are seconds since 1970, and findings are
@@ -290,7 +318,7 @@ as in the sweep.
 	known. A miswired cable has *belongs*. *subnet* names its record, and *life* is of its latest fault, or null.
 
 *nodes*
-	Outages, deadlocks, and notes about a whole node. Each has *node* and *node\_guid* in place of *ends*, and an outage has the
+	Outages, deadlocks, faults of the subnet, and notes about a whole node. Each has *node* and *node\_guid* in place of *ends*, and an outage has the
 	fields of its row in a sweep.
 
 *events*

@@ -96,7 +96,8 @@ the last reset, and those below. Every series has the label *subnet*.
 
 *cable\_fault*
 	1 for each faulty cable, with both ends and its *kind*. An outage or a deadlock is one, with the switch or host as *node*.
-	*scope* is *host* for a host or its own cable, and else *fabric*. While discovery fails, the faults of links
+	So is a fault of the subnet, of the *kind* *manager*, *routes* or *partition*.
+	*scope* is *subnet* for a fault of the subnet that is not on one cable, *host* for a host or its own cable, and else *fabric*. While discovery fails, the faults of links
 	stay as they were last seen. The first end is the switch, or of two the one with the lower GUID. With *--record* a
 	series lasts as long as its fault is open, and keeps the names and the *kind* that it opened with. Only a host's link that
 	was *down* changes: to *errors* if it is back within 15 minutes, or to the kind of damage that shows later.
@@ -158,6 +159,19 @@ With *--phy*, it adds these, under the same prefix:
 
 *module\_rx\_power\_dbm*, *module\_tx\_power\_dbm*
 	Of the weakest lane.
+
+# AN AUDIT
+
+*pmactl audit --prometheus* gives these under the prefix *pmad\_audit\_*, each with the label *subnet*.
+
+*faults*, *complete*
+	The number of rows with a fault, and 1 if everything could be checked.
+
+*finding*
+	1 for each *subject* and *kind* of finding, with its *severity*.
+
+*timestamp\_seconds*
+	When the subnet was read.
 
 # SEE ALSO
 

@@ -18,7 +18,7 @@ std::string lay_out(const CableRow& row, size_t peer_column, size_t cause_column
   std::string text;
   std::string line = row.kind;
   const auto place = [&](const std::string& cell, size_t column, size_t gap) {
-    if (std::max(column, length_of(line) + gap) + length_of(cell) > kLineWidth) {
+    if (!line.empty() && std::max(column, length_of(line) + gap) + length_of(cell) > kLineWidth) {
       text += std::exchange(line, "") + '\n';
       if (column + length_of(cell) > kLineWidth) column = kKindWidth;
     }

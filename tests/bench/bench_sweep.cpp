@@ -9,7 +9,7 @@ namespace {
 
 using Attach = std::function<std::string(std::string)>;
 
-// `status` is what the sweep must exit with. Neither program asks the SA, since none runs on ibsim.
+// `status` is what the sweep must exit with.
 void compare(std::string_view figure, int rounds, const Attach& attach, const std::string& flags,
              int status = 0) {
   const auto timed = [&](const std::string& program, std::optional<int> expected = {}) {
