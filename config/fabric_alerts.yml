@@ -47,7 +47,7 @@ groups:
 
       - alert: InfinibandFabricHostsUnreachable
         # One wrong table or partition can show at many switches and hosts.
-        expr: count by (instance, subnet, kind) (pmad_fabric_cable_fault{kind=~"routes|partition"} == 1)
+        expr: count by (instance, subnet, kind) (pmad_fabric_cable_fault{kind=~"routes|partition|address"} == 1)
         for: 5m
         labels:
           severity: critical
@@ -55,7 +55,7 @@ groups:
           summary: "Some hosts of subnet {{ $labels.subnet }} cannot reach each other ({{ $labels.kind }}); run pmactl faults"
 
       - alert: InfinibandFabricCableFault
-        expr: pmad_fabric_cable_fault{kind!~"down|outage|manager|routes|partition"} == 1
+        expr: pmad_fabric_cable_fault{kind!~"down|outage|manager|routes|partition|address"} == 1
         for: 2m
         labels:
           severity: critical

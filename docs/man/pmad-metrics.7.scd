@@ -96,7 +96,7 @@ the last reset, and those below. Every series has the label *subnet*.
 
 *cable\_fault*
 	1 for each faulty cable, with both ends and its *kind*. An outage or a deadlock is one, with the switch or host as *node*.
-	So is a fault of the subnet, of the *kind* *manager*, *routes* or *partition*.
+	So is a fault of the subnet, of the *kind* *manager*, *address*, *routes* or *partition*.
 	*scope* is *subnet* for a fault of the subnet that is not on one cable, *host* for a host or its own cable, and else *fabric*. While discovery fails, the faults of links
 	stay as they were last seen. The first end is the switch, or of two the one with the lower GUID. With *--record* a
 	series lasts as long as its fault is open, and keeps the names and the *kind* that it opened with. Only a host's link that

@@ -51,25 +51,40 @@ void add_shared_node_guids(Audit& audit, const std::map<Guid, PortList>& by_clai
   }
 }
 
+// The ports that are up, and of a switch only the first.
+PortList addressed_ports(const Ports& ports) {
+  PortList addressed;
+  for (const Port& port : ports) {
+    const NodePtr& node = port.self.node;
+    if (port.discovered && port.is_up() &&
+        (addressed.empty() || addressed.back()->self.node != node || !node->is_switch()))
+      addressed.push_back(&port);
+  }
+  return addressed;
+}
+
 }  // namespace
 
-void check_addresses(Audit& audit) {
+void check_lids(Audit& audit) {
   std::map<Lid, PortList> by_lid;
+  for (const Port* port : addressed_ports(audit.snapshot.ports)) {
+    // A port that is not active may hold the LID that it once had.
+    if (!port->is_active()) continue;
+    for (const Lid lid : audit.snapshot.routes.lids_of(*port)) by_lid[lid].push_back(port);
+  }
+  add_shared(audit, "LID", by_lid);
+}
+
+void check_guids(Audit& audit) {
   std::map<Guid, PortList> by_guid;
+  for (const Port* port : addressed_ports(audit.snapshot.ports)) by_guid[port->self.guid].push_back(port);
   std::map<Guid, PortList> by_claim;
-  for (const Node* last = nullptr; const Port& port : audit.snapshot.ports) {
+  for (const Port& port : audit.snapshot.ports) {
     if (port.setup && port.unexplored == Unexplored::duplicate_guid)
       by_claim[port.setup->duplicate_guid].push_back(&port);
-    const Node* node = port.self.node.get();
-    if (!port.discovered || !port.is_up() || (std::exchange(last, node) == node && node->is_switch()))
-      continue;
-    if (port.self.guid != Guid{}) by_guid[port.self.guid].push_back(&port);
-    // A port that is not active may hold the LID that it once had.
-    for (const Lid lid : port.is_active() ? audit.snapshot.routes.lids_of(port) : std::vector<Lid>())
-      by_lid[lid].push_back(&port);
   }
+  by_guid.erase(Guid{});
   by_claim.erase(Guid{});
-  add_shared(audit, "LID", by_lid);
   add_shared(audit, "GUID", by_guid);
   add_shared_node_guids(audit, by_claim);
 }

@@ -63,12 +63,14 @@ SubnetFindings check_subnet(const FabricSnapshot& snapshot, SubnetChecks checks)
   const RouteGraph graph(snapshot);
   const RouteUse use = follow_all_routes(graph);
   check_reachability(audit, graph, use);
+  // A LID with two owners is no destination of the graph.
+  check_lids(audit);
   check_partitions(audit);
   if (is_audit) {
     check_standbys(audit);
     check_credit_loops(audit, graph, use);
     check_link_settings(audit);
-    check_addresses(audit);
+    check_guids(audit);
     check_firmware(audit);
     check_balance(audit, graph, use);
   }

@@ -39,7 +39,8 @@ void check_credit_loops(Audit& audit, const RouteGraph& graph, const RouteUse& u
 void check_balance(Audit& audit, const RouteGraph& graph, const RouteUse& use);
 void check_partitions(Audit& audit);
 void check_link_settings(Audit& audit);
-void check_addresses(Audit& audit);
+void check_lids(Audit& audit);
+void check_guids(Audit& audit);
 void check_firmware(Audit& audit);
 
 }  // namespace pmad

@@ -43,7 +43,7 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
      "Give them one SM key, or stop all but one."},
     {"no_standby", "manager", 215, KindCase::any, kState, "there is no standby",
      "Start a second subnet manager on another host."},
-    {"duplicate_address", "address", 7, KindCase::any, kState, "{count} nodes have it{ports}",
+    {"duplicate_address", "address", 7, KindCase::any, kState, "{count} nodes {have} it{ports}",
      "For a LID, have the subnet manager sweep again. For a GUID, correct one node's firmware."},
     {"outage", "outage", 10, KindCase::restart, kState, "restarted, and took down {links}",
      "Find out why it restarted. No cable needs replacing."},

@@ -108,6 +108,7 @@ void add_subnet_fields(const Finding& finding, TextFields& fields) {
                  {"answers", is_over ? "answered" : "answers"},
                  {"answer", is_over ? "answered" : "answer"},
                  {"sends", is_over ? "sent" : "sends"},
+                 {"have", is_over ? "had" : "have"},
                  {"can", is_over ? "could" : "can"}});
 }
 

@@ -12,7 +12,7 @@
 
 namespace pmad {
 
-// Each includes those before it. A sweep checks the manager, and a recorder also the routes and the P_Keys.
+// Each includes those before it. A sweep checks the manager, and a recorder also routes, LIDs and P_Keys.
 enum class SubnetChecks : uint8_t { none, manager, routes, all };
 inline constexpr auto kSubnetChecksNames =
     std::to_array<std::string_view>({"none", "manager", "routes", "all"});

@@ -253,6 +253,18 @@ TEST_F(AuditedTree, ARecorderGivesTheManagerARoundToRouteAroundADeadLink) {
   EXPECT_THAT(text({"gpu3", "gpu5"}, 0h, elapsed()), StartsWith("no fault"));
 }
 
+TEST_F(AuditedTree, ARecorderBlamesALidWithTwoOwnersForTheirJobsAlone) {
+  start_recording();
+  run_for(5min);
+  const Lid own = std::exchange(port("gpu5 mlx5_0").lid, port("gpu3 mlx5_0").lid);
+  EXPECT_THAT(run_for(5min), ElementsAre(HasSubstr("2 nodes have it: gpu3 mlx5_0 port 1, gpu5 mlx5_0")));
+  port("gpu5 mlx5_0").lid = own;
+  run_for(2h);
+  EXPECT_THAT(text({"gpu1", "gpu5"}, 0h, 1h), AllOf(HasSubstr("2 nodes had it"), HasSubstr("1 fault")));
+  EXPECT_THAT(text({"gpu1", "gpu2"}, 0h, 1h), HasSubstr("no fault"));
+  EXPECT_THAT(run_for(1min), IsEmpty());
+}
+
 TEST_F(AuditedTree, OnlyTheJobsOfThatTimeHadNoMaster) {
   start_recording();
   run_for(10min);
