@@ -20,6 +20,7 @@ inline constexpr uint16_t kSamplesResult = 0x11;
 inline constexpr uint16_t kPortCounters = 0x12;
 inline constexpr uint16_t kPortCountersExt = 0x1d;
 inline constexpr uint16_t kSamplesResultExt = 0x1e;
+inline constexpr uint16_t kPmadPortStatus = 0xff70;
 inline constexpr size_t kData = 64;
 
 // Big-endian, in whole bytes.

@@ -46,7 +46,7 @@ TEST_F(Counting, NarrowFieldsSaturateAroundTheirMaximum) {
       return (counter.bits != 0 ? narrow_maximum(counter) : UINT64_MAX - 1) - 1 + step;
     };
     for (const CounterName& counter : kCounterNames) tree.set("hca1/1", counter.file, value_of(counter));
-    let_sample_expire();
+    await_new_sample("hca1/1");
     const Counters narrow = perfquery("", "hca1/1");
     const Counters wide = perfquery("-x", "hca1/1");
     for (const CounterName& counter : kCounterNames) {
@@ -158,7 +158,7 @@ TEST_F(Counting, ASaturatedSourceIsReportedAndReadsZeroAfterASet) {
   wire("hca1/1", "symbol_error", 70000);
   const Daemon daemon;
   EXPECT_EQ(perfquery("-r", "hca1/1")["SymbolErrorCounter"], 65535);
-  let_sample_expire();
+  await_new_sample("hca1/1");
   EXPECT_EQ(perfquery("", "hca1/1")["SymbolErrorCounter"], 0);
   EXPECT_EQ(daemon.status()["saturated"], Json::array({"SymbolErrorCounter"}));
   EXPECT_EQ(daemon.times_logged("SymbolErrorCounter is saturated"), 1);
@@ -195,7 +195,7 @@ TEST_F(Counting, ABadFileAffectsItsOwnCounterAlone) {
              "\xef\xbb\xbf"
              "6\r\n");
   for (int round = 0; round < 3; ++round) {
-    let_sample_expire();
+    await_new_sample("hca1/1");
     const Counters counters = perfquery("", "hca1/1");
     EXPECT_EQ(counters.at("SymbolErrorCounter"), 4);
     EXPECT_EQ(counters.at("LinkDownedCounter"), 6);
@@ -217,6 +217,7 @@ TEST_F(Counting, RoceCountsItsTraffic) {
   must("pmactl bench -C rxe0 192.0.2.1 -c 500");
   let_sample_expire();
   const uint64_t before = driver_says();
+  await_new_sample("rxe0/1");
   const uint64_t shown = pmactl_json("query", "-C rxe0 fd00::1")["counters"]["PortRcvPkts"];
   let_sample_expire();
   EXPECT_GE(before, 1000);
@@ -272,7 +273,7 @@ TEST_F(Counting, SamplingCountsOnlyItsInterval) {
   ASSERT_TRUE(reaches(0));
   EXPECT_GE(Clock::now() - began, 2s);
   tree.fill("hca1/1", 0x300000000);
-  let_sample_expire();
+  await_new_sample("hca1/1");
 
   EXPECT_THAT(to_hex(std::span<const uint8_t>(result()).subspan(kData)),
               testing::StartsWith(

@@ -19,6 +19,19 @@ Manager& manager() {
 
 void let_sample_expire() { std::this_thread::sleep_for(300ms); }
 
+void await_new_sample(const std::string& port) {
+  const auto called = Clock::now();
+  const bool is_roce = port.starts_with("rxe");
+  Endpoint client(is_roce ? port : "hca0/1");
+  const Way qp1 = is_roce ? Way{.gid = "fd00::1", .own_gid = "fd00::1"} : Way{.lid = lid_of(port)};
+  const bool is_new = eventually([&] {
+    const auto waited = Clock::now() - called;
+    const uint64_t age_ms = peek(client.ask(request(kGet, kPmadPortStatus), qp1), kData + 4, 4);
+    return std::cmp_less(age_ms, waited / 1ms);
+  });
+  if (!is_new) throw std::runtime_error("the daemon serves no new sample of " + port);
+}
+
 Json pmactl_json(std::string_view command, std::string_view arguments) {
   const bool names_device = arguments.find("-C ") != std::string::npos;
   return Json::parse(must("pmactl {} --json {} {}", command, names_device ? "" : "-C hca0", arguments));

@@ -15,8 +15,10 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::Not;
 
-// Longer than a sample may be served by default, and than the rest after it.
+// Longer than a sample is served by default, unless it was slow and its source rests.
 void let_sample_expire();
+// Returns once the daemon serves a sample of this port that began after the call.
+void await_new_sample(const std::string& port);
 
 // Commands that run another with less than root has.
 inline const std::string kAsNobody = "setpriv --reuid=65534 --regid=65534 --clear-groups";

@@ -42,7 +42,7 @@ class Service : public Scenario {
 TEST_F(Service, RunsConfinedAndServesEveryKindOfPort) {
   const Roce roce;
   wire("hca1/1", "symbol_error", 17);
-  let_sample_expire();
+  await_new_sample("hca1/1");
   const uint64_t before = seen("hca1/1", "ud_rx");
   EXPECT_EQ(perfquery("", "hca1/1")["SymbolErrorCounter"], 17);
   EXPECT_GT(seen("hca1/1", "ud_rx"), before);
@@ -87,10 +87,10 @@ TEST_F(Service, ReloadsAGoodAndABadFileUnderLoad) {
 
 TEST_F(Service, RestartsAreSilentAndForgetNothing) {
   wire("hca1/1", "symbol_error", 50);
-  let_sample_expire();
-  perfquery("-R", "hca1/1");
+  await_new_sample("hca1/1");
+  ASSERT_EQ(perfquery("-r", "hca1/1")["SymbolErrorCounter"], 50);
   wire("hca1/1", "symbol_error", 53);
-  let_sample_expire();
+  await_new_sample("hca1/1");
   Endpoint client;
   std::jthread asking([&](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(50ms))

@@ -37,7 +37,7 @@ TEST_F(Stock, EachAttributeHasItsOwnBaseline) {
   EXPECT_THAT(run("ibqueryerrors -C hca0").out, HasSubstr("[SymbolErrorCounter == 77 "));
 
   wire("hca1/1", "symbol_error", 80);
-  let_sample_expire();
+  await_new_sample("hca1/1");
   EXPECT_THAT(run("ibqueryerrors -C hca0 -k").out, HasSubstr("[SymbolErrorCounter == 80 "));
   EXPECT_EQ(perfquery("", "hca1/1")["SymbolErrorCounter"], 0);
   EXPECT_EQ(perfquery("-x", "hca1/1")["SymbolErrorCounter"], 0);

@@ -64,7 +64,7 @@ TEST_F(ManyHosts, EightSilentRoceAddressesCostOneTimeoutTogether) {
   EXPECT_LT(first["seconds"], 16) << "less than two timeouts";
 
   tree.set("rxe0/1", "port_rcv_errors", 30);
-  let_sample_expire();
+  await_new_sample("rxe0/1");
   write_text("/etc/hosts", "192.0.2.5 gpu5\n");
   write_text(folder / "hosts", "192.0.2.7\ngpu5\n");
   const std::string table = must("{} --since {}", sweep, folder / "first");

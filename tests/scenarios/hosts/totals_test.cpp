@@ -7,7 +7,6 @@ namespace {
 
 using Totals = Scenario;
 
-constexpr uint16_t kPmadPortStatus = 0xff70;
 constexpr auto kLongerThanAFall = 1700ms;
 
 Json total_of(const Daemon& daemon, std::string_view port, const char* counter = "SymbolErrorCounter") {
@@ -107,7 +106,7 @@ TEST_F(Totals, PmadPortStatusSaysWhatIsAbsentUnreadableAndSaturated) {
   Daemon daemon({.config = tree.config()});
   tree.write("hca1/1", "symbol_error", "N/A\n");
   perfquery("-R", "hca1/1");
-  let_sample_expire();
+  await_new_sample("hca1/1");
   const auto status = [&] { return Endpoint().ask(request(kGet, kPmadPortStatus), daemon.way()); };
   const Packet reply = status();
   const auto hex = [&](size_t at, size_t length) {

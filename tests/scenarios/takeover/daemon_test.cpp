@@ -17,7 +17,7 @@ TEST_F(TakeOver, StockProgramsAreRedirectedAndTheirResetsSpareTheHardware) {
   EXPECT_GE(seen("hca2/1", "ud_rx") - before, 3) << "it follows for ClassPortInfo, and returns to QP1";
   wire("hca2/1", "symbol_error", 80);
   wire("hca2/1", "multicast_rcv_packets", 9);
-  let_sample_expire();
+  await_new_sample("hca2/1");
   EXPECT_EQ(perfquery("-r", "hca2/1")["SymbolErrorCounter"], 3);
   EXPECT_EQ(perfquery("-x -r", "hca2/1")["PortMulticastRcvPkts"], 9);
   EXPECT_EQ(perfquery("", "hca2/1")["SymbolErrorCounter"], 0);
@@ -105,7 +105,7 @@ TEST_F(TakeOver, ClearSaturatedReachesTheHardware) {
   ASSERT_TRUE(eventually([] { return hardware("hca2/1", "symbol_error") == 0; }));
   EXPECT_EQ(daemon.times_logged("cleared the hardware's error counters"), 1);
   wire("hca2/1", "symbol_error", 4);
-  let_sample_expire();
+  await_new_sample("hca2/1");
   EXPECT_EQ(perfquery("", "hca2/1")["SymbolErrorCounter"], 60004);
 }
 
@@ -117,7 +117,7 @@ TEST_F(TakeOver, TrafficCountersOf32BitsKeepCounting) {
   for (int round = 0; round < 3; ++round) {
     wire("hca2/1", "port_xmit_data", hardware("hca2/1", "port_xmit_data") + kStep);
     ASSERT_TRUE(eventually([] { return hardware("hca2/1", "port_xmit_data") < kStep; }, 4s));
-    let_sample_expire();
+    await_new_sample("hca2/1");
   }
   // The test's own packets add a little.
   EXPECT_THAT(perfquery("-x", "hca2/1")["PortXmitData"],

@@ -40,7 +40,7 @@ TEST_F(ExtendedTakeOverPackage, BuildsAndGivesTheUnitItsDevice) {
   EXPECT_EQ(must("stat -c '%G %a' {}", kTakeOverDevice), "pmad 660\n");
 
   wire("hca2/1", "symbol_error", 50);
-  let_sample_expire();
+  await_new_sample("hca2/1");
   EXPECT_EQ(perfquery("-r", "hca2/1")["SymbolErrorCounter"], 50);
   expect_silent_restarts({.lid = lid_of("hca2/1")});
   must("systemctl stop pmad");
