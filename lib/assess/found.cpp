@@ -71,13 +71,15 @@ void name_ends(std::vector<Finding>& findings, const std::string& near, const st
   }
 }
 
+std::string near_name(const Subject& subject, const PortNames& name_of) {
+  if (subject.outage) return subject.outage->name;
+  return subject.kind == Subject::Kind::subnet ? name_of(*subject.near.node) : name_of(subject.near);
+}
+
 }  // namespace
 
 void name_findings(Subject& subject, const PortNames& name_of) {
-  const std::string near =
-      subject.outage
-          ? subject.outage->name
-          : (subject.kind == Subject::Kind::subnet ? name_of(*subject.near.node) : name_of(subject.near));
+  const std::string near = near_name(subject, name_of);
   const std::string far = subject.far ? name_of(*subject.far) : "";
   name_ends(subject.notes, near, far);
   for (Incident& incident : subject.faults) name_ends(incident.findings, near, far);

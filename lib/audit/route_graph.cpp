@@ -122,55 +122,70 @@ class RouteWalker {
   std::map<uint32_t, std::vector<uint32_t>> hops_by_leaf_;
 };
 
+using SwitchNumbers = std::unordered_map<Guid, uint32_t>;
+
+SwitchNumbers add_switches(RouteGraph& graph, const FabricSnapshot& snapshot) {
+  SwitchNumbers numbers;
+  for (const Port& port : snapshot.ports) {
+    if (!port.self.node->is_switch() || !port.discovered) continue;
+    const auto [entry, is_new] = numbers.try_emplace(port.self.node->guid, graph.switches.size());
+    if (is_new) {
+      const auto table = snapshot.routes.tables.find(entry->first);
+      graph.switches.push_back({&port, table != snapshot.routes.tables.end() ? &table->second : nullptr,
+                                static_cast<uint32_t>(graph.exits.size())});
+    }
+    RouteGraph::Switch& here = graph.switches.back();
+    here.exit_count = port.self.port + 1U;
+    graph.exits.resize(here.first_exit + here.exit_count, {.owner = entry->second});
+    graph.exits.back().port = &port;
+  }
+  return numbers;
+}
+
+bool forwards(const Port* port) { return port != nullptr && port->is_active() && !port->is_unexplored(); }
+
+// Null unless the port's cable leads to a switch's port that forwards.
+RouteGraph::Exit* far_exit_of(RouteGraph& graph, const SwitchNumbers& numbers, const Port& port) {
+  if (!port.peer) return nullptr;
+  const PortRef& end = *port.peer;
+  const auto found = numbers.find(end.node->guid);
+  if (found == numbers.end() || end.port >= graph.switches[found->second].exit_count) return nullptr;
+  RouteGraph::Exit& exit = graph.exits[graph.switches[found->second].first_exit + end.port];
+  return forwards(exit.port) ? &exit : nullptr;
+}
+
+void add_destinations(RouteGraph& graph, const Routes& routes) {
+  std::map<Lid, uint32_t> owners;
+  for (uint32_t host = 0; host < graph.hosts.size(); ++host) {
+    for (const Lid lid : routes.lids_of(*graph.hosts[host].port)) {
+      if (!owners.try_emplace(lid, host).second) owners[lid] = kNone;
+    }
+  }
+  for (const RouteGraph::Switch& one : graph.switches) owners.erase(one.first_port->lid);
+  for (const auto& [lid, host] : owners) {
+    if (host != kNone) graph.destinations.push_back({lid, host});
+  }
+}
+
 }  // namespace
 
 RouteGraph::RouteGraph(const FabricSnapshot& snapshot) {
-  std::unordered_map<Guid, uint32_t> numbers;
-  for (const Port& port : snapshot.ports) {
-    if (!port.self.node->is_switch() || !port.discovered) continue;
-    const auto [entry, is_new] = numbers.try_emplace(port.self.node->guid, switches.size());
-    if (is_new) {
-      const auto table = snapshot.routes.tables.find(entry->first);
-      switches.push_back({&port, table != snapshot.routes.tables.end() ? &table->second : nullptr,
-                          static_cast<uint32_t>(exits.size())});
-    }
-    Switch& here = switches.back();
-    here.exit_count = port.self.port + 1U;
-    exits.resize(here.first_exit + here.exit_count, {.owner = entry->second});
-    exits.back().port = &port;
-  }
-  const auto exit_at = [&](const PortRef& end) -> Exit* {
-    const auto found = numbers.find(end.node->guid);
-    if (found == numbers.end() || end.port >= switches[found->second].exit_count) return nullptr;
-    return &exits[switches[found->second].first_exit + end.port];
-  };
-  const auto is_active = [](const Exit* exit) {
-    return exit != nullptr && exit->port != nullptr && exit->port->is_active() &&
-           !exit->port->is_unexplored();
-  };
+  const SwitchNumbers numbers = add_switches(*this, snapshot);
   for (Exit& exit : exits) {
-    const Exit* far = is_active(&exit) && exit.port->peer ? exit_at(*exit.port->peer) : nullptr;
-    if (is_active(far)) exit.to_switch = far->owner;
+    if (!forwards(exit.port)) continue;
+    if (const Exit* far = far_exit_of(*this, numbers, *exit.port)) exit.to_switch = far->owner;
   }
-
-  std::map<Lid, uint32_t> owners;
   for (const Port& port : snapshot.ports) {
-    Exit* exit = port.peer && is_of_a_live_host(port) ? exit_at(*port.peer) : nullptr;
-    if (!is_active(exit)) continue;
+    Exit* exit = is_of_a_live_host(port) ? far_exit_of(*this, numbers, port) : nullptr;
+    if (exit == nullptr) continue;
     exit->to_host = static_cast<uint32_t>(hosts.size());
     hosts.push_back({&port, exit->owner});
     switches[exit->owner].hosts.push_back(exit->to_host);
-    for (const Lid lid : snapshot.routes.lids_of(port)) {
-      if (!owners.try_emplace(lid, exit->to_host).second) owners[lid] = kNone;
-    }
   }
   for (uint32_t number = 0; number < switches.size(); ++number) {
     if (!switches[number].hosts.empty()) leaves.push_back(number);
-    owners.erase(switches[number].first_port->lid);
   }
-  for (const auto& [lid, host] : owners) {
-    if (host != kNone) destinations.push_back({lid, host});
-  }
+  add_destinations(*this, snapshot.routes);
 }
 
 std::vector<uint32_t> RouteGraph::path(uint32_t leaf, const Destination& destination) const {

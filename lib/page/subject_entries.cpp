@@ -81,13 +81,18 @@ class SubjectEntries {
       entries.emplace_back(entry_of(*host)).place = PageEntry::Place::group;
   }
 
+  static const char* address_word_of(const Subject& subject) {
+    if (subject.outage) return "outage";
+    return subject.kind == Subject::Kind::subnet ? "subnet" : "about";
+  }
+
   PageEntry entry_of(const Subject& subject) const {
     const Finding& worst = subject.worst();
     PageEntry entry{
         .kind = worst.label(),
         .mark = report_.is_present && subject.is_known() && worst.is_fault() ? Mark::known : mark_of(worst),
         .place = place_of(subject),
-        .key = subject.outage ? "outage" : (subject.kind == Subject::Kind::subnet ? "subnet" : "about"),
+        .key = address_word_of(subject),
         .state = state_of(subject),
         .parts = parts_of(subject),
         .advice = advice_for(subject)};

@@ -69,8 +69,8 @@ void drop_before(Database& database, WallTime start) {
              "DELETE FROM routes WHERE until <= ?1",
              "DELETE FROM reroutes WHERE seen < (SELECT max(seen) FROM reroutes WHERE seen <= ?1)",
              "DELETE FROM subnet WHERE seen < (SELECT max(seen) FROM subnet WHERE seen <= ?1)",
-             "DELETE FROM subnet_findings WHERE seen < (SELECT max(seen) FROM subnet_findings WHERE seen <= "
-             "?1)",
+             R"(DELETE FROM subnet_findings
+                WHERE seen < (SELECT max(seen) FROM subnet_findings WHERE seen <= ?1))",
              R"(DELETE FROM links AS old
                 WHERE seen < (SELECT max(seen) FROM links WHERE port = old.port AND seen <= ?1))",
              R"(DELETE FROM nodes AS old

@@ -61,6 +61,14 @@ std::string csv_line(const FabricSnapshot& round, const PortRef& end, const Port
   return line + '\n';
 }
 
+// It has no ends, so the table still reads as a plan.
+std::string subnet_line(const Report& report, const Subject& subject) {
+  std::vector<std::string> causes = causes_of(report, subject);
+  causes.front().insert(0, subject_name(report, subject) + ": ");
+  const std::string no_phy = report.snapshot->has_phy ? phy_csv_cells(nullptr) + phy_csv_cells(nullptr) : "";
+  return fmt::format(",,,,,,,,{}{}\n", finding_cells(subject.worst(), causes), no_phy);
+}
+
 }  // namespace
 
 void write_sweep_csv(const Report& report, bool all, const TextSink& sink) {
@@ -79,10 +87,7 @@ void write_sweep_csv(const Report& report, bool all, const TextSink& sink) {
   };
   for (const Subject& subject : report.subjects) {
     if (subject.kind == Subject::Kind::subnet) {
-      std::vector<std::string> causes = causes_of(report, subject);
-      causes.front().insert(0, subject_name(report, subject) + ": ");
-      const std::string no_phy = round.has_phy ? phy_csv_cells(nullptr) + phy_csv_cells(nullptr) : "";
-      sink(fmt::format(",,,,,,,,{}{}\n", finding_cells(subject.worst(), causes), no_phy));
+      sink(subnet_line(report, subject));
       continue;
     }
     if (!subject.outage) {

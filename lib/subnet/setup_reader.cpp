@@ -28,9 +28,10 @@ OpenPorts discovered_where(Ports& ports, const std::function<bool(const Port&)>&
 // An adapter answers for the port by which it is reached, and its node's route may lead to another.
 SmpRoute route_to(const Port& port) {
   DirectedRoute route = port.self.node->route.value_or(DirectedRoute());
-  if (port.self.node->is_switch() || !port.peer || !port.peer->node->is_switch() || !port.peer->node->route)
-    return route;
-  DirectedRoute through_switch = *port.peer->node->route;
+  if (port.self.node->is_switch() || !port.peer) return route;
+  const Node& leaf = *port.peer->node;
+  if (!leaf.is_switch() || !leaf.route) return route;
+  DirectedRoute through_switch = *leaf.route;
   // The local port is the one that leads to the first switch.
   if (route.empty() && through_switch == DirectedRoute{port.self.port}) return route;
   through_switch.push_back(port.peer->port);

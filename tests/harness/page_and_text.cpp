@@ -54,7 +54,8 @@ PageWords words_of(const nlohmann::json& data, const nlohmann::json& finding) {
   const auto value = [&](const nlohmann::json& number) { return data["values"][number.get<size_t>()]; };
   const nlohmann::json sort = value(finding[0]);
   std::string title = value(finding[1]);
-  for (size_t side = 0; side < 2 && value(finding[1]) == ""; ++side) {
+  const bool is_cable = title.empty();
+  for (size_t side = 0; side < 2 && is_cable; ++side) {
     const auto number = data["cables"][finding[4][0].get<size_t>()][side].get<int64_t>();
     if (number < 0) continue;
     const nlohmann::json& port = data["ports"][number];
@@ -117,7 +118,7 @@ std::vector<std::string> phrases_of(std::string row) {
     row.erase(guid, row.find(')', guid) + 1 - guid);
   for (const char* lead : {"the far end ", "last at ", "the last of "}) row = replaced(row, lead);
   for (const char* separator : {": ", ", ", "; ", " - ", "(", ")", "  "})
-    row = replaced(row + " ", separator, "\n");
+    row = replaced(row.append(" "), separator, "\n");
   std::vector<std::string> phrases;
   std::vector<std::string> ends;
   size_t side = 0;

@@ -300,6 +300,19 @@ Packet serve_fec_counters(Packet mad, const Settings& device) {
   return mad;
 }
 
+void serve_general_info(Packet& mad, const Settings& device) {
+  poke(mad, 160, 4, device["behaviour"] == "no_registers" ? 0 : 1U << 20);
+  poke_text(mad, 80, 16, device["psid"], 0);
+  for (size_t part = 0; part < 3; ++part) poke(mad, 100 + (4 * part), 4, device["firmware"].at(part));
+}
+
+Packet as_reply(Packet mad, uint16_t status) {
+  const bool is_directed = mad[1] == 0x81;
+  mad[3] = kGetResp;
+  poke(mad, 4, 2, is_directed ? status | 0x8000U : status);
+  return mad;
+}
+
 }  // namespace
 
 // As much of a Quantum's configuration space as mstlink needs to know the chip and to use its mailbox.
@@ -336,12 +349,7 @@ std::optional<Packet> PhyFirmware::answer(const Packet& asked, uint16_t lid, dou
     return serve_fec_counters(asked, {*own, default_device()});
   const bool is_directed = asked[1] == 0x81;
   // On ibsim it stands in a subnet manager's place, and so says in SMInfo that it is not active.
-  if (asked[1] != 0x0a && asked[3] == kGet && attribute == 0x20) {
-    Packet reply = asked;
-    reply[3] = kGetResp;
-    poke(reply, 4, 2, is_directed ? 0x8000 : 0);
-    return reply;
-  }
+  if (asked[1] != 0x0a && asked[3] == kGet && attribute == 0x20) return as_reply(asked, 0);
   if (!only_reads(asked)) ++harmful_requests;
 
   if (own == devices.end()) return std::nullopt;
@@ -357,9 +365,7 @@ std::optional<Packet> PhyFirmware::answer(const Packet& asked, uint16_t lid, dou
   if (behaviour == "busy" || behaviour == "refuses") {
     status = behaviour == "busy" ? kBusyStatus : kNoSuchAttribute;
   } else if (attribute == 0x17) {
-    poke(reply, 160, 4, behaviour == "no_registers" ? 0 : 1U << 20);
-    poke_text(reply, 80, 16, device["psid"], 0);
-    for (size_t part = 0; part < 3; ++part) poke(reply, 100 + (4 * part), 4, device["firmware"].at(part));
+    serve_general_info(reply, device);
   } else if (attribute == 0x51) {
     status = serve_block(reply, device, seconds);
   } else if (attribute == 0x50) {
@@ -369,9 +375,7 @@ std::optional<Packet> PhyFirmware::answer(const Packet& asked, uint16_t lid, dou
   } else {
     status = kNoSuchAttribute;
   }
-  reply[3] = kGetResp;
-  poke(reply, 4, 2, is_directed ? status | 0x8000U : status);
-  return reply;
+  return as_reply(std::move(reply), status);
 }
 
 }  // namespace lab

@@ -108,6 +108,18 @@ class AuditedTree : public testing::Test, public RecordedTree {
   std::function<void()> while_waiting = [] {};
 };
 
+std::multiset<std::pair<PortRef, PortRef>> leaves_and_lost_targets(const SubnetFindings& findings) {
+  std::multiset<std::pair<PortRef, PortRef>> pairs;
+  for (const SubnetFinding& found : findings) {
+    for (const auto& [leaves, targets] : found.cuts) {
+      for (const PortRef& leaf : leaves) {
+        for (const PortRef& to : targets) pairs.emplace(leaf, to);
+      }
+    }
+  }
+  return pairs;
+}
+
 TEST_F(AuditedTree, CutsOffExactlyThePairsWhoseOwnWalkFails) {
   const Routes sound = routes;
   size_t broken = 0;
@@ -115,20 +127,14 @@ TEST_F(AuditedTree, CutsOffExactlyThePairsWhoseOwnWalkFails) {
     std::mt19937 random(seed);
     routes = sound;
     for (unsigned entry = 0; entry <= seed % 5; ++entry) {
-      const auto at = std::to_array({"leaf1", "leaf2", "leaf3", "spine1", "spine2"}).at(random() % 5);
+      const char* at = std::to_array({"leaf1", "leaf2", "leaf3", "spine1", "spine2"}).at(random() % 5);
       route(at, fmt::format("gpu{} mlx5_0", 1 + (random() % 6)),
             std::to_array<uint8_t>({0, 1, 2, 3, 4, 9, 99, 255}).at(random() % 8));
     }
     FabricSnapshot snapshot = read({});
     read_routes(snapshot, {});
     read_setup(snapshot, SubnetChecks::routes);
-    std::multiset<std::pair<PortRef, PortRef>> cut;
-    for (const SubnetFinding& found : check_subnet(snapshot, SubnetChecks::routes)) {
-      for (const auto& [leaves, targets] : found.cuts) {
-        for (const PortRef& leaf : leaves)
-          std::ranges::for_each(targets, [&](const PortRef& to) { cut.emplace(leaf, to); });
-      }
-    }
+    const auto cut = leaves_and_lost_targets(check_subnet(snapshot, SubnetChecks::routes));
     for (const Port& from : snapshot.ports) {
       for (const Port& to : snapshot.ports) {
         if (from.self.node->is_switch() || to.self.node->is_switch() || &from == &to) continue;
