@@ -26,7 +26,7 @@ endfunction()
 # GCC takes every included source for a header, and warns of its anonymous namespace.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
-# clang 19 blames the caller for what libstdc++ 12's own stable_sort uses.
+# clang blames the caller for what libstdc++ 12's own stable_sort uses.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 # Fails if `target` uses one of the other arguments, directly or through its libraries.

@@ -15,12 +15,12 @@ target_link_libraries(memory_nic PUBLIC pmad_supervisor)
 # Its VerbsPort comes first, and so replaces the real one.
 target_link_options(memory_nic INTERFACE LINKER:--wrap=_Znwm,--allow-multiple-definition)
 
-# Unoptimised, because these take longer to compile than to run.
+# Unoptimised in a release build, where they take longer to compile than to run. Under ASan it is the other way round.
 function(add_gtest_program name folder)
   add_executable(${name})
   add_folders(${name} ${folder})
   target_link_libraries(${name} PRIVATE GTest::gmock_main ${ARGN})
-  target_compile_options(${name} PRIVATE -O0)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O0>)
 endfunction()
 
 add_gtest_program(unit_tests unit pmad_fabric pmad_supervisor harness rapidcheck)

@@ -28,7 +28,7 @@ inline SampleTiming time_sample(Time began, Time ended, Duration max_age) {
           .fresh_until = std::max(expires, rested_at),
           .rested_at = rested_at,
           .next_due = std::max(expires - head_start, rested_at),
-          .grace_until = rested_at + took > expires ? rested_at + 2 * took : expires};
+          .grace_until = rested_at + took > expires ? rested_at + (2 * took) : expires};
 }
 
 }  // namespace pmad

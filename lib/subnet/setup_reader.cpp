@@ -122,7 +122,7 @@ void PKeyWatch::update(SmpClient& smp, Ports& ports) {
   decltype(pkeys_) now;
   OpenPorts due;
   OpenPorts rest;
-  for (size_t place = ++round_; Port * port : watched) {
+  for (size_t place = ++round_; Port* port : watched) {
     const auto known = pkeys_.find(port->self);
     if (known != pkeys_.end()) now.insert(now.end(), *known);
     (known == pkeys_.end() || place++ % kRoundsForAll == 0 ? due : rest).push_back(port);

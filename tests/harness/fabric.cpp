@@ -103,7 +103,7 @@ Roce::Roce() {
 }
 
 Roce::~Roce() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): unlike run(), it cannot throw
+  // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): unlike run(), it cannot throw
   if (std::system("rdma link delete rxe0; ip link delete roce0") != 0)
     std::fputs("rxe0 was not removed\n", stderr);
 }

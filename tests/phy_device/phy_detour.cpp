@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <vector>
 
 namespace {
@@ -37,6 +38,6 @@ extern "C" int umad_send(int portid, int agentid, void* umad, int length, int ti
   std::vector<uint8_t> copy(bytes, mad + length);
   ib_mad_addr_t* to = umad_get_mad_addr(copy.data());
   std::memcpy(&copy[umad_size() + 6], &to->lid, sizeof to->lid);
-  to->lid = htobe16(static_cast<uint16_t>(std::atoi(device)));
+  to->lid = htobe16(static_cast<uint16_t>(std::stoi(device)));
   return send(portid, agentid, copy.data(), length, timeout_ms, retries);
 }

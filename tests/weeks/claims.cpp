@@ -164,8 +164,8 @@ std::vector<ListedFault> listed_in(const pmad::Report& list, const SimulatedSubn
     const pmad::Node& node = subject.outage ? *subject.outage->nodes.front() : *subject.near.node;
     ListedFault& fault = faults.emplace_back(ListedFault{
         life.id, claim_about(subnet, layout, node.guid, subject.is_cable() ? subject.near.port : 0, when)});
-    if (life.closed) {
-      fault.ending = pmad::Life::kEndNames.at(static_cast<size_t>(life.closed->cause));
+    if (const auto& closed = life.closed) {
+      fault.ending = pmad::Life::kEndNames.at(static_cast<size_t>(closed->cause));
       continue;
     }
     fault.whole.is_away = subject.outage != nullptr;

@@ -24,7 +24,7 @@ namespace pmad {
 namespace {
 
 std::vector<JobRun> ask_sacct(const std::string& job) {
-  // NOLINTNEXTLINE(cert-env33-c): the command holds nothing of the user's but digits, + and _
+  // NOLINTNEXTLINE(bugprone-command-processor): the command holds nothing of the user's but digits, + and _
   FILE* pipe = popen(sacct_command(job).c_str(), "re");
   if (pipe == nullptr) fail("cannot run sacct: {}", error_text());
   std::string output;

@@ -99,12 +99,13 @@ void PacketLoop::take_from_other_threads() {
   std::optional<PortTables> tables = table_reader_.take();
   if (tables) tables_ = tables;
   if (!tables_) return;
+  const auto& pkeys = tables_->addressing.pkeys;
   const uint64_t sent = shared_.settings_sent;
   const bool has_new_settings = sent != shared_.settings_applied;
   if (!tables && !has_new_settings) return;
 
   if (has_new_settings) apply_settings();
-  partitions_.reconcile(tables_->addressing.pkeys, settings_);
+  partitions_.reconcile(pkeys, settings_);
   if (tables) apply_tables(*tables);
   if (report_.serving) self_check_.port_changed(report_.state == "active", has_new_settings);
   publish();

@@ -4,6 +4,7 @@
 #include <spdlog/sinks/base_sink.h>
 #include <sys/stat.h>
 #include <syslog.h>
+#define SD_JOURNAL_SUPPRESS_LOCATION  // every message would name this file
 #include <systemd/sd-journal.h>
 #include <unistd.h>
 
@@ -55,7 +56,7 @@ class Sink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
     std::vector<iovec> parts;
     parts.reserve(fields.size());
     for (std::string& field : fields) parts.push_back({field.data(), field.size()});
-    (sd_journal_sendv)(parts.data(), static_cast<int>(parts.size()));  // not the macro, which adds this line
+    sd_journal_sendv(parts.data(), static_cast<int>(parts.size()));
   }
 
   bool to_journal_ = stderr_is_journal();

@@ -29,9 +29,9 @@ class SerialHistory : public testing::Test, public RecordedTree {
   }
 
   // The firmware counts at those rates from round to round.
-  std::vector<std::string> run_for(Millis span) {
+  std::vector<std::string> count_for(Millis span) {
     std::vector<std::string> faults;
-    for (const WallTime until = time + span; time < until; faults = RecordedTree::run_for(interval)) {
+    for (const WallTime until = time + span; time < until; faults = run_for(interval)) {
       const double bits = 2.125e11 * to_seconds(interval);
       for (auto& [end, module] : modules) {
         PhyCounts counts = module.counts.value_or(PhyCounts{});
@@ -54,12 +54,12 @@ class SerialHistory : public testing::Test, public RecordedTree {
 
 TEST_F(SerialHistory, ABadCableIsAFaultUntilItIsReplaced) {
   plug(1, "OLD");
-  run_for(5h);
+  count_for(5h);
   plug(1, "OLD", 1e-8, 1e-10);
-  run_for(3h);
+  count_for(3h);
   restart();
   plug(1, "NEW\x1b");
-  run_for(5h);
+  count_for(5h);
   const std::string told = story("gpu1");
   EXPECT_THAT(told,
               testing::StartsWith("04:59-07:59  gpu1 mlx5_0 port 1 - leaf1 port 1  symbol BER 1.0e-10"));
@@ -69,12 +69,12 @@ TEST_F(SerialHistory, ABadCableIsAFaultUntilItIsReplaced) {
 
 TEST_F(SerialHistory, OldBitErrorsAreInNoWindow) {
   plug(1, "OLD", 1e-8, 1e-10);
-  EXPECT_THAT(run_for(1h), testing::ElementsAre(
-                               "gpu1 mlx5_0 port 1: symbol BER 1.0e-10 in the last 60 min (limit 1e-13)"));
+  EXPECT_THAT(count_for(1h), testing::ElementsAre(
+                                 "gpu1 mlx5_0 port 1: symbol BER 1.0e-10 in the last 60 min (limit 1e-13)"));
   plug(1, "OLD");
   for (int hour = 0; hour < 3; ++hour) {
     restart();
-    EXPECT_THAT(run_for(1h), testing::IsEmpty()) << "a restart goes on from the counts in the record";
+    EXPECT_THAT(count_for(1h), testing::IsEmpty()) << "a restart goes on from the counts in the record";
   }
   EXPECT_THAT(text({"gpu1"}, -2min, elapsed()), Not(HasSubstr("BER")));
 }
@@ -83,11 +83,11 @@ TEST_F(SerialHistory, ABurstOfBitErrorsIsDatedBetweenTwoReadings) {
   interval = 10min;
   settings.phy = PhyReach::all;
   plug(1, "OLD");
-  run_for(2h);
+  count_for(2h);
   plug(1, "OLD", 1e-8, 1e-10);
-  run_for(10min);
+  count_for(10min);
   plug(1, "OLD");
-  run_for(2h);
+  count_for(2h);
   EXPECT_THAT(text({"gpu1"}, 1h, 4h),
               testing::StartsWith("01:59-02:09  gpu1 mlx5_0 port 1 - leaf1 port 1  symbol BER"));
   EXPECT_THAT(text({"gpu1"}, 2h + 9min, 3h), testing::StartsWith("no fault"))
@@ -100,29 +100,29 @@ TEST_F(SerialHistory, ATimeThatWasNotReadIsUnknownAndEndsNoAlarm) {
   PhyReading& module = modules[{"leaf1", 1}];
   const PhyReading busy{.unavailable = "the device is busy", .has_failed = true};
   module = busy;
-  RecordedTree::run_for(30min);
+  run_for(30min);
   EXPECT_EQ(query("SELECT count(*) FROM modules"), 1);
   module = {.cable = CableModule{.is_plugged = true, .celsius = Monitor{50, Monitor::Alarms{0, 75}}}};
-  RecordedTree::run_for(30min);
+  run_for(30min);
   EXPECT_THAT(text({"gpu1"}, 10min, 20min), HasSubstr("1 link cannot be judged in full"));
   EXPECT_THAT(text({"gpu1"}, 40min, 50min), Not(HasSubstr("judged")));
 
   module = {.cable = CableModule{.is_plugged = true, .celsius = Monitor{80, Monitor::Alarms{0, 75}}}};
-  RecordedTree::run_for(10min);
+  run_for(10min);
   module = busy;
-  RecordedTree::run_for(30min);
+  run_for(30min);
   EXPECT_THAT(text({"gpu1"}, 80min, 90min), HasSubstr("module at 80 C (alarm at 75)"));
 }
 
 TEST_F(SerialHistory, FollowsABadCableToAnotherPort) {
   plug(1, "BAD");
   plug(3, "GOOD");
-  run_for(3h);
+  count_for(3h);
   counter("leaf1", 1, kRcvErrors) += 400;
-  run_for(3h);
+  count_for(3h);
   plug(1, "GOOD");
   plug(3, "BAD");
-  run_for(2h);
+  count_for(2h);
   EXPECT_THAT(story("gpu3"),
               HasSubstr("cable BAD was moved here from gpu1 mlx5_0 port 1, where it had 1 fault\n"));
   EXPECT_THAT(story("gpu1"), HasSubstr("cable GOOD was moved here from gpu3 mlx5_0 port 1\n"));
@@ -130,13 +130,13 @@ TEST_F(SerialHistory, FollowsABadCableToAnotherPort) {
 
 TEST_F(SerialHistory, ASplitCableOrAReseatedOneIsNoNews) {
   plug(1, "SPLIT");
-  run_for(3h);
+  count_for(3h);
   plug(2, "SPLIT");
-  run_for(1h);
+  count_for(1h);
   plug(1, "");
-  run_for(3h);
+  count_for(3h);
   plug(1, "SPLIT");
-  run_for(1h);
+  count_for(1h);
   EXPECT_THAT(story("gpu1"), Not(HasSubstr("cable SPLIT")));
 }
 
@@ -145,7 +145,7 @@ TEST_F(SerialHistory, TellsARateThatHasRisenForAWeekAndStoresOnlyItsSteps) {
   for (int day = 0; day < 8; ++day, rate *= 2) {
     plug(1, "AGING", rate);
     plug(2, "STEADY", day % 2 == 0 ? 1e-8 : 2e-8);
-    run_for(24h);
+    count_for(24h);
   }
   EXPECT_THAT(story("gpu1"), HasSubstr("the raw BER of cable AGING has risen from 1.0e-09 to 6.4e-08"));
   EXPECT_THAT(story("gpu2"), Not(HasSubstr("risen")));
