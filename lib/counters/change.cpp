@@ -67,9 +67,9 @@ void note_falls(const PortReading& before, PortReading& after) {
     const uint64_t now = after.values[counter.id];
     const auto fall = std::ranges::find(before.falls, counter.id, &PortReading::Fall::counter);
     if (fall != before.falls.end() && now < fall->from && after.read_at - fall->at < kLongestGlitch) {
-      after.falls.push_back(*fall);
+      after.falls.push_front(*fall);
     } else if (now < before.values[counter.id]) {
-      after.falls.push_back({counter.id, before.values[counter.id], after.read_at});
+      after.falls.push_front({counter.id, before.values[counter.id], after.read_at});
     }
   }
 }

@@ -1,6 +1,8 @@
 // A port's counters at one moment, as a client has them. A sweep holds tens of thousands.
 #pragma once
 
+#include <forward_list>
+
 #include "base/time.hpp"
 #include "counters/table.hpp"
 
@@ -18,7 +20,8 @@ struct PortReading {
   CounterSet present;    // absent is not zero
   CounterSet saturated;  // at its maximum, so it counts no more
   Time read_at;
-  std::vector<Fall> falls;  // see note_falls()
+  // See note_falls(). It is nearly always empty, and then takes a third of a vector's room.
+  std::forward_list<Fall> falls;
 
   std::optional<uint64_t> operator[](Counter counter) const {
     return present[counter] ? std::optional(values[counter]) : std::nullopt;
