@@ -3,6 +3,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "harness/stock_client.hpp"
+
 namespace lab {
 namespace {
 
@@ -69,7 +71,7 @@ bool is_active(std::string_view port) { return read_text(sysfs_of(port) / "state
 
 Counters perfquery(const std::string& arguments) {
   Counters counters;
-  std::istringstream lines(must("perfquery -C hca0 {}", arguments));
+  std::istringstream lines(must_stock("perfquery -C hca0 {}", arguments));
   for (std::string line; std::getline(lines, line);) {
     const size_t colon = line.find(":.");
     if (colon == std::string::npos) continue;

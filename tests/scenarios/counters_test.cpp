@@ -200,7 +200,7 @@ TEST_F(Counting, ABadFileAffectsItsOwnCounterAlone) {
     EXPECT_EQ(counters.at("SymbolErrorCounter"), 4);
     EXPECT_EQ(counters.at("LinkDownedCounter"), 6);
   }
-  EXPECT_THAT(must("perfquery -C hca0 {}", lid_of("hca1/1")), HasSubstr("CapMask: 0x200)"));
+  EXPECT_THAT(must_stock("perfquery -C hca0 {}", lid_of("hca1/1")), HasSubstr("CapMask: 0x200)"));
   EXPECT_EQ(daemon.times_logged("cannot read symbol_error"), 1);
   const Json status = daemon.status();
   EXPECT_EQ(status["unreadable"], Json::array({"SymbolErrorCounter"}));

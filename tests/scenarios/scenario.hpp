@@ -8,6 +8,7 @@
 #include "harness/daemon.hpp"
 #include "harness/fabric.hpp"
 #include "harness/load.hpp"
+#include "harness/stock_client.hpp"
 
 namespace lab {
 

@@ -228,7 +228,8 @@ TEST_F(Service, TheRpmInstallsUpgradesAndRemovesInTheSameWay) {
   };
   const auto is_redirected = [] {
     const uint64_t before = seen("hca1/1", "ud_rx");
-    return run("perfquery -C hca0 {}", lid_of("hca1/1")).status == 0 && seen("hca1/1", "ud_rx") > before;
+    return run_stock("perfquery -C hca0 {}", lid_of("hca1/1")).status == 0 &&
+           seen("hca1/1", "ud_rx") > before;
   };
   rpm("--install");
   EXPECT_TRUE(eventually(is_redirected, 20s));

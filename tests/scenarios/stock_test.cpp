@@ -24,7 +24,7 @@ TEST_F(Stock, PerfqueryIsRedirectedOnBothPorts) {
     EXPECT_EQ(seen(port, "ud_rx") - before, 6) << "ClassPortInfo and the counters, three times";
     EXPECT_EQ(perfquery("-a", port)["SymbolErrorCounter"], 303);
   }
-  const std::string errors = run("ibqueryerrors -C hca0").out;
+  const std::string errors = run_stock("ibqueryerrors -C hca0").out;
   EXPECT_THAT(errors, HasSubstr("GUID 0x200000000010201 port 1: [SymbolErrorCounter == 101 "));
   EXPECT_THAT(errors, HasSubstr("GUID 0x200000000010202 port 2: [SymbolErrorCounter == 202 "));
 }
@@ -34,11 +34,11 @@ TEST_F(Stock, EachAttributeHasItsOwnBaseline) {
   const Daemon daemon;
   perfquery("-R", "hca1/1", "1");
   EXPECT_EQ(perfquery("", "hca1/1")["SymbolErrorCounter"], 0);
-  EXPECT_THAT(run("ibqueryerrors -C hca0").out, HasSubstr("[SymbolErrorCounter == 77 "));
+  EXPECT_THAT(run_stock("ibqueryerrors -C hca0").out, HasSubstr("[SymbolErrorCounter == 77 "));
 
   wire("hca1/1", "symbol_error", 80);
   await_new_sample("hca1/1");
-  EXPECT_THAT(run("ibqueryerrors -C hca0 -k").out, HasSubstr("[SymbolErrorCounter == 80 "));
+  EXPECT_THAT(run_stock("ibqueryerrors -C hca0 -k").out, HasSubstr("[SymbolErrorCounter == 80 "));
   EXPECT_EQ(perfquery("", "hca1/1")["SymbolErrorCounter"], 0);
   EXPECT_EQ(perfquery("-x", "hca1/1")["SymbolErrorCounter"], 0);
   EXPECT_EQ(hardware("hca1/1", "symbol_error"), 80);
@@ -55,7 +55,7 @@ TEST_F(Stock, OptionalAttributesAreRefusedAtOnce) {
     EXPECT_EQ(client.ask(asked, daemon.way()), reply_to(asked, 0x000c));
     EXPECT_EQ(client.ask(asked, daemon.way().at(1)), reply_to(asked, 0x000c));
   }
-  EXPECT_NE(run("perfquery -C hca0 -E {} 1", lid_of("hca1/1")).status, 0);
+  EXPECT_NE(run_stock("perfquery -C hca0 -E {} 1", lid_of("hca1/1")).status, 0);
 }
 
 class PerfMgr : public Scenario {

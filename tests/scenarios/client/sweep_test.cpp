@@ -16,12 +16,12 @@ TEST_F(Sweep, AgreesWithIbqueryerrors) {
   wire("sw0/3", "multicast_xmit_packets", 33);
   const Daemon daemon;
   const uint64_t redirected = seen("hca1/2", "ud_rx");
-  const FabricCounters before = parse_ibqueryerrors(must("ibqueryerrors -C hca0 --counters"));
+  const FabricCounters before = parse_ibqueryerrors(must_stock("ibqueryerrors -C hca0 --counters"));
   let_sample_expire();
   const uint64_t discoveries = daemon.probed("hca1/1")["requests"]["discovery"];
   const FabricCounters swept = parse_sweep(must("pmactl sweep -C hca0 --json"));
   let_sample_expire();
-  const FabricCounters after = parse_ibqueryerrors(must("ibqueryerrors -C hca0 --counters"));
+  const FabricCounters after = parse_ibqueryerrors(must_stock("ibqueryerrors -C hca0 --counters"));
   EXPECT_THAT(disagreements(before, swept, after), testing::IsEmpty());
   EXPECT_EQ(swept.at({0x0200000000010200, 2}).at("PortMulticastRcvPkts"), 7'000'000'000);
   EXPECT_GT(seen("hca1/2", "ud_rx"), redirected);

@@ -127,7 +127,8 @@ TEST_F(Totals, PmadPortStatusSaysWhatIsAbsentUnreadableAndSaturated) {
   daemon.start();
   EXPECT_NE(peek(status(), kData + 8, 8), totals_id);
 
-  EXPECT_NE(run("perfquery -C hca0 -t 100 {}", lid_of("hca1/2")).status, 0) << "that port has no source";
+  EXPECT_NE(run_stock("perfquery -C hca0 -t 100 {}", lid_of("hca1/2")).status, 0)
+      << "that port has no source";
   EXPECT_EQ(Endpoint().ask(request(kGet, kPmadPortStatus), daemon.way("hca1/2"))[kData + 3], 1);
 }
 

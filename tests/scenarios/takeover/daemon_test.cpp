@@ -13,7 +13,8 @@ TEST_F(TakeOver, StockProgramsAreRedirectedAndTheirResetsSpareTheHardware) {
   const uint64_t before = seen("hca2/1", "ud_rx");
   EXPECT_EQ(perfquery("", "hca2/1")["SymbolErrorCounter"], 77);
   EXPECT_EQ(seen("hca2/1", "ud_rx") - before, 2);
-  EXPECT_THAT(run("ibqueryerrors -C hca0 -k").out, HasSubstr("10301 port 1: [SymbolErrorCounter == 77 "));
+  EXPECT_THAT(run_stock("ibqueryerrors -C hca0 -k").out,
+              HasSubstr("10301 port 1: [SymbolErrorCounter == 77 "));
   EXPECT_GE(seen("hca2/1", "ud_rx") - before, 3) << "it follows for ClassPortInfo, and returns to QP1";
   wire("hca2/1", "symbol_error", 80);
   wire("hca2/1", "multicast_rcv_packets", 9);
@@ -95,7 +96,8 @@ TEST_F(TakeOver, AFloodForTheDriverIsShed) {
     const Flood flood(request(kGet, 0x15, 1), daemon.way("hca2/1"));
     EXPECT_TRUE(eventually([&] { return daemon.status("hca2/1")["drops"]["overloaded"] > 0; }));
   }
-  EXPECT_TRUE(eventually([] { return run("perfquery -C hca0 -E {} 1", lid_of("hca2/1")).status == 0; }));
+  EXPECT_TRUE(
+      eventually([] { return run_stock("perfquery -C hca0 -E {} 1", lid_of("hca2/1")).status == 0; }));
 }
 
 TEST_F(TakeOver, ClearSaturatedReachesTheHardware) {
