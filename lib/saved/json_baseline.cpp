@@ -36,10 +36,7 @@ class BaselineReader {
  public:
   void add(const Json& entry) {
     Port port{.self = parse_end(entry), .link = parse_link(entry.value("link", Json()))};
-    // A peer that only a plan named has no GUID.
-    if (const Json& peer = entry.at("peer");
-        !peer.is_null() && (peer.contains("address") || !peer.at("node_guid").is_null()))
-      port.peer = parse_end(peer);
+    if (const Json& peer = entry.at("peer"); !peer.is_null()) port.peer = parse_end(peer);
     port.discovered = port.link.has_value();
     if (const Json lid = entry.value("lid", Json()); !lid.is_null())
       port.lid = static_cast<Lid>(whole_number(lid, UINT16_MAX));
@@ -64,31 +61,46 @@ class BaselineReader {
 
  private:
   static Guid parse_guid(const Json& text) {
+    if (text.is_null()) return {};
     const auto number = parse_number(text.get<std::string>());
     if (!number) fail("{} is no GUID", to_text(text).substr(0, 40));
     return Guid{*number};
   }
 
+  // A node whose GUID is zero is known by its name.
+  std::shared_ptr<Node>& node_at(Guid guid, const std::string& name) {
+    return nodes_[{guid, guid == Guid{} ? name : ""}];
+  }
+
   PortRef parse_end(const Json& end) {
     if (end.contains("address")) return listed_port(end.at("node"), {});
     const Guid guid = parse_guid(end.at("node_guid"));
-    auto& node = nodes_[guid];
     const std::string name = end.at("node");
+    auto& node = node_at(guid, name);
     if (!node) node = std::make_shared<Node>(Node{guid, name, role_of(false, name, 0)});
-    return {node, static_cast<uint8_t>(whole_number(end.at("port"), UINT8_MAX)),
-            end.at("guid").is_null() ? Guid{} : parse_guid(end.at("guid"))};
+    return {node, static_cast<uint8_t>(whole_number(end.at("port"), UINT8_MAX)), parse_guid(end.at("guid"))};
   }
 
   // Only a switch has ports that share a GUID.
   void note_switch(const PortRef& end) {
     if (end.node->is_listed()) return;
-    const PortRef& first = first_ports_.try_emplace(end.node->guid, end).first->second;
-    if (first.port != end.port && first.guid == end.guid) nodes_.at(end.node->guid)->role = Role::switch_;
+    const PortRef& first = first_ports_.try_emplace(end.node.get(), end).first->second;
+    if (first.port != end.port && first.guid == end.guid)
+      node_at(end.node->guid, end.node->name)->role = Role::switch_;
   }
 
-  std::map<Guid, std::shared_ptr<Node>> nodes_;
-  std::map<Guid, PortRef> first_ports_;
+  std::map<std::pair<Guid, std::string>, std::shared_ptr<Node>> nodes_;
+  std::map<const Node*, PortRef> first_ports_;
 };
+
+// A peer that only a plan named has no GUID, and no entry of its own. The ports are sorted.
+void drop_planned_peers(Ports& ports) {
+  for (Port& port : ports) {
+    const std::optional<PortRef>& peer = port.peer;
+    if (peer && !peer->node->has_guid() && !peer->node->is_listed() && find_port(ports, *peer) == nullptr)
+      port.peer.reset();
+  }
+}
 
 }  // namespace
 
@@ -121,6 +133,7 @@ FabricSnapshot parse_json_baseline(std::string_view json, const std::string& fil
     if (port.phy) port.phy = std::make_shared<PhyReading>(port.phy->dated(read_at));
   }
   sort_ports(reader.ports);
+  drop_planned_peers(reader.ports);
   snapshot.ports = std::move(reader.ports);
   return snapshot;
 } catch (const std::exception& error) {

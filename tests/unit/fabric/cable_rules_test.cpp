@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -17,6 +18,7 @@
 #include <tuple>
 #include <vector>
 
+#include "json/json.hpp"
 #include "judge/finding_text.hpp"
 #include "render/cable_rows.hpp"
 #include "saved/json_baseline.hpp"
@@ -228,6 +230,31 @@ TEST_F(Cables, ABaselineOfTheFirstReleaseHidesWhatIsOld) {
     EXPECT_THAT([&] { parse_json_baseline(bad, "old", {}); },
                 testing::ThrowsMessage<std::runtime_error>(HasSubstr("old is not")));
   }
+}
+
+TEST(JsonBaseline, KeepsNodesWhoseGuidIsZeroAndDropsPeersOfAPlan) {
+  const auto leaf = [](int port) {
+    return Json{{"guid", "0xb8599f0300a1b201"},
+                {"node_guid", "0xb8599f0300a1b201"},
+                {"node", "leaf"},
+                {"port", port}};
+  };
+  const auto host = [](const char* name) {
+    return Json{{"guid", nullptr}, {"node_guid", nullptr}, {"node", name}, {"port", 1}};
+  };
+  const auto cabled = [](Json end, const Json& peer) {
+    end["peer"] = peer;
+    return end;
+  };
+  const Json entries =
+      Json::array({cabled(host("gpu1 mlx5_0"), leaf(1)), cabled(host("gpu2 mlx5_0"), nullptr),
+                   cabled(leaf(1), host("gpu1 mlx5_0")), cabled(leaf(3), host("gpu9 mlx5_0"))});
+  std::vector<std::string> cables;
+  for (const Port& port :
+       parse_json_baseline(Json{{"complete", true}, {"ports", entries}}.dump(), "old", {}).ports)
+    cables.push_back(port.self.node->name + " - " + (port.peer ? port.peer->node->name : "none"));
+  EXPECT_THAT(cables, testing::ElementsAre("gpu1 mlx5_0 - leaf", "gpu2 mlx5_0 - none", "leaf - gpu1 mlx5_0",
+                                           "leaf - none"));
 }
 
 TEST_F(Cables, AMovedCableIsNotDownAndAReplacedHostIsNotMissing) {
