@@ -29,6 +29,7 @@ find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 find_library(csv_library csv REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
 # rdma-core 32, for ibv_query_gid_ex.
 pkg_check_modules(rdma REQUIRED IMPORTED_TARGET libibverbs>=1.11.32 libibumad)
 

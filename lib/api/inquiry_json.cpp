@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "json/finding_json.hpp"
 #include "json/link_json.hpp"
+#include "json/setup_json.hpp"
 
 namespace pmad {
 
@@ -68,6 +69,8 @@ Json verdict_json(const Verdict& verdict) {
     Json& summary =
         json["ports"].emplace_back(Json{{"port", port.port}, {"link", or_null(port.link, link_json)}});
     if (verdict.has_history) summary.update({{"link_downs", port.link_downs}, {"errors", port.errors}});
+    summary.update({{"model", port.model}, {"setup", setup_json(port.setup)}});
+    if (!port.not_available.empty()) summary["not_available"] = port.not_available;
   }
   return json;
 }
@@ -81,7 +84,9 @@ Verdict read_verdict(const Json& json) {
     for (const Json& port : json.at("ports")) {
       verdict.ports.push_back({read_text(port.at("port")), unless_null(port.at("link"), read_link_json),
                                read_count(port.value("link_downs", Json(0))),
-                               read_count(port.value("errors", Json(0)))});
+                               read_count(port.value("errors", Json(0))), port.value("model", ""),
+                               read_setup_json(port.value("setup", Json())),
+                               port.value("not_available", std::vector<std::string>())});
     }
     return verdict;
   });

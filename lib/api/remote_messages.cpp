@@ -36,6 +36,7 @@ std::string encode_question(const RemoteQuestion& question) {
   Json message{{"command", kRemoteCommandNames[raw(question.command)]}};
   if (question.subject.whole_host) message["whole_host"] = true;
   if (question.subject.port_select != 0) message["port"] = question.subject.port_select;
+  if (question.subject.own_notes_only) message["own_notes_only"] = true;
   if (question.with_driver) message["driver"] = true;
   message.update(inquiry_json(question.inquiry));
   return to_text(message);
@@ -46,7 +47,8 @@ RemoteQuestion decode_question(std::string_view text) {
   return reading("the question is not understood", [&] {
     return RemoteQuestion{
         read_name<RemoteCommand>(message.at("command"), kRemoteCommandNames),
-        {message.value("whole_host", false), read_small<uint8_t>(message.value("port", Json(0U)))},
+        {message.value("whole_host", false), read_small<uint8_t>(message.value("port", Json(0U))),
+         message.value("own_notes_only", false)},
         read_inquiry(message),
         message.value("driver", false)};
   });

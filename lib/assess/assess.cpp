@@ -8,6 +8,7 @@
 #include "assess/cable_details.hpp"
 #include "assess/deadlocks.hpp"
 #include "assess/events.hpp"
+#include "assess/host_history.hpp"
 #include "assess/latest_round.hpp"
 #include "assess/layout_history.hpp"
 #include "assess/patterns.hpp"
@@ -45,6 +46,7 @@ class Assessment {
         timeline_, window_, question_.is_present ? std::set<PortRef>() : faulty_ends(found), report_.name_of);
     const std::vector<LayoutFault> layout = with_restarts(restarts, question_);
     add_layout_faults(found, layout, window_);
+    add_host_history(found, timeline_, question_);
     std::ranges::move(subnet_history(timeline_, question_, links_), std::back_inserter(found));
     apply_downtimes(found, timeline_, question_);
     if (!are_few) std::ranges::move(find_deadlocks(timeline_, counts, window_), std::back_inserter(found));
@@ -176,7 +178,7 @@ class Assessment {
   void add_history(const std::vector<Cable>& cables, const PortCounts& counts,
                    const std::vector<Restart>& restarts) {
     for (const Cable& cable : cables) {
-      if (cable.far) report_.links.push_back(cable.near);
+      if (cable.far || cable.near.node->is_listed()) report_.links.push_back(cable.near);
     }
     report_.gaps = timeline_.gaps_in(window_);
     if (report_.scope == ScopeKind::paths) {
@@ -225,6 +227,7 @@ class Assessment {
       restarts.insert(restarts.end(), counted.restarts.begin(), counted.restarts.end());
     }
     add_layout_faults(found, with_restarts(restarts, longer), longer.window);
+    if (!faulty.empty()) add_host_history(found, timeline_, longer);
     std::ranges::move(subnet_history(timeline_, longer, links_), std::back_inserter(found));
     apply_downtimes(found, timeline_, longer);
     for (Subject& earlier : gather(std::move(found), kLookBack, window_.until)) {

@@ -31,6 +31,10 @@ class EventFinder {
     std::vector<PortRef> with_modules;
     for (const auto& [port, past] : timeline_.ports) {
       if (!links_.includes(port)) continue;
+      if (port.node->is_listed()) {
+        if (question_.scope.kind != ScopeKind::hosts) add_restarts_of_listed(port, past);
+        continue;
+      }
       if (!past.restarts.empty()) add_restarts_and_clears(port, past);
       add_if_new(port, past);
       if (asked != nullptr && port == asked->self) add_link_changes(port, past);
@@ -75,6 +79,13 @@ class EventFinder {
       const bool is_restart =
           std::ranges::any_of(restarts, [&](Period restart) { return overlap(restart, when); });
       add_for_node(is_restart ? Kind::restart : Kind::clear, port, when);
+    }
+  }
+
+  // pmad's totals begin again with each boot.
+  void add_restarts_of_listed(const PortRef& port, const PortTimeline& past) {
+    for (const Period& when : past.restarts) {
+      if (overlap(when, question_.window)) events_.push_back({Kind::restart, when, port});
     }
   }
 

@@ -73,12 +73,15 @@ bool has_carried_enough(const Fault& fault) {
 
 bool is_damage(const Finding& finding) {
   // The next reading of the physical layer settles a rate that has no date.
-  if (!finding.host_text.empty() || (finding.value && finding.dating == Dating::undated)) return false;
+  if (!finding.host_text.empty() || finding.is_of_another_port ||
+      (finding.value && finding.dating == Dating::undated))
+    return false;
   if (finding.kind == "not_active"_kind) return finding.state == LinkState::down;
   if (finding.kind == "errors"_kind)
     return measure_named(finding.counter).measure_class == MeasureClass::link_error;
-  return finding.kind == "link_down"_kind || finding.kind == "rate"_kind ||
-         finding.kind == "bit_errors"_kind || finding.kind == "raw_errors"_kind;
+  return finding.kind == "link_down"_kind || finding.kind == "member_down"_kind ||
+         finding.kind == "rate"_kind || finding.kind == "bit_errors"_kind ||
+         finding.kind == "raw_errors"_kind;
 }
 
 bool needs_evidence(const Finding& finding, const Fault& fault) {
@@ -168,8 +171,9 @@ bool count_clean_traffic(Fault& fault, const Timeline& timeline) {
       clean.bytes += static_cast<double>(to_bytes(Words{*words - *clean.reading}));
     clean = {clean.bytes, words, source};
   }
+  const SeenLink& link = timeline.link_at(ends[0], now);
   return fault.recent.empty() && !fault.life.known && has_carried_enough(fault) &&
-         timeline.link_at(ends[0], now).state == LinkState::active &&
+         (ends[0].node->is_listed() ? link.is_read : link.state == LinkState::active) &&
          now - fault.last_shown >= clean_time_for(fault, timeline.faults);
 }
 

@@ -212,7 +212,8 @@ class FaultFollower {
   bool is_out_of_sight(const Fault& fault) const {
     const auto is_lost = [&](const PortRef& end) {
       const SeenLink& link = timeline_.link_at(end, now_);
-      return !link.is_reached && link != SeenLink{};
+      return end.node->is_listed() ? link.is_reached && !link.is_read
+                                   : !link.is_reached && link != SeenLink{};
     };
     const auto is_silent = [&](const NodePtr& node) { return silent_.contains(PortRef{node}); };
     const auto& outage = fault.subject.outage;
@@ -285,8 +286,10 @@ Coverage coverage_of(const Report& report) {
                     .ports_unexplored = round.unexplored(),
                     .why_not_discovered = round.why_not_discovered};
   for (const Port& port : round.ports) {
-    if (port.is_up() && port.peer && port.self < *port.peer) ++coverage.links;
-    if (port.is_up() && !port.error.empty()) ++coverage.ports_unread;
+    const bool is_listed = port.self.node->is_listed();
+    if (is_listed ? port.error.empty() : port.is_up() && port.peer && port.self < *port.peer)
+      ++coverage.links;
+    if ((is_listed || port.is_up()) && !port.error.empty()) ++coverage.ports_unread;
   }
   coverage.cables_in_doubt = std::ranges::count_if(report.subjects, &Subject::cannot_be_judged);
   return coverage;

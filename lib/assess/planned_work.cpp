@@ -19,10 +19,14 @@ std::vector<Period> in_both(const std::vector<Period>& some, const std::vector<P
 }
 
 // Work on a node takes its links down, slows them or moves them. It causes no other fault.
-bool can_be_work(const Finding& finding) {
+bool can_be_work(const Subject& subject, const Finding& finding) {
+  // A listed host gives no counts from which a loss could be taken out.
+  const bool is_a_hosts_loss =
+      subject.near.node->is_listed() && (finding.kind == "link_down"_kind || finding.kind == "missing"_kind ||
+                                         finding.kind == "gid_moved"_kind || finding.row().label == "bond");
   return finding.is_fault() && finding.period &&
-         (finding.kind == "outage"_kind || finding.kind == "not_active"_kind || finding.kind == "rate"_kind ||
-          finding.kind == "miswired"_kind);
+         (is_a_hosts_loss || finding.kind == "outage"_kind || finding.kind == "not_active"_kind ||
+          finding.kind == "rate"_kind || finding.kind == "miswired"_kind);
 }
 
 // Whether a round saw the state before the downtime, or after it.
@@ -100,7 +104,7 @@ void excuse_losses(Period work, const std::vector<Period>& losses, const PortTim
 void apply_downtimes(std::vector<Found>& found, const Timeline& timeline, const Question& question) {
   if (timeline.comments.empty()) return;
   for (auto& [subject, finding] : found) {
-    if (!can_be_work(finding)) continue;
+    if (!can_be_work(subject, finding)) continue;
     const Period seen = finding.period.value_or(Period{});
     for (const Period& downtime :
          downtimes_at(timeline, with_replaced_adapter(timeline, subject, seen.since), seen.until)) {

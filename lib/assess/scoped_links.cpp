@@ -52,7 +52,10 @@ void ScopedLinks::find_hosts(const std::vector<std::string>& names, Report& repo
   Ports cabled;
   for (const auto& [port, past] : timeline_.ports) {
     const auto held = held_in(past.links, window_);
-    if (std::ranges::none_of(held, [](const auto& one) { return one.value.peer.has_value(); })) continue;
+    const auto has_cable = [is_listed = port.node->is_listed()](const auto& one) {
+      return is_listed ? one.value.is_reached : one.value.peer.has_value();
+    };
+    if (std::ranges::none_of(held, has_cable)) continue;
     Port& entry = cabled.emplace_back(
         Port{.self = timeline_.port_at(port, window_.until), .lid = held.back().value.lid});
     const auto known = timeline_.nodes.find(port.node->guid);

@@ -50,9 +50,14 @@ bool is_of_a_live_host(const Port& port) {
 
 SubnetFindings check_subnet(const FabricSnapshot& snapshot, SubnetChecks checks) {
   const bool is_audit = checks == SubnetChecks::all;
-  if (!is_audit) checks = std::min(checks, snapshot.checks);
+  const bool is_of_hosts = !is_audit && are_listed(snapshot.ports);
+  if (!is_audit && !is_of_hosts) checks = std::min(checks, snapshot.checks);
   if (checks == SubnetChecks::none || !snapshot.why_not_discovered.empty()) return {};
   Audit audit{snapshot};
+  if (is_of_hosts) {
+    check_host_setups(audit);
+    return std::move(audit.found);
+  }
   if (snapshot.checks >= SubnetChecks::manager) {
     check_managers(audit);
   } else {

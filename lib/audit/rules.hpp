@@ -42,5 +42,7 @@ void check_link_settings(Audit& audit);
 void check_lids(Audit& audit);
 void check_guids(Audit& audit);
 void check_firmware(Audit& audit);
+// For a list of RoCE hosts.
+void check_host_setups(Audit& audit);
 
 }  // namespace pmad

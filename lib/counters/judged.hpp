@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "counters/ethernet.hpp"
 #include "counters/table.hpp"
 
 namespace pmad {
@@ -15,10 +16,12 @@ inline constexpr auto kRetransmissionCounters = std::to_array<std::string_view>(
      "seq_err_naks_rcvd", "max_retry_exceeded", "RetransSegs", "completer_retry_err", "rcvd_seq_err",
      "out_of_seq_request", "retry_exceeded_err"});
 
-// The error counters, PortXmitWait, and kRetransmissionCounters.
+// The error counters, PortXmitWait, kRetransmissionCounters, and the Ethernet measures that are no times.
 inline bool takes_threshold(std::string_view name) {
   if (const auto counter = find_counter(name)) return kErrorsAndWait[*counter];
-  return std::ranges::count(kRetransmissionCounters, name) > 0;
+  const auto is_among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
+  if (name == kRcvPauseTime || name == kXmitPauseTime) return false;
+  return is_among(kRetransmissionCounters) || is_among(kCongestionMeasures) || is_among(kEthernetErrors);
 }
 
 }  // namespace pmad

@@ -55,6 +55,18 @@ void PhyReading::drop_idle_lanes() {
     lanes->resize(std::min(lanes->size(), width));
 }
 
+void PhyReading::drop_dark_lanes() {
+  constexpr double kDarkDbm = -30;
+  if (!cable || !operation || !operation->is_active || cable->rx_dbm.size() != cable->tx_dbm.size()) return;
+  const size_t width = operation->rate ? operation->rate->lanes : SIZE_MAX;
+  for (size_t lane = cable->rx_dbm.size(); lane-- > 0;) {
+    if (cable->rx_dbm[lane].value > kDarkDbm || (cable->tx_dbm[lane].value > kDarkDbm && lane < width))
+      continue;
+    for (std::vector<Monitor>* lanes : {&cable->rx_dbm, &cable->tx_dbm})
+      lanes->erase(lanes->begin() + static_cast<ptrdiff_t>(lane));
+  }
+}
+
 void PhyReading::continue_from(const PhyReading& before) {
   const bool is_other_cable = !serial().empty() && !before.serial().empty() && serial() != before.serial();
   if (is_other_cable) return;

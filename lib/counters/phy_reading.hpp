@@ -41,6 +41,9 @@ struct PhyReading {
   }
   // A port may map more of its module's lanes than the link uses, and the rest are dark.
   void drop_idle_lanes();
+  // Does that where the mapping is not known. A lane that receives nothing on an active link is idle if it
+  // sends nothing either, or if it lies beyond the link's width.
+  void drop_dark_lanes();
   // Takes over the earlier counts, unless they have been cleared since or were another cable's. The oldest
   // that stays is about an hour old, so that frequent readings still see rare errors.
   void continue_from(const PhyReading& before);

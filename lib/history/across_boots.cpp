@@ -67,7 +67,11 @@ void History::prepend(const History& older) {
   expected.active |= old.active;
   expected.carries_rdma |= old.carries_rdma;
   if (old.rate && (!expected.rate || old.rate->gbps() > expected.rate->gbps())) expected.rate = old.rate;
-  if (old.pcie && (!expected.pcie || expected.pcie->is_below(*old.pcie))) expected.pcie = old.pcie;
+  expected.pcie.resize(std::max(expected.pcie.size(), old.pcie.size()));
+  for (size_t hop = 0; hop < old.pcie.size(); ++hop) {
+    if (expected.pcie[hop].is_below(old.pcie[hop])) expected.pcie[hop] = old.pcie[hop];
+  }
+  if (expected.members > 0) expected.members = std::max(expected.members, old.members);
 }
 
 void History::drop_before(Time cutoff) {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <set>
+#include <vector>
 
 #include "base/time.hpp"
 #include "history/link.hpp"
+#include "history/rail_setup.hpp"
 
 namespace pmad {
 
@@ -22,16 +24,25 @@ struct PcieLink {
   bool operator==(const PcieLink&) const = default;
 };
 
+// One link on the way from an adapter to its root port.
+struct PcieHop {
+  PcieLink link;
+  std::optional<PcieLink> allowed;  // by both of its ends
+  std::string address;              // of the switch whose uplink it is; empty for the adapter's own link
+
+  bool operator==(const PcieHop&) const = default;
+};
+
 // A device that is lent to another network namespace, or has become part of a bond, leaves sysfs without a
 // fault.
 enum class Excuse : uint8_t { none, lent, bonded };
 inline constexpr auto kExcuseNames = std::to_array<std::string_view>({"none", "lent", "bonded"});
 
 struct AdapterState {
-  std::optional<PcieLink> pcie;
-  std::optional<PcieLink> pcie_allowed;  // by both the adapter and its slot
-  bool lacks_verbs = false;              // it has had no uverbs file for too long
+  std::vector<PcieHop> pcie;  // the adapter's own first
+  bool lacks_verbs = false;   // it has had no uverbs file for too long
   Excuse excuse = Excuse::none;
+  std::string firmware;
 
   bool operator==(const AdapterState&) const = default;
 };
@@ -41,9 +52,12 @@ struct Expected {
   bool active = false;
   bool carries_rdma = false;
   std::optional<LinkRate> rate;
-  std::optional<PcieLink> pcie;
-  bool is_accepted = false;   // an operator has said that these two rates are right
-  bool accepts_init = false;  // and that the port need not become active
+  std::vector<PcieLink> pcie;  // by hop
+  bool is_accepted = false;    // an operator has said that these rates are right
+  bool accepts_init = false;   // and that the port need not become active
+  size_t members = 0;          // of its bond
+  NameSet spare_members;  // that were down when an operator accepted the present, and have been ever since
+  RailSetup accepted_setup;
 
   bool operator==(const Expected&) const = default;
 };
@@ -57,6 +71,9 @@ struct Condition {
   bool shows_errors = false;  // an error counter can be read
   NameSet unreadable;
   NameSet saturated;
+  RailSetup setup;
+  size_t members = 0;
+  NameSet lost_members;  // of those
 
   bool has_state(LinkState state) const { return link && link->state == state; }
   bool operator==(const Condition&) const = default;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "counters/ethernet.hpp"
 #include "history/wall_clock.hpp"
 
 namespace pmad {
@@ -36,15 +37,13 @@ struct Rise {
   bool operator==(const Rise&) const = default;
 };
 
-// The name under which uncorrectable FEC blocks are kept and judged.
-inline constexpr std::string_view kUncorrectableBlocks = "UncorrectableFECBlocks";
-// The same blocks on a link whose PLR sends them again, and on one of which that is not known.
+// Uncorrectable FEC blocks on a link whose PLR sends them again, and on one of which that is not known.
 inline constexpr std::string_view kResentBlocks = "ResentFECBlocks";
 inline constexpr std::string_view kPerhapsResentBlocks = "PerhapsResentFECBlocks";
 
 // Whether these are FEC blocks that may have been lost, as a link without FEC loses symbols.
 constexpr bool counts_lost_blocks(std::string_view counter) {
-  return counter == kUncorrectableBlocks || counter == kPerhapsResentBlocks;
+  return measure_of(counter) == kUncorrectableBlocks || counter == kPerhapsResentBlocks;
 }
 
 struct CounterFacts {

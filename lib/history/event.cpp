@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "counters/ethernet.hpp"
 #include "counters/table.hpp"
 
 namespace pmad {
@@ -23,6 +24,10 @@ std::string_view headline_of(EventKind kind) {
     case EventKind::forgotten: return "the present was accepted as right, by pmactl forget";
     case EventKind::device_added: return "device came back";
     case EventKind::link_down: return "link went down";
+    case EventKind::member_down: return "went down";
+    case EventKind::member_up: return "came up";
+    case EventKind::gid_moved: return "an address moved";
+    case EventKind::setup_changed: return "set-up changed";
     case EventKind::device_removed: return "device was removed";
     case EventKind::link_up: return "link came up";
     case EventKind::rate_changed: return "rate changed";
@@ -30,6 +35,7 @@ std::string_view headline_of(EventKind kind) {
     case EventKind::reset: return "someone else reset the hardware's counters";
     case EventKind::saturated:
     case EventKind::set:
+    case EventKind::congestion:
     case EventKind::errors: break;
   }
   return {};
@@ -61,8 +67,11 @@ std::string event_text(const Event& event) {
     return fmt::format("{} (one of {} in {})", occurrence.detail, occurrence.count, span_text(span));
   }
   std::string text(headline_of(topic.kind));
-  if (topic.kind == EventKind::errors) {
-    text = fmt::format("{} +{}", topic.counter, occurrence.count);
+  if (topic.kind == EventKind::member_down || topic.kind == EventKind::member_up)
+    text = fmt::format("bond member {} {}", topic.counter, text);
+  if (topic.kind == EventKind::errors || topic.kind == EventKind::congestion) {
+    const auto counter = EthernetCounter::parse(topic.counter);
+    text = fmt::format("{} +{}{}", counter.measure, occurrence.count, counter.place());
   } else if (occurrence.count > 1) {
     text += fmt::format(" {} times", occurrence.count);
   }

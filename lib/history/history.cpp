@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "counters/ethernet.hpp"
 #include "counters/table.hpp"
 
 namespace pmad {
@@ -19,7 +20,40 @@ History::Events record_one(History& history, EventKind kind, Time now, std::stri
   return {event};
 }
 
+// Raises what is expected of each hop, and returns the words for those that have changed.
+std::vector<std::string> follow_pcie(const AdapterState& before, const AdapterState& seen,
+                                     std::vector<PcieLink>& best) {
+  std::vector<std::string> changes;
+  for (size_t hop = 0; hop < seen.pcie.size(); ++hop) {
+    const auto& [link, allowed, address] = seen.pcie[hop];
+    if (hop == best.size()) best.push_back(link);
+    if (const PcieLink last = hop < before.pcie.size() ? before.pcie[hop].link : best[hop]; last != link)
+      changes.push_back(
+          fmt::format("{} to {}{}{}", last.name(), link.name(), address.empty() ? "" : " at ", address));
+    best[hop] = {std::max(best[hop].lanes, link.lanes),
+                 std::max(best[hop].gigatransfers, link.gigatransfers)};
+  }
+  return changes;
+}
+
 }  // namespace
+
+RailSetup LatestState::setup() const {
+  RailSetup all = ethernet.setup;
+  all[SetupItem::firmware] = adapter.firmware;
+  const auto narrowest = std::ranges::min_element(
+      adapter.pcie, {}, [](const PcieHop& hop) { return hop.link.lanes * hop.link.gigatransfers; });
+  if (narrowest != adapter.pcie.end()) all[SetupItem::pcie] = narrowest->link.name();
+  return all;
+}
+
+NameSet LatestState::lost_members() const {
+  NameSet lost;
+  for (const auto& [name, member] : ethernet.members) {
+    if (member.state != BondMember::State::up) lost.insert(name);
+  }
+  return lost;
+}
 
 void History::record(const Event& event) {
   append(series[event.topic], event.occurrence);
@@ -30,14 +64,8 @@ void History::record(const Event& event) {
 History::Events History::observe_adapter(const AdapterState& seen, Time now) {
   const AdapterState before = std::exchange(adapter, seen);
   if (seen == before) return {};
-  const std::optional<PcieLink> best = expected.pcie;
-  if (seen.pcie) {
-    const PcieLink known = best.value_or(*seen.pcie);
-    expected.pcie = {std::max(known.lanes, seen.pcie->lanes),
-                     std::max(known.gigatransfers, seen.pcie->gigatransfers)};
-  }
-  if (const auto last = before.pcie ? before.pcie : best; last && seen.pcie && last != seen.pcie)
-    return record_one(*this, EventKind::pcie_changed, now, last->name() + " to " + seen.pcie->name());
+  if (const auto changes = follow_pcie(before, seen, expected.pcie); !changes.empty())
+    return record_one(*this, EventKind::pcie_changed, now, fmt::to_string(fmt::join(changes, ", ")));
   if (seen.excuse == Excuse::lent) return record_one(*this, EventKind::lent, now);
   if (seen.excuse == Excuse::bonded) return note_bonding(now);
   if (observed_at) update_condition(now);
@@ -49,9 +77,12 @@ History::Events History::forget(Time now) {
   expected = {.active = present.is_active(),
               .carries_rdma = expected.carries_rdma && present.is_active(),
               .rate = present.is_active() ? present.rate : std::nullopt,
-              .pcie = adapter.pcie,
               .is_accepted = true,
-              .accepts_init = present.state == LinkState::init || present.state == LinkState::armed};
+              .accepts_init = present.state == LinkState::init || present.state == LinkState::armed,
+              .members = ethernet.members.size(),
+              .spare_members = lost_members(),
+              .accepted_setup = setup()};
+  for (const PcieHop& hop : adapter.pcie) expected.pcie.push_back(hop.link);
   return record_one(*this, EventKind::forgotten, now);
 }
 
@@ -60,6 +91,8 @@ History::Events History::note_replacement(Time now) { return record_one(*this, E
 History::Events History::note_bonding(Time now) {
   // Some kernels give a bond the sum of its links' rates.
   expected.rate.reset();
+  // The bond's device has a GID table of its own.
+  ethernet.gid_indexes.clear();
   if (const auto downs = series.find({EventKind::link_down}); downs != series.end())
     std::erase_if(downs->second, [&](const Occurrence& down) { return down.first > now - kTimeToBond; });
   return record_one(*this, EventKind::bonding, now);
@@ -75,7 +108,11 @@ void History::update_condition(Time now) {
                  .adapter = adapter,
                  .expected = expected,
                  .shows_errors = shows_errors,
-                 .saturated = saturated};
+                 .saturated = saturated,
+                 .setup = setup(),
+                 .members = ethernet.members.size(),
+                 .lost_members = lost_members()};
+  if (ethernet_failure) next.unreadable.insert(ethernet_failure->detail);
   if (next.link) next.link->lid = {};
   for (const auto& [name, baseline] : baselines) {
     // One name is enough for the verdict.
@@ -108,6 +145,8 @@ const Condition* History::condition_at(Time time) const {
   return later == conditions.begin() ? nullptr : &*std::prev(later);
 }
 
-bool is_routine(std::string_view counter) { return counter == kCounters[kXmitWait].name; }
+bool is_routine(std::string_view counter) {
+  return counter == kCounters[kXmitWait].name || measure_of(counter) == kCorrectedBits;
+}
 
 }  // namespace pmad

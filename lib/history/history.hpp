@@ -4,6 +4,7 @@
 #include <map>
 
 #include "history/condition.hpp"
+#include "history/ethernet_reading.hpp"
 #include "history/series.hpp"
 
 namespace pmad {
@@ -24,7 +25,9 @@ struct Observation {
   // stands in where that is absent or stuck.
   std::optional<uint64_t> physical_link_downs;
   std::optional<uint64_t> carrier_losses;
-  uint64_t port_error_events = 0;  // since the last sample
+  uint64_t port_error_events = 0;           // since the last sample
+  std::optional<EthernetReading> ethernet;  // only in some of a RoCE port's samples
+  std::string ethernet_failure;             // why this one should have that, and does not
 };
 
 // What the next observation is compared with.
@@ -37,6 +40,9 @@ struct LatestState {
   };
 
   bool is_overdue(Time now) const;
+  RailSetup setup() const;
+  // Those of its bond that carry nothing.
+  NameSet lost_members() const;
   bool operator==(const LatestState&) const = default;
 
   Time began;  // nothing is known of the time before
@@ -62,13 +68,19 @@ struct LatestState {
   std::optional<uint64_t> physical_link_downs;
   std::optional<uint64_t> carrier_losses;
   NameSet saturated;
+
+  // The last good reading. It also has the GID indexes of addresses that have gone since.
+  EthernetReading ethernet;
+  std::optional<Time> ethernet_read_at;
+  std::optional<Occurrence> ethernet_failure;  // of the readings since
 };
 
 // Times are on this boot's monotonic clock, so those of earlier boots are usually negative.
 struct History : LatestState {
   using Events = std::vector<Event>;
 
-  // These return the new events. The first observation of a total only sets its baseline.
+  // These return the new events, but not those of congestion, which are no news. The first observation of a
+  // total only sets its baseline.
   Events observe(const Observation& seen);
   // For a port whose counters are not read. An empty Link means that the device is gone.
   Events observe_link(const std::optional<Link>& seen, Instant now);
@@ -106,7 +118,7 @@ struct History : LatestState {
   std::vector<Condition> conditions;  // oldest first, and at most kMaxSeriesLength
 };
 
-// PortXmitWait grows and fills on a healthy link. It is kept for those who set a threshold, and never listed.
+// PortXmitWait and corrected bits grow on a healthy link. They are kept for the rules, and never listed.
 bool is_routine(std::string_view counter);
 
 }  // namespace pmad

@@ -4,6 +4,7 @@
 
 #include "counters/judged.hpp"
 #include "history/history.hpp"
+#include "history/observe_ethernet.hpp"
 
 namespace pmad {
 namespace {
@@ -35,6 +36,12 @@ class Comparison {
       note_gap(*history_.observed_at, with_counters);
     }
     const uint64_t downs = with_counters ? compare_counters() : 0;
+    if (seen_.ethernet)
+      std::ranges::move(observe_ethernet(history_, *seen_.ethernet, dated_), std::back_inserter(events_));
+    if (!seen_.ethernet_failure.empty()) {
+      const Time first = history_.ethernet_failure.value_or(dated_).first;
+      history_.ethernet_failure = {first, now_, 1, true, seen_.ethernet_failure};
+    }
     compare_link(downs);
     history_.observed_at = now_;
     history_.next_due = seen_.next_due;
@@ -44,7 +51,9 @@ class Comparison {
     history_.update_condition(now_);
 
     for (const Event& event : events_) history_.record(event);
-    std::erase_if(events_, [](const Event& event) { return is_routine(event.topic.counter); });
+    std::erase_if(events_, [](const Event& event) {
+      return is_routine(event.topic.counter) || event.topic.kind == EventKind::congestion;
+    });
     std::ranges::sort(events_, happened_before);
     return events_;
   }
@@ -176,7 +185,9 @@ class Comparison {
     } else if (downs > 0 && std::exchange(history_.down_awaits_count, false)) {
       --downs;
     }
-    if (fell || downs > 0) add({EventKind::link_down}, {}, std::max<uint64_t>(downs, 1));
+    if (fell || downs > 0)
+      add({EventKind::link_down}, is_missing ? "" : history_.ethernet.down_reason,
+          std::max<uint64_t>(downs, 1));
     if (link.is_active() && (downs > 0 || !before.is_active())) add({EventKind::link_up}, link_text(link));
     if (is_missing != (before.state == LinkState::missing)) {
       add({is_missing ? EventKind::device_removed : EventKind::device_added});

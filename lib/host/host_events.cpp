@@ -15,7 +15,8 @@ std::vector<Event> events_within(const History& history, Time start, Time end) {
     if (is_routine(topic.counter)) continue;
     auto recent = ending_after(series, start);
     recent = {recent.begin(), std::ranges::find_if(recent, [&](auto& next) { return next.first > end; })};
-    const bool comes_in_bursts = topic.kind == EventKind::errors || topic.kind == EventKind::set;
+    const bool comes_in_bursts = topic.kind == EventKind::errors || topic.kind == EventKind::congestion ||
+                                 topic.kind == EventKind::set;
     for (Occurrence& occurrence :
          comes_in_bursts ? in_bursts(recent, kMaxBurstsListed) : Series(recent.begin(), recent.end())) {
       events.push_back({topic, std::move(occurrence)});

@@ -2,10 +2,35 @@
 
 #include <algorithm>
 
+#include "host/host_adapter.hpp"
 #include "judge/judge.hpp"
+#include "judge/measures.hpp"
+#include "judge/time_shares.hpp"
 
 namespace pmad {
 namespace {
+
+// The counter as which the judge sees a topic's events. It is empty for those that are no counts.
+std::string counter_of(const Topic& topic) {
+  switch (topic.kind) {
+    case EventKind::link_down: return std::string(kCounters[kLinkDowns].name);
+    case EventKind::member_down: return EthernetCounter{kMemberLinkDowns, {}, topic.counter}.name();
+    case EventKind::gid_moved: return std::string(kGidMoves);
+    case EventKind::errors:
+    case EventKind::congestion: return topic.counter;
+    default: return {};
+  }
+}
+
+// What was counted between two readings of an interface is dated by the second, as a sample's counts are. If
+// the window ends before that, the count stays in doubt.
+Time start_for_judge(const Occurrence& rise, const std::string& counter, Time end) {
+  const bool is_one_reading = !rise.unwatched && rise.last - rise.first <= 2 * kEthernetPeriod;
+  const bool is_of_ethernet =
+      !find_counter(counter) && measure_named(counter).measure_class != MeasureClass::retransmission;
+  return is_one_reading && rise.last <= end && is_of_ethernet && !is_share_of_time(counter) ? rise.last
+                                                                                            : rise.first;
+}
 
 // The judge is given all times by the clock as it is set now, so that they stay in order.
 EndFacts counts_of(const History& history, PortWindow window) {
@@ -18,14 +43,14 @@ EndFacts counts_of(const History& history, PortWindow window) {
   };
   EndFacts facts;
   for (const auto& [topic, series] : history.series) {
-    if (topic.kind != EventKind::link_down && topic.kind != EventKind::errors) continue;
-    CounterFacts& counter =
-        facts.find_or_add(topic.kind == EventKind::link_down ? kCounters[kLinkDowns].name : topic.counter);
+    const std::string name = counter_of(topic);
+    if (name.empty()) continue;
+    CounterFacts& counter = facts.find_or_add(name);
     for (const Occurrence& rise : ending_after(series, start - 1h)) {
       // Of a merged entry that outlasts the window, any share may lie inside it.
       if (rise.first <= end)
-        counter.rises.push_back(
-            {wall_of(rise.first), wall_of(rise.last), rise.count, rise.unwatched || rise.last > end});
+        counter.rises.push_back({wall_of(start_for_judge(rise, name, end)), wall_of(rise.last), rise.count,
+                                 rise.unwatched || rise.last > end});
     }
   }
   return facts;
@@ -52,34 +77,23 @@ bool rests_on_memory(const Finding& finding, const Condition& condition) {
          (finding.state == LinkState::missing || finding.state == LinkState::down);
 }
 
-std::optional<Finding> judge_pcie(const Condition& condition) {
-  const auto& pcie = condition.adapter.pcie;
-  const auto below = [&](const std::optional<PcieLink>& better, Severity severity, std::string_view why) {
-    if (!pcie || !better || !pcie->is_below(*better)) return std::optional<Finding>();
-    return std::optional(
-        Finding{.kind = "pcie"_kind,
-                .severity = severity,
-                .is_remembered = severity == Severity::fault,
-                .value = pcie->lanes * pcie->gigatransfers,
-                .limit = better->lanes * better->gigatransfers,
-                .detail = fmt::format("PCIe is {}, {} {}", pcie->name(), why, better->name())});
-  };
-  if (auto fault = below(condition.expected.pcie, Severity::fault, "was")) return fault;
-  if (condition.expected.is_accepted) return std::nullopt;
-  return below(condition.adapter.pcie_allowed, Severity::warning, "could be");
+// What the history says of the last event behind a finding, such as why the link went down.
+std::string detail_for(const Finding& finding, const History& history, Time end) {
+  const std::string_view counter =
+      finding.state == LinkState::down ? kCounters[kLinkDowns].name : std::string_view(finding.counter);
+  for (const auto& [topic, series] : history.series) {
+    if (counter.empty() || counter_of(topic) != counter) continue;
+    const auto later = std::ranges::upper_bound(series, end, {}, &Occurrence::first);
+    if (later != series.begin()) return std::prev(later)->detail;
+  }
+  return {};
 }
 
 Finding unreadable(std::string what) { return {.kind = "unreadable"_kind, .detail = std::move(what)}; }
 
-std::vector<Finding> judge_adapter(const Condition& condition, const Limits& limits, bool needs_counters) {
+std::vector<Finding> unreadable_parts(const Condition& condition, const Limits& limits, bool needs_counters) {
   std::vector<Finding> findings;
-  if (auto finding = judge_pcie(condition)) findings.push_back(std::move(*finding));
   const bool is_active = condition.has_state(LinkState::active);
-  if (is_active && condition.adapter.lacks_verbs) {
-    findings.push_back({.kind = "no_verbs"_kind,
-                        .severity = Severity::fault,
-                        .detail = "has no uverbs file, so no job can open it"});
-  }
   if (!condition.link) {
     findings.push_back(unreadable("the link's state"));
   } else if (is_active && !condition.link->rate && limits.expect_gbps > 0) {
@@ -127,14 +141,21 @@ std::vector<Finding> judge_host_port(const HostPort& port, const Limits& limits,
       link.expected.push_back({ExpectedRate::Source::siblings, sibling_gbps});
   }
   std::vector<Finding> findings = judge_link(link, limits.thresholds);
+  const History& history = port.history;
+  const bool is_present = condition != nullptr && condition == &history.conditions.back();
   for (Finding& finding : findings) {
-    if (finding.time)
-      finding.time = port.history.clock.reading_at(now.time + (*finding.time - now.wall), now);
+    if (finding.time) finding.time = history.clock.reading_at(now.time + (*finding.time - now.wall), now);
     finding.is_remembered = condition != nullptr && rests_on_memory(finding, *condition);
+    finding.detail = is_present && finding.state == LinkState::down
+                         ? history.ethernet.down_reason
+                         : detail_for(finding, history, window.end);
   }
-  if (condition != nullptr)
-    std::ranges::move(judge_adapter(*condition, limits, window.start < window.end),
+  if (condition != nullptr) {
+    std::ranges::move(judge_adapter(*condition, is_present ? history.ethernet : EthernetReading()),
                       std::back_inserter(findings));
+    std::ranges::move(unreadable_parts(*condition, limits, window.start < window.end),
+                      std::back_inserter(findings));
+  }
   std::ranges::stable_sort(findings, is_worse);
   return findings;
 }

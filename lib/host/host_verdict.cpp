@@ -1,8 +1,11 @@
 #include "host/host_verdict.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "counters/ethernet.hpp"
 #include "counters/table.hpp"
+#include "judge/odd_setups.hpp"
 
 namespace pmad {
 namespace {
@@ -37,8 +40,22 @@ bool was_elsewhere(const History& history, Time time) {
   return !first_seen.empty() && first_seen.front().first > time;
 }
 
+std::vector<std::string> measures_lacking(const EthernetReading& reading) {
+  std::vector<std::string> lacking;
+  for (const std::string_view measure :
+       {kCorrectedBits, kUncorrectableBlocks, kRcvPauses, kXmitPauses, kRcvPauseTime, kXmitPauseTime,
+        kPauseStorms, kLosslessDiscards, kEcnMarks, kXmitCnps, kRcvCnps}) {
+    if (std::ranges::none_of(reading.counts,
+                             [&](const auto& count) { return measure_of(count.first) == measure; }))
+      lacking.emplace_back(measure);
+  }
+  return lacking;
+}
+
 PortSummary summary_of(const HostPort& port, PortWindow window, const Condition* condition) {
-  PortSummary summary{port.label.name(), port.history.link};
+  PortSummary summary{.port = port.label.name(), .link = port.history.link, .model = port.label.model};
+  if (condition != nullptr) summary.setup = condition->setup;
+  if (port.label.is_roce) summary.not_available = measures_lacking(port.history.ethernet);
   if (window.end < window.now.time) summary.link = condition != nullptr ? condition->link : std::nullopt;
   for (const auto& [topic, series] : port.history.series) {
     const uint64_t count = sum_within(series, window.start, window.end);
@@ -70,6 +87,7 @@ class HostJudge {
     for (const HostPort& port : evidence_.watched) {
       if (inquiry_.names(port.label)) add_port(port);
     }
+    add_odd_rails();
     add_named_in_vain();
     if (inquiry_.ports.empty()) add_host();
     if (inquiry_.until && start_of(*inquiry_.until, first.clock, now_) > now_.time + kToleratedSkew)
@@ -150,6 +168,36 @@ class HostJudge {
     return best;
   }
 
+  void add_odd_rails() {
+    std::map<std::pair<std::string, bool>, std::vector<const HostPort*>> like_rails;
+    for (const HostPort& port : evidence_.watched) {
+      const Condition* condition = condition_of(port);
+      if (condition != nullptr && port.is_rail(*condition) && condition->has_state(LinkState::active))
+        like_rails[{port.label.model, port.label.is_roce}].push_back(&port);
+    }
+    for (const auto& [kind, ports] : like_rails) {
+      for (const SetupItemInfo& item : kSetupItems) {
+        if (item.compared_with != SetupItemInfo::Peers::none) add_odd_among(ports, item);
+      }
+    }
+  }
+
+  void add_odd_among(const std::vector<const HostPort*>& ports, const SetupItemInfo& item) {
+    std::vector<std::string_view> values;
+    values.reserve(ports.size());
+    for (const HostPort* port : ports) values.emplace_back(condition_of(*port)->setup[item.id]);
+    for (const OddSetting& odd : odd_settings(values)) {
+      Finding finding = odd.finding("odd_rail"_kind, item, odd.usual_places.size());
+      // A slower slot is how the host was built. A link below what it could be has a finding of its own.
+      if (item.id == SetupItem::pcie) finding.severity = Severity::note;
+      for (const size_t place : odd.places) {
+        const HostPort& port = *ports[place];
+        if (inquiry_.names(port.label) && condition_of(port)->expected.accepted_setup[item.id] != odd.value)
+          add(port, finding);
+      }
+    }
+  }
+
   void add_named_in_vain() {
     for (const PortPattern& pattern : inquiry_.ports) {
       const auto is_named = [&](const PortLabel& port) { return port.matches(pattern); };
@@ -179,6 +227,14 @@ class HostJudge {
     if (const size_t rails = count_active_rails(evidence_.watched, inquiry_, now_);
         rails < evidence_.expect_rails)
       add_fault(fmt::format("{} of {} rails are active at their rate", rails, evidence_.expect_rails));
+    const History none;
+    const Time end =
+        inquiry_.end_on((evidence_.watched.empty() ? none : evidence_.watched.front().history).clock, now_);
+    for (const auto& [function, address, has_driver, since] : evidence_.failed_adapters) {
+      // An operator who says how many rails there are may have left an adapter unused.
+      if (since <= end && evidence_.expect_rails == 0)
+        add_fault(fmt::format("the adapter at {} has no {}", address, has_driver ? "RDMA device" : "driver"));
+    }
     if (!judged_.empty() || verdict_.severity() == Severity::fault) return;
     if (evidence_.has_no_device && !inquiry_.until) return add_fault("the host has no RDMA device");
     const bool has_roce =

@@ -1,6 +1,7 @@
 // A question about a host's ports, and its two kinds of answer, as plain values.
 #pragma once
 
+#include "history/failed_adapter.hpp"
 #include "history/port_label.hpp"
 #include "history/port_pattern.hpp"
 #include "history/window.hpp"
@@ -25,6 +26,9 @@ struct PortSummary {
   std::optional<Link> link;
   uint64_t link_downs = 0;  // these two in the window
   uint64_t errors = 0;
+  std::string model;
+  RailSetup setup;
+  std::vector<std::string> not_available;  // the measures that a RoCE port's driver lacks
 
   bool operator==(const PortSummary&) const = default;
 };
@@ -73,6 +77,7 @@ struct Evidence {
   std::vector<PortLabel> passed_over;  // there, but excluded or of a kind that is not watched
   bool has_no_device = false;          // set by the daemon, which runs only where RDMA is wanted
   size_t expect_rails = 0;
+  std::vector<FailedAdapter> failed_adapters;  // of which no history tells
 };
 
 // As much of the history as the answer needs.

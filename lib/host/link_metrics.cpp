@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "counters/ethernet.hpp"
 #include "format/prometheus.hpp"
 #include "host/verdict_text.hpp"
 
@@ -29,6 +30,26 @@ void add_link(Metrics& metrics, const Labels& labels, const HostPort& port, cons
   metrics.gauge("link_rate_bytes_per_second", "The link's nominal rate.", labels,
                 bytes_per_second(link.rate->gbps()));
   metrics.gauge("link_width_lanes", "The link's width.", labels, link.rate->lanes);
+}
+
+void add_adapter(Metrics& metrics, const Labels& port, const History& history) {
+  for (const auto& [name, total] : history.ethernet.counts) {
+    const auto [measure, priority, member] = EthernetCounter::parse(name);
+    Labels labels = with(port, "name", measure);
+    if (priority) labels.emplace_back("priority", std::to_string(*priority));
+    if (!member.empty()) labels.emplace_back("member", member);
+    metrics.counter("ethernet", "A count of a RoCE port's network interface.", labels, total);
+  }
+  for (const auto& [name, member] : history.ethernet.members) {
+    metrics.gauge("bond_member_up", "1 if this member of the port's bond can carry traffic.",
+                  with(port, "member", name), member.state == BondMember::State::up ? 1 : 0);
+  }
+  const RailSetup setup = history.setup();
+  for (const SetupItemInfo& item : kSetupItems) {
+    if (setup[item.id].empty() || item.compared_with == SetupItemInfo::Peers::none) continue;
+    metrics.gauge("setup_info", "How the port is set up.",
+                  with(with(port, "name", item.name), "value", setup[item.id]), 1);
+  }
 }
 
 void add_findings(Metrics& metrics, const Verdict& verdict) {
@@ -58,6 +79,7 @@ std::string link_metrics(const Evidence& evidence) {
   for (const HostPort& port : evidence.watched) {
     const Labels labels{{"device", port.label.device}, {"port", std::to_string(port.label.number)}};
     if (port.history.link) add_link(metrics, labels, port, *port.history.link);
+    if (port.history.link != Link{}) add_adapter(metrics, labels, port.history);
     const std::string name = port.label.name();
     if (std::ranges::count(verdict.ports, name, &PortSummary::port) == 0) continue;
     const auto worst = std::ranges::find(verdict.findings, name, &Finding::port);

@@ -25,6 +25,8 @@ constexpr auto kStatusWords = std::to_array<StatusWords>({{"OK", 0, "OK", 0},
 constexpr std::string_view kAdvice = "; if planned, run pmactl forget";
 constexpr std::string_view kShortAdvice = "; see pmactl forget";
 
+// In the one line. Names that drivers and udev give are shorter.
+constexpr size_t kLongestPortName = 24;
 // Nagios reads 8,192 bytes.
 constexpr size_t kMaxPerformanceData = 8000;
 
@@ -37,8 +39,9 @@ std::string all_is_well(const Verdict& verdict) {
   return fmt::format("{} active, with no fault in {}", ports, span_text(verdict.until - verdict.since));
 }
 
-std::string text_with_port(const Finding& finding) {
-  return finding.port.empty() ? finding_text(finding) : finding.port + " " + finding_text(finding);
+std::string text_with_port(const Finding& finding, size_t longest_name = SIZE_MAX) {
+  if (finding.port.empty()) return finding_text(finding);
+  return shortened(printable(finding.port), longest_name) + " " + finding_text(finding);
 }
 
 std::string_view word_before_time(const Finding& finding) {
@@ -53,24 +56,33 @@ std::string daemon_text(const Verdict& verdict) {
   return verdict.findings.front().kind == "no_history"_kind ? "" : " (no daemon)";
 }
 
+// Takes out the last remark in brackets, such as "(4X FDR)".
+void drop_aside(std::string& text) {
+  const size_t start = text.rfind(" (");
+  if (const size_t end = text.find(')', start); end != std::string::npos) text.erase(start, end + 1 - start);
+}
+
+// The finding matters most. The long advice gives way first, then the time, and then the rest.
 std::string line_after(std::string_view word, const Verdict& verdict, Zone zone) {
   const Finding* worst = verdict.findings.empty() ? nullptr : &verdict.findings.front();
-  const std::string head = printable(
-      fmt::format("{}: {}", word, worst != nullptr ? text_with_port(*worst) : all_is_well(verdict)));
-  std::string tail;
+  std::string head = printable(fmt::format(
+      "{}: {}", word, worst != nullptr ? text_with_port(*worst, kLongestPortName) : all_is_well(verdict)));
+  std::string time;
   if (worst != nullptr && worst->time)
-    tail = fmt::format("{} {}", word_before_time(*worst), short_time(*worst->time, verdict.until, zone));
-  std::string more = daemon_text(verdict);
-  if (verdict.findings.size() > 1) more.insert(0, fmt::format(" (+{} more)", verdict.findings.size() - 1));
-  if (worst != nullptr && worst->is_remembered) {
-    const auto fits = [&](std::string_view advice) {
-      return head.size() + tail.size() + advice.size() + more.size() < kMaxVerdictLine;
-    };
-    if (!fits(kShortAdvice)) tail.clear();
-    tail += fits(kAdvice) ? kAdvice : kShortAdvice;
+    time = fmt::format("{} {}", word_before_time(*worst), short_time(*worst->time, verdict.until, zone));
+  const bool advises = worst != nullptr && worst->is_remembered;
+  const std::string advice(advises ? kAdvice : "");
+  const std::string short_advice(advises ? kShortAdvice : "");
+  const size_t others = verdict.findings.empty() ? 0 : verdict.findings.size() - 1;
+  const std::string more = (others > 0 ? fmt::format(" (+{} more)", others) : "") + daemon_text(verdict);
+  const std::string short_more = others > 0 ? fmt::format(" (+{})", others) : "";
+  const auto fits = [&](const std::string& tail) { return head.size() + tail.size() < kMaxVerdictLine; };
+  for (const std::string& tail : {time + advice + more, time + short_advice + more,
+                                  (advises ? short_advice : time) + more, time + more, more, short_more}) {
+    if (fits(tail)) return head + tail;
   }
-  tail += more;
-  return shortened(head, kMaxVerdictLine - 1 - tail.size()) + tail;
+  drop_aside(head);
+  return shortened(head, kMaxVerdictLine - 1 - short_more.size()) + short_more;
 }
 
 // Replaces the characters that are syntax to Nagios.
@@ -79,10 +91,19 @@ std::string without_nagios_syntax(std::string text, std::string_view special) {
   return text;
 }
 
-std::string measure_of(const Finding& finding) {
+std::string limit_text(const Finding& finding) {
   if (finding.count && finding.threshold)
     return fmt::format(" (count {}, threshold {})", *finding.count, *finding.threshold);
   return {};
+}
+
+std::string setup_text(const RailSetup& setup) {
+  std::vector<std::string> parts;
+  for (const SetupItemInfo& item : kSetupItems) {
+    if (!setup[item.id].empty() && item.id != SetupItem::gids)
+      parts.push_back(fmt::format("{} {}", item.words, setup[item.id]));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 }  // namespace
@@ -94,12 +115,14 @@ std::string verdict_line(const Verdict& verdict, Zone zone) {
 std::string nagios_line(const Verdict& verdict, Zone zone) {
   std::string data =
       fmt::format("ports={};;;0 findings={};;;0", verdict.ports.size(), verdict.findings.size());
-  for (const auto& [port, link, link_downs, errors] : verdict.ports) {
-    const std::string label = without_nagios_syntax(printable(port), "|'=");
+  for (const PortSummary& port : verdict.ports) {
+    const std::optional<Link>& link = port.link;
+    const std::string label = without_nagios_syntax(printable(port.port), "|'=");
     std::string more;
     if (link && link->rate) more = fmt::format(" '{} gbps'={:g};;;0", label, link->rate->gbps());
     if (verdict.has_history)
-      more += fmt::format(" '{0} link_downs'={1};;;0 '{0} errors'={2};;;0", label, link_downs, errors);
+      more +=
+          fmt::format(" '{0} link_downs'={1};;;0 '{0} errors'={2};;;0", label, port.link_downs, port.errors);
     if (data.size() + more.size() <= kMaxPerformanceData) data += more;
   }
   const std::string line = line_after(kStatusWords[raw(verdict.severity())].nagios_word, verdict, zone);
@@ -118,11 +141,15 @@ std::string verdict_details(const Verdict& verdict, Zone zone) {
         fmt::format("{} {}", port.port, port.link ? kLinkStateNames[raw(port.link->state)] : "unknown");
     if (port.link && port.link->rate) text += ", " + rate_text(*port.link->rate);
     table.add({"port", text});
+    if (const std::string setup = setup_text(port.setup); !setup.empty()) table.add({"", setup});
+    if (!port.setup[SetupItem::gids].empty()) table.add({"", "GIDs " + port.setup[SetupItem::gids]});
+    if (!port.not_available.empty())
+      table.add({"", fmt::format("not available: {}", fmt::join(port.not_available, ", "))});
   }
   for (const auto* list : {&verdict.findings, &verdict.notes}) {
     for (const Finding& finding : *list) {
       table.add({std::string(list == &verdict.notes ? "note" : kStatusNames[raw(finding.severity)]),
-                 text_with_port(finding) + measure_of(finding) +
+                 text_with_port(finding) + limit_text(finding) +
                      (finding.time ? ", " + short_time(*finding.time, verdict.until, zone) : "") +
                      std::string(finding.is_remembered ? kAdvice : "")});
       if (const std::string_view advice = finding.row().advice; !advice.empty() && list != &verdict.notes)

@@ -65,6 +65,7 @@ void add_particulars(Json& json, const Finding& finding) {
   if (finding.lane) json["lane"] = *finding.lane;
   if (finding.load) json["load"] = *finding.load;
   if (!finding.detail.empty()) json["detail"] = finding.detail;
+  if (!finding.usual_setting.empty()) json["usual_setting"] = finding.usual_setting;
   if (finding.subnet) json["subnet"] = evidence_json(*finding.subnet);
   if (const std::string_view advice = finding.advice(); !advice.empty()) json["advice"] = advice;
   if (finding.period) {
@@ -121,6 +122,7 @@ Finding read_finding(const Json& json) {
       .load = unless_null(field("load"), read_measure),
       .time = unless_null(json.at("time"), read_wall),
       .detail = read_text(field("detail")),
+      .usual_setting = read_text(field("usual_setting")),
       .host_text = read_text(json.at("text"))};
   if (const auto source = read_known<ExpectedRate::Source>(json, "expected_by", ExpectedRate::kSourceNames))
     finding.expected = {*source, read_gbps(json.at("threshold_gbps")), read_rate(field("expected_rate"))};

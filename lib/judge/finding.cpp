@@ -17,6 +17,8 @@ bool is_in_case(const Finding& finding, KindCase wanted) {
     case KindCase::discard: return measure_named(finding.counter).measure_class == MeasureClass::discard;
     case KindCase::remote_error:
       return measure_named(finding.counter).measure_class == MeasureClass::remote_error;
+    case KindCase::dead_connection:
+      return measure_named(finding.counter).measure_class == MeasureClass::dead_connection;
     case KindCase::undated: return finding.dating == Dating::undated;
     case KindCase::restart: return finding.has_restarted;
     case KindCase::any: break;

@@ -99,8 +99,9 @@ struct Finding {
   // In a fabric's timeline: when it may have held, and whether the last round still saw it.
   std::optional<Period> period;
   bool lasts = false;
-  std::string detail;     // a cause that the judge was told, such as an error message
-  std::string host_text;  // the daemon's own wording, in a verdict that was received
+  std::string detail;         // a cause that the judge was told, such as an error message
+  std::string usual_setting;  // where `counter` names an item of a RailSetup, and `detail` is its odd value
+  std::string host_text;      // the daemon's own wording, in a verdict that was received
   std::optional<SubnetEvidence> subnet;
 
   bool is_fault() const { return severity == Severity::fault; }

@@ -9,7 +9,17 @@
 namespace pmad {
 
 // Which of a kind's findings a row is for. A finding takes the first row that fits.
-enum class KindCase : uint8_t { any, fault, warning, link_is_down, discard, remote_error, undated, restart };
+enum class KindCase : uint8_t {
+  any,
+  fault,
+  warning,
+  link_is_down,
+  discard,
+  remote_error,
+  dead_connection,
+  undated,
+  restart
+};
 
 struct KindRow {
   std::string_view name;   // in JSON
@@ -32,6 +42,11 @@ inline constexpr std::string_view kCleanIt =
     "These errors are still corrected. Reseat and clean both ends when the link is idle.";
 inline constexpr std::string_view kCheckCabling = "Check the cabling, unless this is meant.";
 inline constexpr std::string_view kCheckPartitions = "Check the subnet manager's partitions.";
+inline constexpr std::string_view kSetUpAlike = "Set it up as the others are, unless this is meant.";
+inline constexpr std::string_view kFindTheStall =
+    "The adapter could not pass on what it received, which stalls other hosts too. Check its PCIe link and "
+    "the "
+    "kernel's log.";
 inline constexpr std::string_view kMayBeOld =
     "These counts may be old. Sweep again with --since, and if they rise, reseat or replace the cable.";
 
@@ -60,10 +75,12 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {"miswired", "miswired", 20, KindCase::any, kState, "{was}plugged into {far_end}, belongs in {detail}",
      "Move the cable to where it belongs, or correct the plan."},
     {"missing", "down", 30, KindCase::any, kState, "{missing}", "Check the adapter and the kernel's log."},
-    {"not_active", "down", 30, KindCase::link_is_down, kState, "link {is} down",
+    {"not_active", "down", 30, KindCase::link_is_down, kState, "link {is} down{reason}",
      "Check that both nodes have power and that the cable is in. Then replace the cable."},
     {"not_active", "down", 30, KindCase::any, kState, "{stays} in {state}; check the subnet manager",
      "Check that a subnet manager is running, and read its log."},
+    {"member_lost", "bond", 32, KindCase::any, kState, "{detail}",
+     "The bond goes on with less bandwidth or without a spare. Check that member's cable and switch port."},
     {"unreachable", "routes", 35, KindCase::any, kState, "{sends} {entries} {detail}, so {cut}",
      "Have the subnet manager sweep again, and read its log."},
     {"pkeys_differ", "partition", 36, KindCase::any, kState, "{detail}", kCheckPartitions},
@@ -80,7 +97,11 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {"rate", "slow", 210, KindCase::any, kState, "{runs} at {rates}",
      "Nothing, if these cables or cards are of a slower kind."},
     {"pcie", "degraded", 45, KindCase::any, kState, "{detail}", "Reseat the adapter, and check its slot."},
+    {"gid_moved", "gid", 46, KindCase::any, kCount, "an address moved {detail}{doubt}",
+     "That breaks its connections. Find out what removes and adds addresses, and check the index that jobs name."},
     {"no_verbs", "down", 46, KindCase::any, kState, "{detail}", "Check that the module ib_uverbs is loaded."},
+    {"odd_rail", "odd", 50, KindCase::any, kState, "{setting}, {count} like rails have {usual_setting}", kSetUpAlike},
+    {"odd_hosts", "odd", 50, KindCase::any, kState, "{setting}, {count} others have {usual_setting}", kSetUpAlike},
     {"moved", "moved", 60, KindCase::any, kState, "moved from {detail}", kCheckCabling},
     {"wrong_rail", "rail", 70, KindCase::any, kState, "other hosts have {detail} on this leaf", kCheckCabling},
     {"same_leaf", "same_leaf", 80, KindCase::any, kState, "on the same leaf as {detail}", kCheckCabling},
@@ -93,7 +114,11 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {"bit_errors", "errors", 120, KindCase::undated, kCount, "{error_rate} (limit {rate_limit})", kMayBeOld},
     {"bit_errors", "errors", 120, KindCase::any, kCount, "{error_rate} (limit {rate_limit})", kReseat},
     {"link_down", "errors", 120, KindCase::undated, kCount, "{counted}", kMayBeOld},
-    {"link_down", "errors", 120, KindCase::any, kCount, "link went down{times}{ends}{doubt}", kReseat},
+    {"link_down", "errors", 120, KindCase::any, kCount, "link went down{times}{ends}{reason}{doubt}", kReseat},
+    {"member_down", "bond", 120, KindCase::any, kCount, "bond member {member} went down{times}{reason}{doubt}", kReseat},
+    {"pause_storm", "storm", 118, KindCase::warning, kCount, "came close to a pause storm{times}{place}{doubt}",
+     kFindTheStall},
+    {"pause_storm", "storm", 118, KindCase::any, kCount, "had a pause storm{times}{place}{doubt}", kFindTheStall},
     {"errors", "discards", 150, KindCase::discard, kCount, "{counted}",
      "A cable does not cause this. If it goes on, look at routes, partitions and congestion."},
     {"errors", "errors", 120, KindCase::remote_error, kCount, "{counted}",
@@ -101,8 +126,15 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {"errors", "errors", 120, KindCase::undated, kCount, "{counted}", kMayBeOld},
     {"errors", "errors", 120, KindCase::fault, kCount, "{counted}", kReseat},
     {"errors", "errors", 120, KindCase::any, kCount, "{counted}"},
+    {"retransmissions", "errors", 123, KindCase::dead_connection, kCount, "{connections} died after all retries{doubt}",
+     "The peer had gone, or the path lost every packet. Check the job's other hosts, and sweep the fabric."},
     {"retransmissions", "errors", 125, KindCase::any, kCount, "{counted}",
      "Something on the path loses packets. Sweep the fabric."},
+    {"lossless_discards", "discards", 124, KindCase::any, kCount, "dropped {packets}{place} despite PFC{doubt}",
+     "Check that the switch honours pauses on this priority, and that the buffers suit the cable's length."},
+    {"paused", "paused", 126, KindCase::warning, kState, "{pauses}",
+     "A host that pauses the switch cannot keep up. If the switch pauses it, look for a host that does."},
+    {"paused", "paused", 221, KindCase::any, kCount, "{pauses}"},
     {"diagnosis", "firmware", 128, KindCase::any, kState, "the firmware reports {complaint}", kReseat},
     {"module_alarm", "module", 130, KindCase::any, kState, "{gauge} (alarm at {limit})",
      "Check the cooling and clean the fibre. If the alarm stays, replace the module."},
@@ -126,6 +158,7 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {"mixed_firmware", "versions", 217, KindCase::any, kState, "firmware {detail}{at_hosts}"},
     {"congested", "congested", 220, KindCase::any, kCount, "{waiting}",
      "If jobs are slow, look at the routes and at the receiver behind this link."},
+    {"ecn", "congested", 222, KindCase::any, kCount, "{counted}"},
     {"saturated", "saturated", 230, KindCase::any, kCount, "{counter} is saturated",
      "Clear the counter with pmactl reset --clear-errors."},
     {"unplanned", "unplanned", 240, KindCase::any, kState, "not in the plan", kCheckCabling},

@@ -12,6 +12,7 @@
 
 #include "base/text.hpp"
 #include "counters/change.hpp"
+#include "history/rail_setup.hpp"
 #include "judge/measures.hpp"
 #include "mad/phy_registers.hpp"
 
@@ -25,7 +26,8 @@ std::string_view doubt_text(const Finding& finding) {
 // "PortRcvErrors +26", or without the sign if the count is undated.
 std::string counter_text(const Finding& finding) {
   const std::string_view sign = finding.dating == Dating::undated ? "" : "+";
-  std::string text = finding.counter;
+  const auto counter = EthernetCounter::parse(finding.counter);
+  std::string text(counter.measure);
   if (finding.count && finding.counter == kResentBlocks) {
     text = fmt::format("{}{} FEC blocks resent by PLR", sign, *finding.count);
   } else if (finding.count && counts_lost_blocks(finding.counter)) {
@@ -34,6 +36,7 @@ std::string counter_text(const Finding& finding) {
   } else if (finding.count) {
     text += fmt::format(" {}{}", sign, *finding.count);
   }
+  text += counter.place();
   if (finding.is_hourly) text += " within an hour";
   if (finding.is_saturated) text += " (saturated)";
   return text.append(doubt_text(finding));
@@ -50,6 +53,18 @@ std::string waiting_text(const Finding& finding) {
                        with_si_prefix(static_cast<double>(*finding.count) / seconds));
   }
   return finding.load ? fmt::format("{}, load {}", text, percent(*finding.load)) : text;
+}
+
+// "paused the switch 1200 times on priority 3, 2% of 15 min". A warning leaves the count out.
+std::string pauses_text(const Finding& finding) {
+  const std::string place = EthernetCounter::parse(finding.counter).place();
+  const std::string_view who = measure_named(finding.counter).words;
+  const std::string share =
+      fmt::format("{} of {}", percent(finding.value.value_or(0)), span_text(finding.span.value_or(0ms)));
+  if (finding.severity == Severity::warning || !finding.count)
+    return fmt::format("{} for {}{}", who, share, place);
+  return fmt::format("{} {}{}{}", who, counted(*finding.count, "time"), place,
+                     finding.value ? ", " + share : "");
 }
 
 std::string missing_text(const Finding& finding) {
@@ -74,9 +89,10 @@ std::string rates_text(const Finding& finding) {
 }
 
 std::string error_rate_text(const Finding& finding) {
-  return fmt::format(
-      "{} {} in {}{}", measure_named(finding.counter).words, ber_text(finding.value.value_or(0)),
-      finding.dating == Dating::undated ? "the last " : "", span_text(finding.span.value_or(0ms)));
+  return fmt::format("{} {} in {}{}{}", measure_named(finding.counter).words,
+                     ber_text(finding.value.value_or(0)),
+                     finding.dating == Dating::undated ? "the last " : "",
+                     span_text(finding.span.value_or(0ms)), EthernetCounter::parse(finding.counter).place());
 }
 
 // "1e-13" or "2.4e-04".
@@ -110,6 +126,20 @@ void add_subnet_fields(const Finding& finding, TextFields& fields) {
                  {"sends", is_over ? "sent" : "sends"},
                  {"have", is_over ? "had" : "have"},
                  {"can", is_over ? "could" : "can"}});
+}
+
+void add_host_fields(const Finding& finding, TextFields& fields) {
+  const auto counter = EthernetCounter::parse(finding.counter);
+  const uint64_t count = finding.count.value_or(0);
+  fields.insert(fields.end(),
+                {{"reason", finding.detail.empty() ? "" : fmt::format(" ({})", finding.detail)},
+                 {"member", std::string(counter.member)},
+                 {"place", counter.place()},
+                 {"pauses", pauses_text(finding)},
+                 {"packets", counted(count, "packet")},
+                 {"connections", counted(count, "connection")},
+                 {"setting", fmt::format("{} {}", words_for_item(finding.counter), finding.detail)},
+                 {"usual_setting", finding.usual_setting}});
 }
 
 }  // namespace
@@ -150,6 +180,7 @@ std::string finding_text(const Finding& finding, std::string_view peer) {
                     tense("stays", "stays", "stayed"),
                     tense("runs", "runs", "ran")};
   add_subnet_fields(finding, fields);
+  add_host_fields(finding, fields);
   fmt::dynamic_format_arg_store<fmt::format_context> arguments;
   for (const auto& [name, text] : fields) arguments.push_back(fmt::arg(name, text));
   const bool is_unsettled = finding.subnet && finding.subnet->is_unsettled;

@@ -5,6 +5,7 @@
 
 #include "judge/link_downs.hpp"
 #include "judge/measures.hpp"
+#include "judge/time_shares.hpp"
 
 namespace pmad {
 namespace {
@@ -35,12 +36,26 @@ std::optional<Finding> judge_rate(const LinkFacts& link) {
       .kind = "rate"_kind, .severity = severity_below(missed->source), .rate = link.rate, .expected = missed};
 }
 
-FindingKind kind_of(MeasureClass measure_class) {
+// What a count of a class is called, and how grave it is where the class has no limit.
+struct CountFinding {
+  FindingKind kind;
+  Severity severity = Severity::note;
+};
+
+CountFinding finding_for(MeasureClass measure_class) {
   switch (measure_class) {
-    case MeasureClass::link_down: return "link_down"_kind;
-    case MeasureClass::waiting: return "congested"_kind;
-    case MeasureClass::retransmission: return "retransmissions"_kind;
-    default: return "errors"_kind;
+    case MeasureClass::link_down: return {"link_down"_kind};
+    case MeasureClass::waiting: return {"congested"_kind};
+    case MeasureClass::retransmission: return {"retransmissions"_kind};
+    case MeasureClass::dead_connection: return {"retransmissions"_kind, Severity::warning};
+    case MeasureClass::pause: return {"paused"_kind};
+    case MeasureClass::storm: return {"pause_storm"_kind, Severity::fault};
+    case MeasureClass::near_storm: return {"pause_storm"_kind, Severity::warning};
+    case MeasureClass::lossless_discard: return {"lossless_discards"_kind, Severity::warning};
+    case MeasureClass::congestion_signal: return {"ecn"_kind};
+    case MeasureClass::member_down: return {"member_down"_kind, Severity::fault};
+    case MeasureClass::gid_move: return {"gid_moved"_kind, Severity::fault};
+    default: return {"errors"_kind};
   }
 }
 
@@ -60,7 +75,9 @@ class CountJudge {
         threshold_(threshold_for(counter.name, thresholds)) {}
 
   std::optional<Finding> judge() const {
-    if (threshold_ == kSuppressed || rule_.measure_class == MeasureClass::evidence) return std::nullopt;
+    if (threshold_ == kSuppressed || rule_.measure_class == MeasureClass::evidence ||
+        is_share_of_time(counter_.name))
+      return std::nullopt;
     std::optional<Finding> finding = threshold_ ? by_threshold(*threshold_) : by_rule();
     if (const auto old = judge_undated(); old && (!finding || old->severity > finding->severity))
       finding = old;
@@ -74,7 +91,7 @@ class CountJudge {
 
  private:
   Finding about_counter(Severity severity = Severity::note) const {
-    return {.kind = kind_of(rule_.measure_class), .severity = severity, .counter = counter_.name};
+    return {.kind = finding_for(rule_.measure_class).kind, .severity = severity, .counter = counter_.name};
   }
 
   std::optional<Finding> if_above(const WindowCount& count, uint64_t limit, Severity severity,
@@ -90,12 +107,13 @@ class CountJudge {
     return finding;
   }
 
-  std::optional<Finding> fault_in_an_hour(const std::vector<Rise>& rises, uint64_t limit) const {
+  std::optional<Finding> in_an_hour(const std::vector<Rise>& rises, uint64_t limit,
+                                    Severity severity = Severity::fault) const {
     const WindowCount peak = peak_in(rises, window_, 1h);
     const uint64_t in_window = sum_in(rises, window_).certain;
-    auto finding = if_above(peak, limit, Severity::fault,
+    auto finding = if_above(peak, limit, severity,
                             peak.certain > in_window ? 1h : std::min<Millis>(1h, window_.length()));
-    if (finding) finding->is_hourly = finding->is_fault() && peak.certain != in_window;
+    if (finding) finding->is_hourly = finding->dating == Dating::in_window && peak.certain != in_window;
     return finding;
   }
 
@@ -106,18 +124,20 @@ class CountJudge {
   std::optional<Finding> by_threshold(uint64_t limit) const {
     const bool is_hourly =
         counter_.name == kCounters[kSymbolErrors].name || counts_lost_blocks(counter_.name);
-    return is_hourly ? fault_in_an_hour(counter_.rises, limit) : in_window(limit, Severity::fault);
+    return is_hourly ? in_an_hour(counter_.rises, limit) : in_window(limit, Severity::fault);
   }
 
   std::optional<Finding> fault_without(std::initializer_list<DownCause> causes) const {
     const std::vector<Rise> rises = without_link_downs(counter_.rises, end_, causes, rule_.per_restart);
-    return rule_.per_hour > 0 ? fault_in_an_hour(rises, rule_.per_hour)
+    return rule_.per_hour > 0 ? in_an_hour(rises, rule_.per_hour)
                               : if_above(sum_in(rises, window_), 0, Severity::fault, window_.length());
   }
 
   std::optional<Finding> by_rule() const {
     if (rule_.measure_class == MeasureClass::link_down) return std::nullopt;  // both ends are judged together
-    if (rule_.measure_class == MeasureClass::retransmission) return in_window(0, Severity::warning);
+    if (rule_.measure_class == MeasureClass::retransmission) {
+      if (auto many = in_an_hour(counter_.rises, rule_.per_hour, Severity::warning)) return many;
+    }
     if (rule_.measure_class == MeasureClass::link_error) {
       using enum DownCause;
       if (auto fault = fault_without({restart, reset, unknown})) return fault;
@@ -126,7 +146,7 @@ class CountJudge {
         return doubt;
       }
     }
-    return in_window(0, Severity::note);
+    return in_window(0, finding_for(rule_.measure_class).severity);
   }
 
   std::optional<Finding> judge_undated() const {
@@ -250,6 +270,7 @@ std::vector<Finding> judge_link(const LinkFacts& link, const Thresholds& thresho
     add(judge_restarts(is_far ? far.restarts : near.restarts, is_far ? Side::far : Side::near, link.window));
   }
   judge_end(link.near, Side::near);
+  judge_time_shares(link, thresholds, findings);
   if (link.far) judge_end(*link.far, Side::far);
   if (!thresholds.contains(kCounters[kLinkDowns].name)) doubt_undated_flaps(link, findings);
   std::ranges::stable_sort(findings, is_worse);

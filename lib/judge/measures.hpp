@@ -8,14 +8,24 @@
 namespace pmad {
 
 enum class MeasureClass : uint8_t {
-  link_error,      // this link damaged data
-  link_down,       // a fault if the link flapped, and none if a node restarted
-  remote_error,    // another link damaged data
-  discard,         // a healthy fabric drops packets every day
-  resent,          // the link repaired it
-  waiting,         // a busy fabric waits
-  retransmission,  // something on the path lost a packet
-  evidence,        // rules look at it, and it is no finding
+  link_error,       // this link damaged data
+  link_down,        // a fault if the link flapped, and none if a node restarted
+  remote_error,     // another link damaged data
+  discard,          // a healthy fabric drops packets every day
+  resent,           // the link repaired it
+  waiting,          // a busy fabric waits
+  retransmission,   // something on the path lost a packet
+  dead_connection,  // a request failed after all its retries
+  pause,            // a receiver asked for a pause
+  pause_time,       // it belongs to a count of pauses
+  storm,            // the driver saw pauses that did not end
+  near_storm,
+  lossless_discard,
+  congestion_signal,  // the network asked a sender to slow down
+  corrected_bits,
+  member_down,  // a bond goes on with its other members
+  gid_move,     // a connection names its address by that index
+  evidence,     // rules look at it, and it is no finding
   // Those above are counters, and those below are gauges.
   bit_errors,     // the share of the bits that stayed wrong
   resent_errors,  // the share that FEC left wrong, and that PLR then sent again
@@ -31,9 +41,9 @@ enum class MeasureClass : uint8_t {
 struct Measure {
   std::string_view name;
   MeasureClass measure_class = MeasureClass::discard;
-  uint64_t per_hour = 0;     // for a link error: more is a fault
+  uint64_t per_hour = 0;     // more is a fault for a link error, and a warning for retransmissions
   uint64_t per_restart = 0;  // for a link error: what the loss of the far end's signal can cause
-  std::string_view words;    // for a gauge
+  std::string_view words;    // for a gauge, and for pauses
   std::string_view unit;
   double limit = 0;
 };
@@ -84,6 +94,26 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
   {kDownsByCommand,                MeasureClass::evidence},
   {kAgedDiscards,                  MeasureClass::evidence},
 
+  // As mlx5, bnxt_re and rxe name it.
+  {"req_transport_retries_exceeded", MeasureClass::dead_connection},
+  {"max_retry_exceeded",           MeasureClass::dead_connection},
+  {"retry_exceeded_err",           MeasureClass::dead_connection},
+
+  {kCorrectedBits,                 MeasureClass::corrected_bits},
+  {kRcvPauses,                     MeasureClass::pause, 0, 0, "was paused by the switch"},
+  {kXmitPauses,                    MeasureClass::pause, 0, 0, "paused the switch"},
+  {kRcvPauseTime,                  MeasureClass::pause_time},
+  {kXmitPauseTime,                 MeasureClass::pause_time},
+  {kPauseStorms,                   MeasureClass::storm},
+  {kPauseStormWarnings,            MeasureClass::near_storm},
+  {kRcvDiscards,                   MeasureClass::discard},
+  {kLosslessDiscards,              MeasureClass::lossless_discard},
+  {kEcnMarks,                      MeasureClass::congestion_signal},
+  {kXmitCnps,                      MeasureClass::congestion_signal},
+  {kRcvCnps,                       MeasureClass::congestion_signal},
+  {kMemberLinkDowns,               MeasureClass::member_down},
+  {kGidMoves,                      MeasureClass::gid_move},
+
     // These two limits are for links that ber_limits.cpp has none for.
     {kSymbolBer,         MeasureClass::bit_errors,  0, 0, "symbol BER",    "", 1e-13},
     {kEffectiveBer,      MeasureClass::bit_errors,  0, 0, "effective BER", "", 1e-12},
@@ -117,13 +147,16 @@ inline constexpr Millis kBootTime = 10min;
 inline constexpr Millis kLinkUpTime = 3min;
 // More link-downs of restarts than this in a day name the node.
 inline constexpr uint64_t kMostRestartsPerDay = 5;
+// A job does not notice so many. This is an estimate.
+inline constexpr uint64_t kFewRetransmissionsPerHour = 100;
 
 // Any other name is one of the driver's retransmission counters.
 constexpr Measure measure_named(std::string_view name) {
+  name = measure_of(name);
   for (const Measure& measure : kMeasures) {
     if (measure.name == name) return measure;
   }
-  return {name, MeasureClass::retransmission};
+  return {name, MeasureClass::retransmission, kFewRetransmissionsPerHour};
 }
 
 // Of a link that is slower than this source expects.

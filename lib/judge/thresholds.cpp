@@ -25,7 +25,8 @@ void suppress(CounterSet counters, Thresholds& thresholds) {
 }
 
 std::optional<uint64_t> threshold_for(std::string_view counter, const Thresholds& thresholds) {
-  const auto found = thresholds.find(counts_lost_blocks(counter) ? kCounters[kSymbolErrors].name : counter);
+  const auto found =
+      thresholds.find(counts_lost_blocks(counter) ? kCounters[kSymbolErrors].name : measure_of(counter));
   return found == thresholds.end() ? std::nullopt : std::optional(found->second);
 }
 

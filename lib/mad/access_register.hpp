@@ -56,7 +56,7 @@ struct SmpAccess {
   uint64_t m_key = 0;
 };
 
-// At most 28 bytes of a module's memory.
+// A part of one half of a page of a module's memory. MCIA reads at most 28 bytes.
 struct ModuleBytes {
   uint8_t page = 0;
   uint8_t offset = 0;

@@ -1,10 +1,13 @@
-// Makes up the part of PDDR's module page that an SMP cannot hold, from the module's own memory. The layouts
-// are those of SFF-8636 and CMIS.
+// Makes up PDDR's module page from the module's own memory: the part that an SMP cannot hold, or on Ethernet
+// all of it. The layouts are those of SFF-8636 and CMIS.
 #pragma once
 
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "mad/access_register.hpp"
+#include "mad/phy_registers.hpp"
 
 namespace pmad {
 
@@ -26,5 +29,11 @@ std::span<const ModulePiece> module_pieces(const RegisterData& page, const Regis
 // 0 if the module answered.
 uint8_t module_status(const RegisterData& mcia);
 void add_piece(const ModulePiece& piece, const RegisterData& mcia, RegisterData& page);
+
+// The result may be short.
+using ReadModuleMemory = std::function<std::vector<uint8_t>(ModuleBytes)>;
+
+// With all of the module's lanes. Throws std::runtime_error for memory that is cut short or makes no sense.
+CableModule read_cable_module(const ReadModuleMemory& read);
 
 }  // namespace pmad

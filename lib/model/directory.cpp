@@ -75,8 +75,8 @@ bool are_of_one_host(const std::vector<const PortList*>& nodes) {
 Directory::Directory(const Ports& ports, uint8_t lmc, Reach reach) : ports_(ports), lmc_(lmc) {
   for (const Port& port : ports) {
     const Node& node = *port.self.node;
-    if (!node.has_guid() || (reach == Reach::discovered && !port.discovered)) continue;
-    PortList& its_ports = nodes_[node.guid];
+    if ((!node.has_guid() && !node.is_listed()) || (reach == Reach::discovered && !port.discovered)) continue;
+    PortList& its_ports = node.is_listed() ? listed_.emplace_back() : nodes_[node.guid];
     its_ports.push_back(&port);
     if (port.self.guid != Guid{}) port_owners_.try_emplace(port.self.guid, node.guid);
     if (its_ports.size() > 1) continue;

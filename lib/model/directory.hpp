@@ -56,6 +56,7 @@ class Directory {
   const Ports& ports_;
   uint8_t lmc_;
   std::unordered_map<Guid, PortList> nodes_;
+  std::deque<PortList> listed_;  // they have no GUIDs
   std::unordered_map<Guid, Guid> port_owners_;
   std::array<std::unordered_map<std::string, Nodes>, raw(Form::count)> by_form_;
 };

@@ -60,7 +60,7 @@ SeenLink link_status_of(const Port& port) {
   return {.state = port.link ? LinkState{raw(port.link->state)} : LinkState::missing,
           .rate = port.link ? port.link->rate : std::nullopt,
           .lid = port.lid,
-          .is_reached = port.discovered,
+          .is_reached = port.discovered || port.self.node->is_listed(),
           .unexplored = port.unexplored,
           .peer = port.peer};
 }
@@ -125,6 +125,13 @@ void LiveTimeline::correct(const ClockCorrection& correction) {
     }
     for (auto& [ref, counted] : counting) counted.redate(redated);
     for (auto& [key, fault] : faults) fault.redate(redated);
+    for (auto& [entry, host] : listed) host.heard = redated(host.heard);
+    for (auto& [entry, findings] : of_hosts) {
+      for (auto& [finding, changed] : findings) {
+        finding.period = redated(finding.period.value_or(Period{}));
+        changed = redated(changed);
+      }
+    }
     redate_changes(subnet);
     redate_changes(subnet_findings);
     redate_changes(rerouted);
@@ -241,6 +248,8 @@ void LiveTimeline::drop_before(WallTime start) {
     drop_changes_before(past.modules, time);
   }
   for (auto& [guid, changes] : nodes) drop_changes_before(changes, time);
+  for (auto& [entry, findings] : of_hosts)
+    std::erase_if(findings, [&](const HostFinding& one) { return !one.finding.lasts && one.changed < time; });
   drop_changes_before(subnet, time);
   drop_changes_before(subnet_findings, time);
   drop_changes_before(rerouted, time);

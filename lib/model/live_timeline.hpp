@@ -25,6 +25,7 @@ class LiveTimeline : public Timeline {
 
   PortCounts counts(Period period, const std::vector<PortRef>& only) override;
   Changes<std::vector<Lid>> reroutes(Period /*period*/) override { return rerouted; }
+  HostFindings host_findings(Period /*period*/) override { return of_hosts; }
   // These two know only the last round.
   std::vector<Congestion> congestion(Period /*period*/) override { return congested; }
   const Routes& routes_at(WallTime /*time*/) override { return latest->routes; }
@@ -32,6 +33,7 @@ class LiveTimeline : public Timeline {
 
   std::map<PortRef, PortCounting> counting;
   std::vector<ExpectationsPtr> plans;  // one for each of `plan_changes`
+  HostFindings of_hosts;
   std::vector<Congestion> congested;
   Changes<std::vector<Lid>> rerouted;
   std::vector<ClockCorrection> unstored_corrections;  // a recorder clears them once it has applied them

@@ -15,6 +15,8 @@
 
 #include "counters/phy_reading.hpp"
 #include "counters/port_reading.hpp"
+#include "history/rail_setup.hpp"
+#include "history/wall_clock.hpp"
 #include "mad/class_port_info.hpp"
 #include "mad/details.hpp"
 #include "mad/smp.hpp"
@@ -96,6 +98,9 @@ struct PmadFacts {
   uint64_t totals_id = 0;
   std::string host;
   std::string port;
+  // These two come with a verdict. A host that is listed more than once has its rails at the first entry.
+  std::optional<WallTime> judged_until;  // by the host's clock
+  std::vector<Rail> rails;
 };
 
 struct Port {
@@ -144,6 +149,8 @@ using Ports = std::deque<Port>;
 using PortList = std::vector<const Port*>;
 
 void sort_ports(Ports& ports);
+// Whether they are those of a list of RoCE hosts.
+inline bool are_listed(const Ports& ports) { return !ports.empty() && ports.front().self.node->is_listed(); }
 // Null if there is none.
 const Port* find_port(const Ports& ports, const PortRef& ref);
 // The port at the other end of its cable, if that is listed and agrees.

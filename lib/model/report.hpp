@@ -125,6 +125,8 @@ struct Report {
   // most needs replacing, and hosts what came first.
   void order_subjects();
 
+  // Whether some of it is from a list of RoCE hosts, of which the switches cannot be read.
+  bool lacks_switches() const { return are_listed(snapshot->ports); }
   // A list of faults counts those that are open and not known.
   size_t faults() const;
   // Whether all of the scope and the window could be read and judged.

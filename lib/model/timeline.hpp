@@ -1,5 +1,5 @@
-// A fabric's past, in memory or in a record. Apart from `faults` and `subnet_findings`, it holds facts and no
-// verdicts.
+// A fabric's past, in memory or in a record. Apart from its faults and the findings of the subnet and of
+// listed hosts, it holds facts and no verdicts.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "judge/measurements.hpp"
 #include "model/expectations.hpp"
 #include "model/fault.hpp"
+#include "model/listed_hosts.hpp"
 #include "model/snapshot.hpp"
 #include "model/subnet_finding.hpp"
 
@@ -53,7 +54,7 @@ struct SeenLink {
   std::optional<LinkRate> rate;
   uint8_t enabled_lanes = 0;  // the most that both ends allow, if the link has fewer
   Lid lid{};
-  bool is_reached = false;  // by discovery
+  bool is_reached = false;  // by discovery, or it is in the list of hosts
   Unexplored unexplored = Unexplored::no;
   bool is_read = false;
   bool counts_link_downs = false;  // since the round before
@@ -112,6 +113,7 @@ struct TimelineFacts {
   Changes<SubnetStatus> subnet;
   // These are kept because following the routes of every past round again would take too long.
   Changes<SubnetFindings> subnet_findings;
+  ListedHosts listed;                  // only a recorder follows them
   std::vector<WallTime> plan_changes;  // in order
   std::vector<Period> watched;         // oldest first, and empty only before the first round
   Millis longest_gap{};                // a longer time between two rounds was not watched
@@ -131,6 +133,8 @@ class Timeline : public TimelineFacts {
   // The rises that overlap the period: of these ports, or of all if none is given.
   virtual PortCounts counts(Period period, const std::vector<PortRef>& only) = 0;
   virtual std::vector<Congestion> congestion(Period period) = 0;
+  // Those that overlap the period or last, and perhaps more.
+  virtual HostFindings host_findings(Period period) = 0;
   // The LIDs that some switch began to forward by another port, in each round in which a table changed.
   virtual Changes<std::vector<Lid>> reroutes(Period period) = 0;
   // Valid until the next call, which is quickest if its time is no earlier.

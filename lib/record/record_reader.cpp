@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "model/name_forms.hpp"
 #include "record/record_faults.hpp"
 #include "record/record_subjects.hpp"
 
@@ -50,14 +51,29 @@ void RecordReader::read_ports() {
     node.role = role_of(row.integer(3) != 0, row.text(row.is_null(5) ? 4 : 5), node.device_id);
     nodes[node.guid].push_back({period_in(row, 1), std::make_shared<Node>(node)});
   }
-  for (auto row = database_.prepare("SELECT id, node, number, guid, forgotten FROM ports"); row.next();) {
+  for (auto row = database_.prepare(
+           "SELECT id, node, number, guid, forgotten, entry, host, device, host_clock, seen "
+           "FROM ports LEFT JOIN listed_hosts ON port = id");
+       row.next();) {
     const auto guid = static_cast<Guid>(row.integer(1));
-    const PortRef port{nodes.contains(guid) ? nodes[guid].back().value : std::make_shared<Node>(Node{guid}),
-                       static_cast<uint8_t>(row.integer(2)), static_cast<Guid>(row.integer(3))};
+    const PortRef port =
+        !row.is_null(5)
+            ? read_listed_host(row, 5)
+            : PortRef{nodes.contains(guid) ? nodes[guid].back().value : std::make_shared<Node>(Node{guid}),
+                      static_cast<uint8_t>(row.integer(2)), static_cast<Guid>(row.integer(3))};
     by_id_[row.integer(0)] = port;
     port_ids[port] = row.integer(0);
     ports[port].forgotten = time_in(row, 4);
   }
+}
+
+// An entry may be an address, so it is also known by the name that its host gave.
+PortRef RecordReader::read_listed_host(const Statement& row, int column) {
+  ListedHost host{row.text(column + 1), row.text(column + 2), std::nullopt, time_in(row, column + 4)};
+  if (!row.is_null(column + 3)) host.judged_until = time_in(row, column + 3);
+  Node node{.name = row.text(column), .role = Role::listed, .address = Gid::parse(row.text(column))};
+  if (!is_nameless(host.host)) node.aliases = {host.host};
+  return listed.emplace(PortRef{std::make_shared<Node>(std::move(node))}, std::move(host)).first->first;
 }
 
 void RecordReader::read_modules() {
@@ -177,6 +193,19 @@ std::vector<Congestion> RecordReader::congestion(Period period) {
   for (row.with(stored(period.since), stored(period.until)); row.next();)
     found.push_back({port_with_id(row.integer(0)), period_in(row, 1),
                      row.is_null(3) ? std::nullopt : std::optional(row.real(3))});
+  return found;
+}
+
+HostFindings RecordReader::host_findings(Period period) {
+  HostFindings found;
+  auto row = database_.prepare(
+      "SELECT port, since, until, seen, finding FROM host_findings WHERE until > ? AND since < ?");
+  for (row.with(stored(period.since), stored(period.until)); row.next();) {
+    HostFinding kept{read_host_finding(row.text(4)), time_in(row, 3)};
+    kept.finding.lasts = row.integer(2) == kStillHolds;
+    kept.finding.period = {time_in(row, 1), time_in(row, kept.finding.lasts ? 3 : 2)};
+    found[port_with_id(row.integer(0))].push_back(std::move(kept));
+  }
   return found;
 }
 

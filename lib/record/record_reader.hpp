@@ -20,6 +20,7 @@ class RecordReader : public Timeline {
 
   PortCounts counts(Period period, const std::vector<PortRef>& only) override;
   std::vector<Congestion> congestion(Period period) override;
+  HostFindings host_findings(Period period) override;
   Changes<std::vector<Lid>> reroutes(Period period) override;
   const Routes& routes_at(WallTime time) override;
   ExpectationsPtr plan_at(WallTime time) override;
@@ -31,6 +32,7 @@ class RecordReader : public Timeline {
 
  private:
   void read_ports();
+  PortRef read_listed_host(const Statement& row, int column);
   void read_links();
   void read_modules();
   void add_counts(Statement& rows, PortCounts& counts) const;

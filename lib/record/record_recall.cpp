@@ -45,6 +45,8 @@ void RecordWriter::load() {
 }
 
 bool RecordWriter::is_of(const Ports& ports) const {
+  if (!ports_.empty() && !ports.empty() && ports_.begin()->first.node->is_listed() != are_listed(ports))
+    return false;
   size_t cabled = 0;
   size_t shared = 0;
   for (const Port& port : ports) {
@@ -89,6 +91,7 @@ void RecordWriter::recall(LiveTimeline& timeline, Instant now, Millis window) co
   }
   last->routes = routes_;
   memory.latest = last;
+  memory.of_hosts = reader.host_findings({start - kLookBack, reader.last_round()});
   memory.rerouted = reader.reroutes({start - kLookBack, reader.last_round()});
   std::vector<WallTime>& changes = reader.plan_changes;
   if (const auto next = std::ranges::upper_bound(changes, start); next != changes.begin())

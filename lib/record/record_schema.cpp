@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kRecordApplicationId = 0x706d6672;  // "pmfr"
 
 // The file's user_version.
-constexpr size_t kRecordVersion = 4;
+constexpr size_t kRecordVersion = 5;
 
 struct RecordTable {
   std::string_view name;
@@ -64,6 +64,13 @@ constexpr auto kRecordTables = std::to_array<RecordTable>({
       WITHOUT ROWID)",
      3},
     {"subnet_findings", "(after INTEGER, seen INTEGER PRIMARY KEY, findings TEXT)", 4},
+    {"listed_hosts",
+     "(port INTEGER PRIMARY KEY, entry TEXT NOT NULL, host TEXT, device TEXT, host_clock INTEGER, seen "
+     "INTEGER)",
+     5},
+    {"host_findings", R"((until INTEGER, port INTEGER, since INTEGER, finding TEXT, seen INTEGER,
+      PRIMARY KEY(until, port, since, finding)) WITHOUT ROWID)",
+     5},
 });
 
 void upgrade_record(Database& database, size_t version, UpgradeInto into) {

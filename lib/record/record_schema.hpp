@@ -9,7 +9,7 @@ namespace pmad {
 // pmad-sweep.service records in this folder, and each instance of pmad-sweep@.service in a folder below it.
 inline constexpr std::string_view kRecordFolder = "/var/lib/pmad-sweep";
 inline constexpr std::string_view kRecordName = "fabric.db";
-// The `until` of a block of a forwarding table that still holds.
+// The `until` of a block of a forwarding table, or of a host's finding, that still holds.
 inline constexpr int64_t kStillHolds = INT64_MAX;
 // How long a program waits for another's lock on the file.
 inline constexpr int kBusyTimeoutMs = 5000;

@@ -99,6 +99,18 @@ Finding read_stored_finding(const Json& json) {
   return finding;
 }
 
+std::string stored_host_finding(Finding finding) {
+  finding.period.reset();
+  finding.lasts = false;
+  return to_text(stored_finding(finding));
+}
+
+Finding read_host_finding(const std::string& text) try {
+  return read_stored_finding(Json::parse(text));
+} catch (const std::exception&) {
+  throw SqliteError(SQLITE_CORRUPT, "a finding of a host cannot be read");
+}
+
 std::string stored_subnet_findings(const SubnetFindings& findings) {
   const auto stored_cut = [](const Cut& cut) {
     return Json::array({list_of(cut.leaves, stored_end), list_of(cut.targets, stored_end)});

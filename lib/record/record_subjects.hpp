@@ -31,6 +31,10 @@ Subject read_subject(const Json& json);
 Json stored_finding(const Finding& finding);
 Finding read_stored_finding(const Json& json);
 
+// Without its period, which has columns of its own.
+std::string stored_host_finding(Finding finding);
+Finding read_host_finding(const std::string& text);
+
 std::string stored_subnet_findings(const SubnetFindings& findings);
 // Throws SqliteError.
 SubnetFindings read_subnet_findings(const std::string& text);

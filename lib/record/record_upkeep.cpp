@@ -65,6 +65,7 @@ void drop_before(Database& database, WallTime start) {
     for (const char* sql : {
              "DELETE FROM counts WHERE hour <= ?1 / 3600000 AND seen <= ?1",
              "DELETE FROM congestion WHERE until <= ?1",
+             "DELETE FROM host_findings WHERE until <= ?1",
              "DELETE FROM restarts WHERE seen <= ?1",
              "DELETE FROM routes WHERE until <= ?1",
              "DELETE FROM reroutes WHERE seen < (SELECT max(seen) FROM reroutes WHERE seen <= ?1)",

@@ -47,6 +47,7 @@ void RecordWriter::write(LiveTimeline& timeline, const std::vector<PortRef>& for
     write_watched(timeline);
     write_nodes(timeline);
     write_links(timeline);
+    write_hosts(timeline);
     write_modules(timeline);
     write_counts(timeline);
     write_readings(timeline, is_last_round);
@@ -138,6 +139,29 @@ void RecordWriter::write_links(const LiveTimeline& timeline) {
     if (past.forgotten >= timeline.stored_until && past.forgotten != WallTime())
       database_.prepare("UPDATE ports SET forgotten = ? WHERE id = ?")
           .run(stored(past.forgotten), stored_port(port).id);
+  }
+}
+
+void RecordWriter::write_hosts(const LiveTimeline& timeline) {
+  if (timeline.listed.empty()) return;
+  Statement save = database_.prepare("REPLACE INTO listed_hosts VALUES(?, ?, ?, ?, ?, ?)");
+  for (const auto& [entry, host] : timeline.listed) {
+    save.run(stored_port(entry).id, entry.node->name, host.host, host.port,
+             host.judged_until ? std::optional(stored(*host.judged_until)) : std::nullopt,
+             stored(host.heard));
+  }
+  Statement end = database_.prepare("DELETE FROM host_findings WHERE until = ? AND port = ?");
+  Statement add = database_.prepare("REPLACE INTO host_findings VALUES(?, ?, ?, ?, ?)");
+  for (const auto& [entry, findings] : timeline.of_hosts) {
+    const auto is_new = [&](const HostFinding& one) { return one.changed > timeline.stored_until; };
+    if (std::ranges::none_of(findings, is_new)) continue;
+    end.run(kStillHolds, stored_port(entry).id);
+    for (const HostFinding& one : findings) {
+      if (!is_new(one) && !one.finding.lasts) continue;
+      const Period when = one.finding.period.value_or(Period{});
+      add.run(one.finding.lasts ? kStillHolds : stored(when.until), stored_port(entry).id, stored(when.since),
+              stored_host_finding(one.finding), stored(one.changed));
+    }
   }
 }
 

@@ -47,6 +47,7 @@ class RecordWriter {
   void write_watched(const LiveTimeline& timeline);
   void write_nodes(const LiveTimeline& timeline);
   void write_links(const LiveTimeline& timeline);
+  void write_hosts(const LiveTimeline& timeline);
   void write_modules(const LiveTimeline& timeline);
   void write_counts(const LiveTimeline& timeline);
   void write_readings(const LiveTimeline& timeline, bool is_last_round);

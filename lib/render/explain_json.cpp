@@ -84,6 +84,7 @@ void write_explain_json(const Report& report, const std::string& job, const Text
   head.update({{"job", name_or_null(job)},
                {"faults", report.faults()},
                {"complete", report.is_complete()},
+               {"switches_seen", !report.lacks_switches()},
                {"links", report.links.size()},
                {"hosts", report.hosts},
                {"unknown_hosts", report.unknown_hosts}});

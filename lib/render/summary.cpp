@@ -66,6 +66,9 @@ std::vector<std::string> sweep_summary(const Report& report) {
 
 std::string scope_text(const Report& report) {
   const std::string links = counted(report.links.size(), "link");
+  if (report.lacks_switches() &&
+      std::ranges::all_of(report.links, [](const PortRef& end) { return end.node->is_listed(); }))
+    return fmt::format(" on {} of the hosts", counted(report.links.size(), "listed port"));
   if (report.scope == ScopeKind::cable)
     return report.links.empty() ? ", and no cable at this port" : " on this port's cable";
   if (report.scope == ScopeKind::fabric) return " on the fabric's " + links;
@@ -75,6 +78,7 @@ std::string scope_text(const Report& report) {
 
 std::vector<std::string> explain_summary(const Report& report) {
   std::vector clauses{counted(report.faults(), "fault") + scope_text(report)};
+  if (report.lacks_switches()) clauses.emplace_back("the RoCE switches were not seen");
   Millis missing{};
   for (const Period& gap : report.gaps) missing += gap.length();
   clauses.push_back(report.gaps.empty() ? "all of the time was recorded"

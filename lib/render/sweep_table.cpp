@@ -31,7 +31,7 @@ class SweepTable {
   void add_findings(bool all) {
     subjects_ = all ? report_.subjects : one_for_each_event(report_);
     if (all || !subjects_.empty() || !report_.restarts.empty())
-      rows_.push_back({"", "PORT", lists_hosts() ? "HOST" : "CABLED TO", {"CAUSE"}});
+      rows_.push_back({"", "PORT", are_listed(ports_) ? "HOST" : "CABLED TO", {"CAUSE"}});
     NotesByLabel notes;
     for (const Subject& subject : subjects_) {
       // One missing key file leaves every cable's physical layer unread, so those rows are cut short like
@@ -94,14 +94,12 @@ class SweepTable {
   }
 
  private:
-  bool lists_hosts() const { return !ports_.empty() && ports_.front().self.node->is_listed(); }
-
   using NotesByLabel = std::vector<std::vector<const Subject*>>;
 
   // A listed host's cable is unknown, so this column shows the host's name and port instead.
   std::string second_cell(const std::optional<PortRef>& peer, const Port* port) const {
     if (peer) return report_.name_of(*peer, kWidestCell);
-    if (port != nullptr && lists_hosts() && port->pmad && !port->pmad->port.empty())
+    if (port != nullptr && are_listed(ports_) && port->pmad && !port->pmad->port.empty())
       return shortened(printable(port->pmad->host + " " + port->pmad->port), kWidestCell);
     return port != nullptr && port->is_unexplored() ? "?" : "-";
   }

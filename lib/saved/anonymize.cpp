@@ -145,9 +145,13 @@ class Anonymizer {
     scrub(port.error);
     if (port.setup && port.setup->duplicate_guid != Guid{})
       port.setup_to_change().duplicate_guid = guid(port.setup->duplicate_guid);
-    if (port.pmad)
-      port.pmad = std::make_shared<PmadFacts>(
-          PmadFacts{port.pmad->totals_id, host(port.pmad->host), device_port(port.pmad->port)});
+    if (port.pmad) {
+      auto facts = std::make_shared<PmadFacts>(*port.pmad);
+      facts->host = host(facts->host);
+      facts->port = device_port(facts->port);
+      for (Rail& rail : facts->rails) rail.port = device_port(rail.port);
+      port.pmad = std::move(facts);
+    }
     if (!port.phy) return;
     auto phy = std::make_shared<PhyReading>(*port.phy);
     scrub(phy->unavailable);

@@ -37,10 +37,22 @@ void fields_of(Capabilities& capabilities, auto& field) {
   field("mask2", capabilities.mask2);
 }
 
+void fields_of(RailSetup& setup, auto& field) {
+  for (const SetupItemInfo& item : kSetupItems) field(std::string(item.name).c_str(), setup[item.id]);
+}
+
+void fields_of(Rail& rail, auto& field) {
+  field("port", rail.port);
+  field("model", rail.model);
+  field("setup", rail.setup);
+}
+
 void fields_of(PmadFacts& pmad, auto& field) {
   field("totals_id", pmad.totals_id);
   field("host", pmad.host);
   field("port", pmad.port);
+  field("judged_until", pmad.judged_until);
+  field("rails", pmad.rails);
 }
 
 void fields_of(FecMode& fec, auto& field) {

@@ -88,7 +88,7 @@ class HostFile {
   }
 
   // An address that has a name is not listed again without it.
-  ListedHosts hosts() && {
+  HostEntries hosts() && {
     for (const std::string& address : named_addresses_) hosts_.erase(address);
     return std::move(hosts_);
   }
@@ -108,17 +108,17 @@ class HostFile {
     if (named_addresses_.insert(text).second) add(name, address);
   }
 
-  ListedHosts hosts_;
+  HostEntries hosts_;
   std::set<std::string> named_addresses_;
   size_t listed_ = 0;
 };
 
 }  // namespace
 
-ListedHosts parse_host_list(std::string_view text, const std::string& file_name) {
+HostEntries parse_host_list(std::string_view text, const std::string& file_name) {
   HostFile file;
   for_each_line(text, file_name, [&](std::string_view line, size_t) { file.add_line(line); });
-  ListedHosts hosts = std::move(file).hosts();
+  HostEntries hosts = std::move(file).hosts();
   if (hosts.empty()) fail("{} lists no host", file_name);
   return hosts;
 }

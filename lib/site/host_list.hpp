@@ -11,9 +11,9 @@ namespace pmad {
 inline constexpr size_t kMaxHostFileSize = size_t{16} << 20;
 
 // By name, or else by the address as text. A name without an address is to be looked up.
-using ListedHosts = std::map<std::string, std::optional<Gid>>;
+using HostEntries = std::map<std::string, std::optional<Gid>>;
 
 // Throws with file and line.
-ListedHosts parse_host_list(std::string_view text, const std::string& file_name);
+HostEntries parse_host_list(std::string_view text, const std::string& file_name);
 
 }  // namespace pmad

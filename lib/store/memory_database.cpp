@@ -8,7 +8,8 @@
 namespace pmad {
 namespace {
 
-constexpr int kMemoryVersion = 1;
+// Version 2 has the same tables, and kinds of event that a reader of version 1 would take for damage.
+constexpr int kMemoryVersion = 2;
 constexpr std::string_view kConditionKind = "condition";
 // Differences of times between these fit 64 bits.
 constexpr Duration kEarliestStored = -24h * 365;
@@ -118,7 +119,8 @@ MemoryDatabase::MemoryDatabase(const std::string& file)
     data_version_ = database_.integer_of("PRAGMA data_version");
     if (version == kMemoryVersion) return;
     database_.in_transaction([&] {
-      database_.execute(fmt::format("{} PRAGMA user_version = {}", kMemorySchema, kMemoryVersion));
+      database_.execute(
+          fmt::format("{} PRAGMA user_version = {}", version == 0 ? kMemorySchema : "", kMemoryVersion));
     });
   });
 }

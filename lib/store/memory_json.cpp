@@ -1,6 +1,7 @@
 #include "store/memory_json.hpp"
 
 #include "json/link_json.hpp"
+#include "json/setup_json.hpp"
 
 namespace pmad {
 namespace {
@@ -21,34 +22,85 @@ PcieLink read_pcie_json(const Json& json) {
   return {static_cast<uint8_t>(read_count(json.at(0), UINT8_MAX)), json.at(1).get<double>()};
 }
 
+// "pcie" is the adapter's own link, and version 2 added "pcie_uplinks" and the other fields that may be
+// absent.
 Json adapter_json(const AdapterState& adapter) {
-  return {{"pcie", or_null(adapter.pcie, pcie_json)},
-          {"pcie_allowed", or_null(adapter.pcie_allowed, pcie_json)},
-          {"lacks_verbs", adapter.lacks_verbs},
-          {"excuse", kExcuseNames[raw(adapter.excuse)]}};
+  Json json{{"pcie", nullptr},
+            {"pcie_allowed", nullptr},
+            {"lacks_verbs", adapter.lacks_verbs},
+            {"excuse", kExcuseNames[raw(adapter.excuse)]},
+            {"firmware", adapter.firmware}};
+  for (const auto& [link, allowed, address] : adapter.pcie) {
+    Json& hop = json["pcie"].is_null() ? json : json["pcie_uplinks"].emplace_back(Json{{"address", address}});
+    hop.update({{"pcie", pcie_json(link)}, {"pcie_allowed", or_null(allowed, pcie_json)}});
+  }
+  return json;
+}
+
+PcieHop read_hop_json(const Json& json) {
+  return {read_pcie_json(json.at("pcie")), unless_null(json.at("pcie_allowed"), read_pcie_json),
+          json.value("address", "")};
 }
 
 AdapterState read_adapter_json(const Json& json) {
-  return {unless_null(json.at("pcie"), read_pcie_json), unless_null(json.at("pcie_allowed"), read_pcie_json),
-          json.at("lacks_verbs").get<bool>(), read_name<Excuse>(json.at("excuse"), kExcuseNames)};
+  AdapterState adapter{.lacks_verbs = json.at("lacks_verbs").get<bool>(),
+                       .excuse = read_name<Excuse>(json.at("excuse"), kExcuseNames),
+                       .firmware = json.value("firmware", "")};
+  if (!json.at("pcie").is_null()) adapter.pcie.push_back(read_hop_json(json));
+  for (const Json& hop : json.value("pcie_uplinks", Json())) adapter.pcie.push_back(read_hop_json(hop));
+  return adapter;
 }
 
 Json expected_json(const Expected& expected) {
-  return {{"active", expected.active},
-          {"carries_rdma", expected.carries_rdma},
-          {"rate", expected.rate ? expected.rate->name() : ""},
-          {"pcie", or_null(expected.pcie, pcie_json)},
-          {"is_accepted", expected.is_accepted},
-          {"accepts_init", expected.accepts_init}};
+  Json json{{"active", expected.active},
+            {"carries_rdma", expected.carries_rdma},
+            {"rate", expected.rate ? expected.rate->name() : ""},
+            {"pcie", nullptr},
+            {"is_accepted", expected.is_accepted},
+            {"accepts_init", expected.accepts_init}};
+  for (const PcieLink& link : expected.pcie)
+    (json["pcie"].is_null() ? json["pcie"] : json["pcie_uplinks"].emplace_back()) = pcie_json(link);
+  if (expected.members > 0)
+    json.update({{"members", expected.members}, {"spare_members", expected.spare_members}});
+  if (expected.accepted_setup != RailSetup()) json["accepted_setup"] = setup_json(expected.accepted_setup);
+  return json;
 }
 
 Expected read_expected_json(const Json& json) {
-  return {json.at("active").get<bool>(),
-          json.at("carries_rdma").get<bool>(),
-          LinkRate::parse("(" + json.at("rate").get<std::string>() + ")"),
-          unless_null(json.at("pcie"), read_pcie_json),
-          json.at("is_accepted").get<bool>(),
-          json.at("accepts_init").get<bool>()};
+  Expected expected{.active = json.at("active").get<bool>(),
+                    .carries_rdma = json.at("carries_rdma").get<bool>(),
+                    .rate = LinkRate::parse("(" + json.at("rate").get<std::string>() + ")"),
+                    .is_accepted = json.at("is_accepted").get<bool>(),
+                    .accepts_init = json.at("accepts_init").get<bool>(),
+                    .members = read_count(json.value("members", Json(0U))),
+                    .spare_members = json.value("spare_members", NameSet()),
+                    .accepted_setup = read_setup_json(json.value("accepted_setup", Json()))};
+  if (!json.at("pcie").is_null()) expected.pcie.push_back(read_pcie_json(json["pcie"]));
+  for (const Json& link : json.value("pcie_uplinks", Json())) expected.pcie.push_back(read_pcie_json(link));
+  return expected;
+}
+
+Json ethernet_json(const History& history, Time read_at) {
+  const EthernetReading& reading = history.ethernet;
+  Json members = Json::object();
+  for (const auto& [name, member] : reading.members)
+    members[name] = Json::array({BondMember::kStateNames.at(raw(member.state)), member.down_reason});
+  return {
+      {"read_at", time_json(read_at)},      {"counts", reading.counts}, {"setup", setup_json(reading.setup)},
+      {"down_reason", reading.down_reason}, {"members", members},       {"gid_indexes", reading.gid_indexes}};
+}
+
+void read_ethernet_json(const Json& json, History& history) {
+  history.ethernet_read_at = read_signed_time(json.at("read_at"));
+  EthernetReading& reading = history.ethernet;
+  for (const auto& [name, count] : json.at("counts").items()) reading.counts[name] = read_count(count);
+  reading.setup = read_setup_json(json.at("setup"));
+  reading.down_reason = json.at("down_reason").get<std::string>();
+  for (const auto& [name, row] : json.at("members").items())
+    reading.members[name] = {read_name<BondMember::State>(row.at(0), BondMember::kStateNames),
+                             row.at(1).get<std::string>()};
+  for (const auto& [name, index] : json.at("gid_indexes").items())
+    reading.gid_indexes[name] = read_count(index);
 }
 
 Json settings_json(const std::vector<WallClock::Setting>& settings) {
@@ -125,6 +177,7 @@ std::string format_port_state(const StoredPort& port) {
   json["physical_link_downs"] = or_null(history.physical_link_downs);
   json["carrier_losses"] = or_null(history.carrier_losses);
   json["saturated"] = history.saturated;
+  if (history.ethernet_read_at) json["ethernet"] = ethernet_json(history, *history.ethernet_read_at);
   Json& baselines = json["baselines"] = Json::object();
   for (const auto& [name, baseline] : history.baselines)
     baselines[name] = Json::array({baseline.total, or_null(baseline.unreadable_since, time_json)});
@@ -148,6 +201,7 @@ StoredPort parse_port_state(std::string_view text) {
     history.expected = read_expected_json(json.at("expected"));
     history.device_instance = read_count(json.at("device_instance"));
     history.physical_link_downs = read_count_or_null(json.at("physical_link_downs"));
+    if (json.contains("ethernet")) read_ethernet_json(json["ethernet"], history);
     return port;
   });
 }
@@ -160,6 +214,9 @@ std::string format_condition(const Condition& condition) {
   json["has_counters"] = condition.shows_errors;
   json["unreadable"] = condition.unreadable;
   json["saturated"] = condition.saturated;
+  json["setup"] = setup_json(condition.setup);
+  if (condition.members > 0)
+    json.update({{"members", condition.members}, {"lost_members", condition.lost_members}});
   return to_text(json);
 }
 
@@ -171,7 +228,10 @@ Condition parse_condition(std::string_view text) {
                      .expected = read_expected_json(json.at("expected")),
                      .shows_errors = json.at("has_counters").get<bool>(),
                      .unreadable = json.at("unreadable").get<NameSet>(),
-                     .saturated = json.at("saturated").get<NameSet>()};
+                     .saturated = json.at("saturated").get<NameSet>(),
+                     .setup = read_setup_json(json.value("setup", Json())),
+                     .members = read_count(json.value("members", Json(0U))),
+                     .lost_members = json.value("lost_members", NameSet())};
   });
 }
 

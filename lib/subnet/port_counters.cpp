@@ -70,9 +70,15 @@ HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents
                        [](const AgentPorts& ports) { return ports.front()->pmad != nullptr; });
   const auto ask = [&](RemoteAgent& agent, Port& port) -> Task<> {
     if (!agent.is_pmad()) fail("pmad no longer answers");
-    auto question = options.ask_for_verdict(agent);
-    auto findings = co_await question;
-    if (findings) verdicts[port.self] = std::move(*findings);
+    auto question = options.ask_for_verdict(agent, port);
+    auto answer = co_await question;
+    if (!answer) co_return;
+    verdicts[port.self] = std::move(answer->findings);
+    if (!port.self.node->is_listed()) co_return;
+    auto facts = std::make_shared<PmadFacts>(*port.pmad);
+    facts->judged_until = answer->until;
+    facts->rails = std::move(answer->rails);
+    port.pmad = std::move(facts);
   };
   const auto failed = [&](const Port& port, const std::string& reason) {
     verdicts[port.self] = {

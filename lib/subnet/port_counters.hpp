@@ -14,8 +14,14 @@ using AgentPorts = std::vector<Port*>;
 // The ports that have no error, and that `chosen` accepts if it is given.
 std::vector<AgentPorts> by_agent(Ports& ports, const std::function<bool(const Port&)>& chosen = {});
 
-// Asks one pmad for its host's findings. The result is empty if that pmad gives no verdicts.
-using AskForVerdict = std::function<Task<std::optional<std::vector<Finding>>>(RemoteAgent&)>;
+struct HostAnswer {
+  std::vector<Finding> findings;  // with the notes
+  WallTime until;                 // by the host's clock
+  std::vector<Rail> rails;
+};
+
+// Asks the pmad at a port about its host. The result is empty if that pmad gives no verdicts.
+using AskForVerdict = std::function<Task<std::optional<HostAnswer>>(RemoteAgent&, const Port&)>;
 
 struct ReadingOptions {
   RouteChoices route;
@@ -30,7 +36,8 @@ struct ReadingOptions {
 
 // Gives each port its counters, or an error.
 void read_counters(Router& router, const std::vector<AgentPorts>& agents, const ReadingOptions& options);
-// Asks for the verdict at each port that was read through pmad, if the options want verdicts.
+// Asks for the verdict at each port that was read through pmad, if the options want verdicts. A
+// listed port also gets its host's rails.
 HostVerdicts read_verdicts(Router& router, const std::vector<AgentPorts>& agents,
                            const ReadingOptions& options);
 // Adds PortRcvData, against which undated errors are held.

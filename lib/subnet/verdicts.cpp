@@ -2,15 +2,17 @@
 
 #include <set>
 
+#include "model/listed_hosts.hpp"
+
 namespace pmad {
 
 void share_out_verdicts(const Ports& ports, HostVerdicts& verdicts) {
   std::set<std::pair<std::string, std::string>> asked;  // host and port
-  std::set<std::string> namesakes;  // hosts that cannot be told apart, such as "localhost"
   for (const auto& [key, findings] : verdicts) {
     const PmadFacts& own = *find_port(ports, key)->pmad;
-    if (!asked.emplace(own.host, own.port).second) namesakes.insert(own.host);
+    asked.emplace(own.host, own.port);
   }
+  const std::set<std::string> namesakes = namesakes_among(ports);
 
   std::set<std::tuple<std::string, std::string, FindingKind, std::string>> told;
   for (auto& [key, findings] : verdicts) {
@@ -25,6 +27,18 @@ void share_out_verdicts(const Ports& ports, HostVerdicts& verdicts) {
     for (Finding& finding : findings) {
       if (finding.port == own.port) finding.port.clear();
     }
+  }
+}
+
+void keep_rails_once(Ports& ports) {
+  const std::set<std::string> namesakes = namesakes_among(ports);
+  std::set<std::string> hosts;
+  for (Port& port : ports) {
+    if (!port.pmad || !port.pmad->judged_until || namesakes.contains(port.pmad->host) ||
+        hosts.insert(port.pmad->host).second)
+      continue;
+    const auto& [totals_id, host, own, judged_until, rails] = *port.pmad;
+    port.pmad = std::make_shared<PmadFacts>(PmadFacts{totals_id, host, own, judged_until});
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/phy_device.hpp"
-#include "model/snapshot.hpp"
+#include "model/listed_hosts.hpp"
 
 namespace pmad {
 
@@ -18,6 +18,9 @@ class Source {
   virtual FabricSnapshot read(const Ports& known) = 0;
 
   // A source that has none of these leaves the snapshot as it is.
+  // Adds what listed hosts say of themselves. A recorder gives `followed`, and is told what is new since
+  // then.
+  virtual void ask_hosts(FabricSnapshot& /*snapshot*/, const ListedHosts* /*followed*/) {}
   // Adds the subnet manager and the forwarding tables: their entries for `targets`, or all if there is none.
   virtual void read_routes(FabricSnapshot& /*snapshot*/, const PortList& /*targets*/) {}
   // Adds what else the checks need, after the tables.

@@ -78,6 +78,7 @@ Report Sweep::next_round() {
 
   timeline_.longest_gap = longest_gap_for(settings_.interval);
   tell_of_clock(timeline_.add(latest_ = std::move(snapshot), plan));
+  if (recorder_ && are_listed(latest_->ports)) keep_host_verdicts();
   if (latest_->why_not_discovered.empty()) note_subnet_findings(timeline_, std::move(findings));
   Period window{timeline_.first_round() - 1ms, timeline_.last_round()};
   if (!timeline_.baseline) {
@@ -96,6 +97,14 @@ Report Sweep::next_round() {
   settings_.cache.clear();
   ++rounds_;
   return report;
+}
+
+// These verdicts are of one round alone, so the report takes all but their notes from the timeline.
+void Sweep::keep_host_verdicts() {
+  keep_verdicts(latest_->ports, latest_->verdicts, timeline_.latest_round, timeline_.listed,
+                timeline_.of_hosts);
+  for (auto& [entry, findings] : latest_->verdicts)
+    std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::note; });
 }
 
 // A record keeps its subnet's name, though the sweep may move to another port.
@@ -165,6 +174,7 @@ FabricSnapshot Sweep::read_snapshot() {
   Ports& ports = snapshot.ports;
   const std::vector<PortRef> forgotten =
       recorder_ ? recorder_->prepare(timeline_, ports, source_.now(), kRecentWindow) : std::vector<PortRef>();
+  source_.ask_hosts(snapshot, recorder_ ? &timeline_.listed : nullptr);
   add_unreached(ports, known(), "discovery did not reach it");
   if (is_cut_off(ports)) snapshot.why_not_discovered = "the local port's link is down";
   timeline_.forget_cables(forgotten, ports);

@@ -65,6 +65,7 @@ class Sweep {
   SubnetChecks checks_to_judge() const;
   FabricSnapshot read_until_settled(SubnetFindings& findings);
   FabricSnapshot read_snapshot();
+  void keep_host_verdicts();
   void tell_of_clock(const RoundDate& date) const;
   void add_baseline(const FabricSnapshot& first);
   ExpectationsPtr expect_plan(FabricSnapshot& snapshot);

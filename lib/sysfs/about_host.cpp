@@ -2,6 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include "sysfs/adapter.hpp"
+
 namespace pmad {
 namespace {
 
@@ -25,7 +27,7 @@ About about_host(const PortId& port) {
           PMAD_VERSION,
           std::begin(names.release),
           describe_device(port.device).driver,
-          read_attribute(fs::path(kSysfsDevices) / port.device / "fw_ver")};
+          read_firmware_version(port.device)};
 }
 
 }  // namespace pmad

@@ -19,7 +19,7 @@ std::optional<PcieLink> read_link_files(const fs::path& function, const std::str
 }
 
 // A PCI address without its function.
-std::string card_of(const PortLabel& port) { return port.location.substr(0, port.location.rfind('.')); }
+std::string card_of(const std::string& function) { return function.substr(0, function.rfind('.')); }
 
 bool is_bonding_slave(const fs::path& function) {
   return std::ranges::any_of(list_folder(function / "net"), [&](const std::string& interface) {
@@ -29,13 +29,28 @@ bool is_bonding_slave(const fs::path& function) {
 
 }  // namespace
 
-std::optional<PcieLink> read_pcie(const fs::path& function) { return read_link_files(function, "current"); }
+// A link joins a device to the port above it, and a switch's two kinds of port have no link between them.
+std::vector<PcieHop> read_pcie(const fs::path& function) {
+  std::vector<PcieHop> hops;
+  for (fs::path lower = function;; lower = lower.parent_path().parent_path()) {
+    const auto link = read_link_files(lower, "current");
+    if (!link) return hops;
+    PcieHop& hop = hops.emplace_back(PcieHop{*link});
+    if (lower != function) hop.address = pci_address_of(lower);
+    const auto own = read_link_files(lower, "max");
+    const auto above = read_link_files(lower.parent_path(), "max");
+    if (own && above)
+      hop.allowed = {std::min(own->lanes, above->lanes), std::min(own->gigatransfers, above->gigatransfers)};
+  }
+}
 
-std::optional<PcieLink> read_pcie_allowed(const fs::path& function) {
-  const auto own = read_link_files(function, "max");
-  const auto slot = read_link_files(function.parent_path(), "max");
-  if (!own || !slot) return std::nullopt;
-  return PcieLink{std::min(own->lanes, slot->lanes), std::min(own->gigatransfers, slot->gigatransfers)};
+std::string pci_address_of(const fs::path& function) {
+  const std::string address = function.filename();
+  return address.starts_with("0000:") ? address.substr(5) : address;
+}
+
+std::string read_firmware_version(const std::string& device) {
+  return read_attribute(fs::path(kSysfsDevices) / device / "fw_ver");
 }
 
 bool needs_verbs_file(const DeviceInfo& device, std::span<const DeviceInfo> devices) {
@@ -56,14 +71,22 @@ std::optional<Duration> time_without(const fs::path& uverbs_file) {
 // mlx5 and bnxt_re name a bond's device so.
 bool is_bond(const PortLabel& port) { return port.device.find("_bond") != std::string::npos; }
 
+bool is_in_a_bond(const fs::path& function, std::span<const PortLabel> present) {
+  return std::ranges::any_of(present, [&](const PortLabel& port) {
+    return card_of(port.location) == card_of(function) && (is_bond(port) || is_bonding_slave(function));
+  });
+}
+
 Excuse excuse_for(const PortLabel& gone, std::span<const PortLabel> present) {
   const fs::path function = gone.location;
   if (!function.is_absolute()) return Excuse::none;
   // The kernel removes this folder with its last device, and hides the devices of other namespaces in it.
   if (is_there(function / "infiniband") && list_folder(function / "infiniband").empty()) return Excuse::lent;
-  const bool is_bonded = std::ranges::any_of(present, [&](const PortLabel& port) {
-    return card_of(port) == card_of(gone) && (is_bond(port) || is_bond(gone) || is_bonding_slave(function));
-  });
+  const auto is_on_the_card = [&](const PortLabel& port) {
+    return card_of(port.location) == card_of(function);
+  };
+  const bool is_bonded =
+      is_bond(gone) ? std::ranges::any_of(present, is_on_the_card) : is_in_a_bond(function, present);
   return is_bonded ? Excuse::bonded : Excuse::none;
 }
 

@@ -12,9 +12,11 @@ namespace pmad {
 // A device that has just appeared gets its uverbs file within this time.
 inline constexpr Duration kPatienceForVerbs = 10s;
 
-// `function` is a folder under /sys/devices. Both are empty for one that has no PCIe link of its own.
-std::optional<PcieLink> read_pcie(const fs::path& function);
-std::optional<PcieLink> read_pcie_allowed(const fs::path& function);
+// The links from a folder under /sys/devices up to its root port. A function may have none of its own.
+std::vector<PcieHop> read_pcie(const fs::path& function);
+// As lspci prints it.
+std::string pci_address_of(const fs::path& function);
+std::string read_firmware_version(const std::string& device);
 
 // The SMI device of a multi-plane adapter shares its function with a device that has a uverbs file.
 bool needs_verbs_file(const DeviceInfo& device, std::span<const DeviceInfo> devices);
@@ -22,6 +24,8 @@ bool needs_verbs_file(const DeviceInfo& device, std::span<const DeviceInfo> devi
 std::optional<Duration> time_without(const fs::path& uverbs_file);
 
 bool is_bond(const PortLabel& port);
+// Whether the function is a part of one of these ports, and so needs no RDMA device of its own.
+bool is_in_a_bond(const fs::path& function, std::span<const PortLabel> present);
 // For a port that has left sysfs.
 Excuse excuse_for(const PortLabel& gone, std::span<const PortLabel> present);
 

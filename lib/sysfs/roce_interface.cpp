@@ -1,83 +1,164 @@
 #include "sysfs/roce_interface.hpp"
 
-#include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <net/if.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-
-#include <cstring>
+#include <algorithm>
+#include <sstream>
 
 #include "base/text.hpp"
 #include "counters/table.hpp"
+#include "netdev/driver_names.hpp"
+#include "netdev/ethtool.hpp"
+#include "sysfs/gid_table.hpp"
 
 namespace pmad {
 namespace {
 
-// As mlx5, bnxt_en and ice name it among the statistics of `ethtool -S`.
-constexpr auto kPhysicalLinkDownNames =
-    std::to_array<std::string_view>({"link_down_events_phy", "link_down_events", "link_down_events.nic"});
+constexpr uint64_t kLacpDistributing = 0x20;
 
-// Any socket takes this request, from any user.
-bool ask_ethtool(const std::string& interface, void* command) {
-  const Fd any(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  ifreq request{};
-  interface.copy(std::begin(request.ifr_name), IFNAMSIZ - 1);  // NOLINT(*-union-access)
-  request.ifr_data = static_cast<char*>(command);              // NOLINT(*-union-access)
-  return ioctl(any.get(), SIOCETHTOOL, &request) == 0;
+// "3,4", or "off".
+std::string priorities_text(uint8_t mask) {
+  std::vector<int> priorities;
+  for (int priority = 0; priority < kPriorities; ++priority) {
+    if ((mask >> priority & 1) != 0) priorities.push_back(priority);
+  }
+  return priorities.empty() ? "off" : fmt::to_string(fmt::join(priorities, ","));
 }
 
-std::optional<uint64_t> read_physical_link_downs(const std::string& interface) {
-  ethtool_drvinfo driver{.cmd = ETHTOOL_GDRVINFO};
-  if (!ask_ethtool(interface, &driver) || driver.n_stats == 0) return std::nullopt;
-  // Older kernels write as many as there are by then, whatever is asked, and a new channel count adds many.
-  const size_t room = size_t{driver.n_stats} + 65536;
-  constexpr size_t kWordsOfAName = ETH_GSTRING_LEN / sizeof(uint32_t);
-  // The layouts of ethtool_gstrings and ethtool_stats. Pages that the kernel does not write cost nothing.
-  const auto names =
-      std::make_unique_for_overwrite<uint32_t[]>(3 + (room * kWordsOfAName));  // NOLINT(*-c-arrays)
-  const auto values = std::make_unique_for_overwrite<uint64_t[]>(1 + room);    // NOLINT(*-c-arrays)
-  const ethtool_gstrings for_names{.cmd = ETHTOOL_GSTRINGS, .string_set = ETH_SS_STATS};
-  std::memcpy(names.get(), &for_names, sizeof(for_names));
-  std::array<uint32_t, 2> for_values{ETHTOOL_GSTATS, 0};
-  std::memcpy(values.get(), for_values.data(), sizeof(for_values));
-  if (!ask_ethtool(interface, names.get()) || !ask_ethtool(interface, values.get())) return std::nullopt;
-  std::memcpy(for_values.data(), values.get(), sizeof(for_values));
-  const size_t count = names[2];
-  for (size_t index = 0; index < count && count == for_values[1]; ++index) {
-    const auto* name = reinterpret_cast<const char*>(&names[3 + (index * kWordsOfAName)]);
-    if (std::ranges::count(kPhysicalLinkDownNames, std::string_view(name, strnlen(name, ETH_GSTRING_LEN))) !=
-        0)
-      return values[1 + index];
-  }
-  return std::nullopt;
+// A bond has the value of each member where they differ.
+void add_value(std::string& setting, std::string_view value) {
+  if (!value.empty() && setting != value) setting.append(setting.empty() ? "" : "/").append(value);
 }
 
 }  // namespace
 
-RoceInterface::RoceInterface(const PortId& port, fs::path interfaces, const fs::path& devices)
-    : name_file_(port.folder(devices) / "gid_attrs/ndevs/0"), interfaces_(std::move(interfaces)) {
+RoceInterface::RoceInterface(const PortId& port, InterfaceFolders folders)
+    : port_(port),
+      folders_(std::move(folders)),
+      name_file_(port.folder(folders_.devices) / "gid_attrs/ndevs/0") {
   std::error_code no_driver;
-  const fs::path driver = fs::read_symlink(devices / port.device / "device/driver", no_driver).filename();
+  const fs::path driver =
+      fs::read_symlink(folders_.devices / port.device / "device/driver", no_driver).filename();
   counts_bad_frames_ = driver == "mlx4_core" || driver == "mlx5_core";
 }
 
-void RoceInterface::add_counts(Observation& seen) {
-  const std::string name = read_attribute(name_file_);
-  if (name.empty()) return;
-  seen.carrier_losses = parse_number(read_attribute(interfaces_ / name / "carrier_down_count"));
-  // The statistics cost many firmware commands, and every physical link-down also takes the carrier away.
-  if (std::exchange(carrier_losses_, seen.carrier_losses) != seen.carrier_losses)
-    physical_link_downs_ = read_physical_link_downs(name);
-  seen.physical_link_downs = physical_link_downs_;
-  if (!counts_bad_frames_) return;
+std::string RoceInterface::name() const {
+  return read_attribute(port_.folder(folders_.devices) / "gid_attrs/ndevs/0");
+}
 
-  // mlx5 gives the InfiniBand group of its port's counters on Ethernet too, and nothing says that it moves.
+std::vector<std::string> RoceInterface::members_of(const std::string& interface) const {
+  std::istringstream names(read_attribute(folders_.interfaces / interface / "bonding/slaves"));
+  std::vector<std::string> members{std::istream_iterator<std::string>(names), {}};
+  std::ranges::sort(members);
+  return members;
+}
+
+std::vector<std::string> RoceInterface::cabled_interfaces() const {
+  const std::string own = name();
+  std::vector<std::string> members = members_of(own);
+  return members.empty() && !own.empty() ? std::vector{own} : members;
+}
+
+void RoceInterface::follow(const std::string& interface) {
+  if (std::exchange(interface_, interface) == interface) return;
+  carrier_losses_ = AttributeFile(folders_.interfaces / interface / "carrier_down_count");
+  bad_frames_ = AttributeFile(folders_.interfaces / interface / "statistics/rx_crc_errors");
+  read_again_at_ = kLongAgo;
+}
+
+// A text that differs after any change of a link. Every physical link-down also takes the carrier away.
+std::string RoceInterface::link_changes(const Observation& seen) const {
+  std::string changes =
+      fmt::format("{} {}", raw(seen.link.value_or(Link{}).state), seen.carrier_losses.value_or(0));
+  for (const std::string& member : members_)
+    changes.append(" ").append(read_attribute(folders_.interfaces / member / "carrier_changes"));
+  return changes;
+}
+
+void RoceInterface::add_to(Observation& seen, Time now, bool wants_reading, bool keep_files_open) {
+  follow(name_file_.read(keep_files_open));
+  if (interface_.empty()) return;
+  seen.carrier_losses = parse_number(carrier_losses_.read(keep_files_open));
+  const std::string changes = link_changes(seen);
+  if (std::exchange(link_changes_, changes) != changes || wants_reading || now >= read_again_at_) {
+    try {
+      seen.ethernet = read();
+      read_again_at_ = now + kEthernetPeriod;
+    } catch (const std::system_error& error) {
+      seen.ethernet_failure = fmt::format("{} ({})", interface_, error.what());
+      physical_link_downs_.reset();
+      read_again_at_ = kLongAgo;
+    }
+  }
+  seen.physical_link_downs = physical_link_downs_;
+  if (counts_bad_frames_) add_bad_frames(seen, keep_files_open);
+}
+
+EthernetReading RoceInterface::read() {
+  EthernetReading reading;
+  members_ = members_of(interface_);
+  physical_link_downs_.reset();
+  if (members_.empty()) add_interface(interface_, false, reading);
+  for (const std::string& member : members_) add_interface(member, true, reading);
+  add_ecn_counts(reading);
+  reading.setup[SetupItem::mtu] = read_attribute(folders_.interfaces / interface_ / "mtu");
+  add_gid_table(port_.folder(folders_.devices), folders_.interfaces / interface_, reading);
+  return reading;
+}
+
+void RoceInterface::add_interface(const std::string& interface, bool is_member, EthernetReading& reading) {
+  const fs::path folder = folders_.interfaces / interface;
+  Ethtool ethtool(interface);
+  const InterfaceFacts facts = ethtool.facts(may_be_counted);
+  add_counts(facts, is_member ? interface : "", reading.counts);
+  if (facts.dcb) {
+    add_value(reading.setup[SetupItem::pfc], priorities_text(facts.dcb->pfc_mask));
+    add_value(reading.setup[SetupItem::trust], facts.dcb->trusts_dscp ? "DSCP" : "PCP");
+  }
+  // The file cannot be read while the interface is switched off.
+  const std::string carrier = read_attribute(folder / "carrier");
+  std::string down_reason;
+  if (carrier == "1") {
+    add_value(reading.setup[SetupItem::fec], facts.fec.mode);
+  } else {
+    down_reason = carrier.empty() ? "switched off" : ethtool.down_reason();
+  }
+  const std::optional<uint64_t> downs = physical_link_downs(facts.statistics);
+  if (!is_member) {
+    physical_link_downs_ = downs;
+    reading.down_reason = down_reason;
+    return;
+  }
+  if (const auto count = downs ? downs : parse_number(read_attribute(folder / "carrier_down_count")))
+    reading.counts[EthernetCounter{kMemberLinkDowns, {}, interface}.name()] = *count;
+  BondMember& member = reading.members[interface];
+  const auto lacp = parse_number(read_attribute(folder / "bonding_slave/ad_actor_oper_port_state"));
+  if (carrier != "1") {
+    member = {BondMember::State::down, down_reason};
+  } else if (lacp && (*lacp & kLacpDistributing) == 0) {
+    member = {BondMember::State::unused, "LACP has left it out"};
+  }
+}
+
+void RoceInterface::add_ecn_counts(EthernetReading& reading) const {
+  const fs::path folder = port_.folder(folders_.counters) / "hw_counters";
+  NameSet unreadable;
+  const std::vector<std::string> files = list_folder(folder);
+  for (const auto& [file, measure] : kEcnFiles) {
+    if (!std::ranges::binary_search(files, file)) continue;
+    const auto count = parse_number(read_attribute(folder / file));
+    if (!count) unreadable.emplace(measure);
+    uint64_t& sum = reading.counts[std::string(measure)];
+    sum = saturating_add(sum, count.value_or(0));
+  }
+  for (const std::string& measure : unreadable) reading.counts.erase(measure);
+}
+
+// mlx5 gives the InfiniBand group of its port's counters on Ethernet too, and nothing says that it moves.
+void RoceInterface::add_bad_frames(Observation& seen, bool keep_files_open) {
   const std::string receive_errors(kCounters[kRcvErrors].name);
   seen.totals.erase(receive_errors);
   std::erase_if(seen.unreadable,
                 [](const std::string& counter) { return find_counter(counter).has_value(); });
-  if (const auto bad_frames = parse_number(read_attribute(interfaces_ / name / "statistics/rx_crc_errors"))) {
+  if (const auto bad_frames = parse_number(bad_frames_.read(keep_files_open))) {
     seen.totals[receive_errors] = *bad_frames;
     seen.hides_errors = false;
   }

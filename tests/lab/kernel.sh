@@ -73,7 +73,7 @@ build_initrd() (
   install -m755 "$here/init" "$root/"
   softib=$(built "$here/softib")
   cp "$softib/softib.ko" "$root/"
-  for module in virtio_pci virtio_console 9pnet_virtio 9p overlay crc32_generic veth ib_umad rdma_rxe; do
+  for module in virtio_pci virtio_console 9pnet_virtio 9p overlay crc32_generic veth bonding ib_umad rdma_rxe; do
     /sbin/modprobe -d "$cache/kernel" -S "$release" --show-depends "$module"
   done | awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' |
     while read -r order path; do xz -dcf "$path" >"$root/modules/$order.ko"; done

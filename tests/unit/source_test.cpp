@@ -152,11 +152,12 @@ TEST_F(Source, AnMlx5RocePortIsJudgedByItsInterface) {
   lab::write_text(devices / "net/no-such-eth/statistics/rx_crc_errors", "9035\n");
   lab::write_text(devices / "net/no-such-eth/carrier_down_count", "2\n");
   Observation seen{.totals = {{"PortRcvErrors", 0}}, .hides_errors = true};
-  RoceInterface({"hca", 1}, devices / "net", devices.path()).add_counts(seen);
+  RoceInterface({"hca", 1}, {devices.path(), devices.path(), devices / "net"}).add_to(seen, Time{}, false);
   EXPECT_EQ(seen.totals["PortRcvErrors"], 9035);
   EXPECT_FALSE(seen.hides_errors);
   EXPECT_EQ(seen.carrier_losses, 2);
   EXPECT_EQ(seen.physical_link_downs, std::nullopt);
+  EXPECT_EQ(seen.ethernet_failure, "no-such-eth (the interface's statistics: No such device)");
 }
 
 TEST_F(Source, AFailingFileBacksOffAndIsNamedOnce) {

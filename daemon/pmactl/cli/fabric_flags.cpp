@@ -71,7 +71,6 @@ void add_sweep_outputs(CLI::App& sweep, SweepOptions& options) {
   CLI::Option* record =
       add_file(sweep, "--record", options.record, "Keep the fabric's history in this file, and judge by it")
           ->excludes("--since")
-          ->excludes("--hosts")
           ->excludes("--clear-errors");
   add_number<uint32_t>(sweep, "--record-days", options.record_days, 1, 3650,
                        "How long history is kept (default 90)")
@@ -127,7 +126,8 @@ void add_cable(CommandLine& line) {
   auto [cable, options] =
       line.add("cable", "Show a cable's serial number, optics and bit error rates", cable_command);
   CLI::Option* target =
-      add_target_text(cable, options.target, options.port, "A LID, a GUID, a GID or a node's name");
+      add_target_text(cable, options.target, options.port,
+                      "A LID, a GUID, a GID or a node's name; on RoCE, an interface of this host");
   cable.add_flag("-G,--Guid")->description("TARGET is a port GUID")->needs(target);
   add_number<uint8_t>(cable, "PORT", options.port, 1, 254, "Its port number, which a switch needs");
   add_seconds(cable, "-i,--interval", options.interval_s,

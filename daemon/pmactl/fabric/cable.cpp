@@ -18,9 +18,12 @@ bool has_adapter(const Port& port) {
 std::unique_ptr<Source> open_cable(const CableOptions& options, FabricScope& scope) {
   const uint8_t plane = options.plane.value_or(0);
   if (!options.target.empty()) scope.names = {options.target};
-  if (options.target.empty() && options.from.empty()) {
-    if (InactivePort own = open_inactive_port(options, plane); own.source) {
-      scope.names = {to_string(own.guid)};
+  if (options.from.empty()) {
+    LocalCable own = open_roce_cable(options, options.target);
+    if (own.source && options.plane) fail("--plane is for an InfiniBand port");
+    if (!own.source && options.target.empty()) own = open_inactive_port(options, plane);
+    if (own.source) {
+      scope.names = {own.name};
       return std::move(own.source);
     }
   }

@@ -56,11 +56,11 @@ class SmpsOnly : public Source {
 
 }  // namespace
 
-InactivePort open_inactive_port(const SendOptions& options, uint8_t plane) {
+LocalCable open_inactive_port(const SendOptions& options, uint8_t plane) {
   auto source = std::make_unique<SmpsOnly>(options, plane);
-  if (source->local().is_active || source->local().is_roce) return {};
+  if (source->local().is_active) return {};
   const Guid guid = source->local().gids.at(0).gid.guid();
-  return {std::move(source), guid};
+  return {std::move(source), to_string(guid)};
 }
 
 }  // namespace pmad

@@ -36,8 +36,8 @@ Port look_up(const std::string& entry, const std::optional<Gid>& given) {
           .error = fmt::format("it has no address: {}", gai_strerror(error == 0 ? EAI_NONAME : error))};
 }
 
-Ports look_up_all(const ListedHosts& hosts) {
-  const std::vector<ListedHosts::value_type> entries(hosts.begin(), hosts.end());
+Ports look_up_all(const HostEntries& hosts) {
+  const std::vector<HostEntries::value_type> entries(hosts.begin(), hosts.end());
   Ports ports(entries.size());
   std::atomic<size_t> next = 0;
   std::vector<std::jthread> threads(std::min(entries.size(), kNameLookupsAtOnce));
@@ -54,12 +54,14 @@ Ports look_up_all(const ListedHosts& hosts) {
 
 class RoceHosts : public Source {
  public:
-  RoceHosts(const SendOptions& options, const std::string& file, ReadingOptions reading)
-      : name_(fs::path(file).filename()),
+  RoceHosts(const SweepOptions& options, ReadingOptions reading, Inquiry inquiry)
+      : name_(fs::path(options.hosts).filename()),
         options_(options),
         reading_(std::move(reading)),
+        inquiry_(std::move(inquiry)),
+        wants_findings_(options.check),
         timeout_(with_defaults({options}, load_ibdiag_conf(options.ibdiag_conf)).timeout()),
-        entries_(parse_host_list(read_file(file, kMaxHostFileSize), file)) {}
+        entries_(parse_host_list(read_file(options.hosts, kMaxHostFileSize), options.hosts)) {}
 
   Instant now() override { return read_clocks(); }
 
@@ -70,11 +72,22 @@ class RoceHosts : public Source {
                          .through_pmad = reading_.goes_through_pmad()};
     through_each_local_port(round.ports, [&](Router& router, const std::vector<AgentPorts>& agents) {
       read_counters(router, agents, reading_);
-      round.took = Clock::now() - round.began;
-      round.verdicts.merge(read_verdicts(router, agents, reading_));
     });
-    share_out_verdicts(round.ports, round.verdicts);
+    round.took = Clock::now() - round.began;
     return round;
+  }
+
+  void ask_hosts(FabricSnapshot& round, const ListedHosts* followed) override {
+    ReadingOptions asking = reading_;
+    asking.ask_for_verdict = [&](RemoteAgent& agent, const Port& port) {
+      return ask_host(agent, inquiry_for(port, followed));
+    };
+    through_each_local_port(round.ports, [&](Router& router, const std::vector<AgentPorts>& agents) {
+      round.verdicts.merge(read_verdicts(router, agents, asking));
+    });
+    if (!wants_findings_ && followed == nullptr) round.verdicts.clear();
+    share_out_verdicts(round.ports, round.verdicts);
+    keep_rails_once(round.ports);
   }
 
   std::vector<std::string> clear_errors(Ports& ports) override {
@@ -86,6 +99,16 @@ class RoceHosts : public Source {
   }
 
  private:
+  Inquiry inquiry_for(const Port& port, const ListedHosts* followed) const {
+    Inquiry inquiry = inquiry_;
+    if (followed != nullptr) {
+      inquiry.since = start_of_next_verdict(port.self, *followed);
+    } else if (!wants_findings_) {
+      inquiry.since = 0ms;
+    }
+    return inquiry;
+  }
+
   std::map<PortId, std::vector<AgentPorts>> by_local_port(Ports& ports) const {
     const RoceRoutes routes;
     const auto named = options_.device.empty()
@@ -120,15 +143,16 @@ class RoceHosts : public Source {
   const std::string name_;
   const SendOptions options_;
   const ReadingOptions reading_;
+  const Inquiry inquiry_;
+  const bool wants_findings_;
   const Duration timeout_;
-  const ListedHosts entries_;
+  const HostEntries entries_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_host_list(const SendOptions& options, const std::string& file,
-                                       ReadingOptions reading) {
-  return std::make_unique<RoceHosts>(options, file, std::move(reading));
+std::unique_ptr<Source> open_host_list(const SweepOptions& options, ReadingOptions reading, Inquiry inquiry) {
+  return std::make_unique<RoceHosts>(options, std::move(reading), std::move(inquiry));
 }
 
 }  // namespace pmad

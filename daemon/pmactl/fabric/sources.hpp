@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fabric/fabric_commands.hpp"
+#include "host/host_verdict.hpp"
 #include "subnet/port_counters.hpp"
 #include "sweep/sweep.hpp"
 
@@ -21,20 +22,24 @@ struct SubnetOptions {
 
 // The subnet, unless the options name a saved sweep.
 std::unique_ptr<Source> open_source(const RoundOptions& options, SubnetOptions subnet, Instant now);
-std::unique_ptr<Source> open_host_list(const SendOptions& options, const std::string& file,
-                                       ReadingOptions reading);
+// Without --check or --record, the hosts are asked only how they are set up.
+std::unique_ptr<Source> open_host_list(const SweepOptions& options, ReadingOptions reading, Inquiry inquiry);
 
-// For the cable of a local InfiniBand port that is not active. `source` is null for any other local port.
-struct InactivePort {
+// The cable of a local port, which is read without a sweep. `source` is null if the port is of another kind.
+struct LocalCable {
   std::unique_ptr<Source> source;
-  Guid guid{};
+  std::string name;  // by which its snapshots know the port
 };
-InactivePort open_inactive_port(const SendOptions& options, uint8_t plane);
+// Of an InfiniBand port that is not active.
+LocalCable open_inactive_port(const SendOptions& options, uint8_t plane);
+// Of the RoCE port that has the interface `target`, or without that, of the options' port.
+LocalCable open_roce_cable(const SendOptions& options, const std::string& target);
 
 // With the site's name map and thresholds.
 SweepSettings settings_from(const RoundOptions& options);
 
-// How to ask a pmad for its host's verdict on --window. Empty unless --check goes through pmad.
-AskForVerdict verdict_question(const SweepOptions& options, const Thresholds& thresholds);
+// What a sweep asks each pmad: the window of --window, and the thresholds that the flags give.
+Inquiry inquiry_of(const SweepOptions& options, const Thresholds& thresholds);
+Task<std::optional<HostAnswer>> ask_host(RemoteAgent& agent, Inquiry inquiry);
 
 }  // namespace pmad

@@ -73,15 +73,25 @@ CounterSet wanted_counters(const SweepOptions& options, const Thresholds& thresh
 
 ReadingOptions reading_options(const SweepOptions& options, const Thresholds& thresholds) {
   const AgentChoice choice = options.goes_through_pmad() ? AgentChoice::prefer_pmad : AgentChoice::as_stock;
-  return {options.route,
-          {.choice = choice, .qp = options.qp},
-          wanted_counters(options, thresholds),
-          !options.no_fec,
-          verdict_question(options, thresholds)};
+  ReadingOptions reading{options.route,
+                         {.choice = choice, .qp = options.qp},
+                         wanted_counters(options, thresholds),
+                         !options.no_fec};
+  if (options.check && options.goes_through_pmad()) {
+    reading.ask_for_verdict = [inquiry = inquiry_of(options, thresholds)](RemoteAgent& agent, const Port&) {
+      return ask_host(agent, inquiry);
+    };
+  }
+  return reading;
 }
 
 void check_outputs(const SweepOptions& options) {
   if (!options.verdict_window.empty() && !options.goes_through_pmad()) fail("--window needs --agent pmad");
+  if (!options.hosts.empty() && !options.record.empty() &&
+      (!options.verdict_window.empty() || !options.goes_through_pmad()))
+    fail(
+        "a record of hosts has each pmad's verdict on the time since the last round, so it takes neither "
+        "--window nor --agent standard");
   const bool repeats_on_stdout = options.repeats() && options.output.empty();
   if (options.format == OutputFormat::csv && repeats_on_stdout)
     fail("--csv is one table, so repeating it needs --output");
@@ -147,7 +157,7 @@ int sweep_command(const SweepOptions& options) {
   const std::unique_ptr<Source> source =
       options.hosts.empty()
           ? open_source(options, {reading, options.skip_sl, options.phy, options.no_phy}, now)
-          : open_host_list(options, options.hosts, reading);
+          : open_host_list(options, reading, inquiry_of(options, settings.thresholds));
   // A limit on the size of files must end the recording, and not the sweep.
   if (settings.record) std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   settings.warn = [&progress, warn = settings.warn](const std::string& text) {

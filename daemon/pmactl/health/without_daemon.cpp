@@ -5,6 +5,8 @@
 #include "sysfs/adapter.hpp"
 #include "sysfs/counter_source.hpp"
 #include "sysfs/host_links.hpp"
+#include "sysfs/pci_functions.hpp"
+#include "sysfs/roce_interface.hpp"
 
 namespace pmad {
 namespace {
@@ -30,7 +32,9 @@ HostPort port_from_sysfs(const DeviceInfo& device, const PortInfo& info, const C
                 .is_fresh = true,
                 .is_named = config.names(info)};
   const bool lacks_verbs = device.uverbs_file.empty() && time_without({}) >= kPatienceForVerbs;
-  port.history.observe_adapter({read_pcie(device.location), read_pcie_allowed(device.location), lacks_verbs},
+  port.history.observe_adapter({.pcie = read_pcie(device.location),
+                                .lacks_verbs = lacks_verbs,
+                                .firmware = read_firmware_version(device.name)},
                                now.time);
   Observation seen{.now = now, .link = link_of(read_link(info.id))};
   if (info.is_roce && !port.is_named) {
@@ -38,6 +42,7 @@ HostPort port_from_sysfs(const DeviceInfo& device, const PortInfo& info, const C
     for (const Counter packets : {kXmitPackets, kRcvPackets})
       seen.totals.emplace(kCounters[packets].name, readings[packets].value_or(0));
   }
+  if (info.is_roce) RoceInterface(info.id).add_to(seen, now.time, true);
   port.history.observe(seen);
   return port;
 }
@@ -48,9 +53,10 @@ Verdict verdict_without_daemon(const std::string& socket, Inquiry inquiry) {
   const Config config = daemon_config(socket);
   Evidence evidence{.now = read_clocks(), .expect_rails = config.top.expect_rails};
   const std::vector<DeviceInfo> devices = describe_devices();
+  std::vector<PortLabel> present;
   for (const DeviceInfo& device : devices) {
     for (const PortInfo& info : device.ports) {
-      const PortLabel label = label_of(device, info);
+      const PortLabel label = present.emplace_back(label_of(device, info));
       if (!inquiry.names(label)) continue;
       const bool is_excluded = std::ranges::any_of(
           config.top.exclude, [&](const PortPattern& pattern) { return label.matches(pattern); });
@@ -64,6 +70,7 @@ Verdict verdict_without_daemon(const std::string& socket, Inquiry inquiry) {
       }
     }
   }
+  evidence.failed_adapters = PciFunctions().failed_adapters(present, evidence.now.time);
   inquiry.since = 0ms;
   Verdict verdict = give_verdict(inquiry, evidence);
   verdict.has_history = false;

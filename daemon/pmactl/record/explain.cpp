@@ -91,9 +91,12 @@ std::string run_line(const JobRun& run) {
 bool has_ever_had(const Timeline& timeline, const std::vector<std::string>& hosts) {
   std::set<std::string> keys;
   for (const std::string& host : hosts) keys.insert(host_key(host));
-  return std::ranges::any_of(timeline.nodes, [&](const auto& node) {
-    return keys.contains(host_key(node.second.back().value->name));
-  });
+  const auto is_asked = [&](const std::string& name) { return keys.contains(host_key(name)); };
+  return std::ranges::any_of(timeline.nodes,
+                             [&](const auto& node) { return is_asked(node.second.back().value->name); }) ||
+         std::ranges::any_of(timeline.listed, [&](const auto& entry) {
+           return is_asked(entry.first.node->name) || is_asked(entry.second.host);
+         });
 }
 
 // A subnet that has none of the hosts has no say about them.

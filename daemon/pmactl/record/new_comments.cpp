@@ -209,7 +209,7 @@ int downtime_command(const CommentOptions& options) {
         unknown.erase(name);
         if (node.has_guid()) own.nodes.insert(node.guid);
         // A namesake is no replacement.
-        if ((named.is_host || node.is_switch()) && !is_nameless(node.name) &&
+        if ((named.is_host || node.is_switch() || node.is_listed()) && !is_nameless(node.name) &&
             !nodes.directory.is_shared(node.name))
           own.machines.insert(machine_key(node));
       }

@@ -23,7 +23,9 @@ Sampler::Sampler(const PortId& port, const fs::path& counters_dir, std::shared_p
       main_thread_(when_finished),
       claimed_(port.number, log_),
       source_(reads_hardware_ ? port.folder() : port.folder(counters_dir)) {
-  if (recorder) watch_ = std::make_unique<PortWatch>(port, std::move(recorder), worker_.wakeup());
+  if (recorder)
+    watch_ = std::make_unique<PortWatch>(port, reads_hardware_ ? fs::path(kSysfsDevices) : counters_dir,
+                                         std::move(recorder), worker_.wakeup());
   worker_.start("read " + port.name(), [this] { run(); }, when_finished);
 }
 

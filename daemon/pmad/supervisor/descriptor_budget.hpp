@@ -6,6 +6,7 @@
 #include "counters/table.hpp"
 #include "judge/thresholds.hpp"
 #include "rdma/inventory.hpp"
+#include "sysfs/roce_interface.hpp"
 
 namespace pmad {
 
@@ -21,7 +22,8 @@ struct DescriptorBudget {
 
   // With every file of a sample held open, and a crowd at the control socket.
   constexpr size_t comfortable() const {
-    constexpr size_t kFilesOfASample = kCounterCount + kRetransmissionCounters.size() + LinkReader::kFiles;
+    constexpr size_t kFilesOfASample =
+        kCounterCount + kRetransmissionCounters.size() + LinkReader::kFiles + RoceInterface::kFiles;
     return needed() + (kFilesOfASample * samplers) + 128;
   }
 };

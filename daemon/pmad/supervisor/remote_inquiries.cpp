@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/inquiry_json.hpp"
 #include "base/fail.hpp"
 #include "sysfs/about_host.hpp"
 
@@ -19,8 +20,11 @@ bool may_disclose(const Config& config, const PortLabel& label) {
          config.for_port(port).extra_attributes;
 }
 
-std::string answer_from_history(const Request& request, const Evidence& all, const Config& config) try {
+// If `notes_of` names a port, a verdict has no other's notes.
+std::string answer_from_history(const Request& request, const Evidence& all, const Config& config,
+                                const std::string& notes_of) try {
   Evidence disclosed{.now = all.now};
+  if (all.expect_rails == 0) disclosed.failed_adapters = all.failed_adapters;
   std::ranges::copy_if(all.watched, std::back_inserter(disclosed.watched),
                        [&](const auto& port) { return may_disclose(config, port.label); });
   const auto active_rails = [&](const Evidence& part) {
@@ -35,7 +39,10 @@ std::string answer_from_history(const Request& request, const Evidence& all, con
     };
     if (std::ranges::none_of(disclosed.watched, is_named, &HostPort::label)) fail_to_disclose(pattern);
   }
-  return encode_answer(request, disclosed);
+  if (notes_of.empty() || request.command != Command::check) return encode_answer(request, disclosed);
+  Verdict verdict = give_verdict(request.inquiry, disclosed);
+  std::erase_if(verdict.notes, [&](const Finding& note) { return note.port != notes_of; });
+  return encode_result(verdict_json(verdict));
 } catch (const std::runtime_error& error) {
   return encode_error(error.what());
 }
@@ -108,9 +115,11 @@ void RemoteInquiries::take(const RemoteQuestion& question, const ServedPort& ask
   }
   const Command command = question.command == RemoteCommand::check ? Command::check : Command::events;
   // The configuration may be reloaded meanwhile, but the object stays.
-  local_.submit(inquiry, [command, answer, &config](const Inquiry& waited, const Evidence& evidence) {
-    answer(answer_from_history({command, waited}, evidence, config));
-  });
+  const std::string notes_of = question.subject.own_notes_only ? subject.name() : "";
+  local_.submit(inquiry,
+                [command, answer, &config, notes_of](const Inquiry& waited, const Evidence& evidence) {
+                  answer(answer_from_history({command, waited}, evidence, config, notes_of));
+                });
 }
 
 const RemoteInquiries::ServedPort& RemoteInquiries::only_port_named(const Inquiry& inquiry,

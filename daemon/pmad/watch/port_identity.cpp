@@ -47,6 +47,7 @@ void Recorders::take_stock(std::vector<PresentPort> present) {
   }
   tell_memory();
   for (Entry& entry : entries_) look_at_adapter(entry, false);
+  failed_adapters_ = functions_.failed_adapters(present_labels(), Clock::now());
 }
 
 std::vector<const PresentPort*> Recorders::match_entries() {
@@ -98,7 +99,10 @@ void Recorders::arrive(Entry& entry, const PresentPort& port, std::span<const Gu
   if (old == port.label) return;
   entry.recorder->update([&](History& history, Instant now) {
     // Another slot may have another link.
-    if (old.location != port.label.location) history.expected.pcie = history.adapter.pcie = std::nullopt;
+    if (old.location != port.label.location) {
+      history.expected.pcie.clear();
+      history.adapter.pcie.clear();
+    }
     if (is_bond(old) != is_bond(port.label)) return history.note_bonding(now.time);
     const bool is_another = old.guid != port.label.guid ||
                             (old.location != port.label.location && takes_place_of(port.label, old));
@@ -108,6 +112,14 @@ void Recorders::arrive(Entry& entry, const PresentPort& port, std::span<const Gu
 
 void Recorders::look_at_adapters() {
   for (Entry& entry : entries_) look_at_adapter(entry, true);
+  failed_adapters_ = functions_.failed_adapters(present_labels(), Clock::now());
+}
+
+std::vector<PortLabel> Recorders::present_labels() const {
+  std::vector<PortLabel> labels;
+  labels.reserve(present_.size());
+  for (const PresentPort& port : present_) labels.push_back(port.label);
+  return labels;
 }
 
 // A port without a uverbs file has no sampler, so its link is read here if someone asks.
@@ -115,10 +127,7 @@ void Recorders::look_at_adapter(Entry& entry, bool with_link) {
   if (!entry.here) {
     entry.without_verbs_since.reset();
     if (entry.is_foreign) return;
-    std::vector<PortLabel> labels;
-    labels.reserve(present_.size());
-    for (const PresentPort& port : present_) labels.push_back(port.label);
-    return entry.recorder->note_absence(excuse_for(entry.recorder->label(), labels));
+    return entry.recorder->note_absence(excuse_for(entry.recorder->label(), present_labels()));
   }
   const PresentPort& port = *entry.here;
   if (!port.has_history()) return;
@@ -126,8 +135,9 @@ void Recorders::look_at_adapter(Entry& entry, bool with_link) {
   const Time since =
       std::min(entry.without_verbs_since.value_or(kNever), Clock::now() - missing_for.value_or(0s));
   entry.without_verbs_since = missing_for ? std::optional(since) : std::nullopt;
-  const AdapterState adapter{read_pcie(port.function), read_pcie_allowed(port.function),
-                             missing_for && Clock::now() - since >= kPatienceForVerbs};
+  const AdapterState adapter{.pcie = read_pcie(port.function),
+                             .lacks_verbs = missing_for && Clock::now() - since >= kPatienceForVerbs,
+                             .firmware = read_firmware_version(port.label.device)};
   entry.recorder->update(
       [&](History& history, Instant now) { return history.observe_adapter(adapter, now.time); });
   if (port.is_watched || !with_link) return;

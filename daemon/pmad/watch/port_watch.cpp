@@ -31,10 +31,15 @@ Observation observation_of(const Ledger& ledger, CounterSet readable, CounterSet
   return seen;
 }
 
-PortWatch::PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wakeup& sampler)
+PortWatch::PortWatch(PortId port, const fs::path& counters, std::shared_ptr<Recorder> recorder,
+                     const Wakeup& sampler)
     : port_(std::move(port)), link_(port_), recorder_(std::move(recorder)), sampler_(sampler) {
-  if (recorder_->label().is_roce) interface_.emplace(port_);
+  if (recorder_->label().is_roce) interface_.emplace(port_, InterfaceFolders{.counters = counters});
   recorder_->attach(sampler_);
+}
+
+bool PortWatch::is_awaited() const {
+  return recorder_->link_changed_after(complete_) || recorder_->was_asked_after(complete_);
 }
 
 // An observation costs three firmware commands, which a stream of requests would repeat ten times a second.
@@ -45,8 +50,7 @@ bool PortWatch::passes_over(const Ledger& ledger, const SampleTiming& timing, Du
   });
   totals_ = totals;
   const bool is_due =
-      timing.began - std::min(kBetweenQuietObservations, idle_period / 2) >= observed_.began ||
-      recorder_->link_changed_after(observed_) || recorder_->was_asked_after(observed_);
+      timing.began - std::min(kBetweenQuietObservations, idle_period / 2) >= observed_.began || is_awaited();
   if (is_due || !is_quiet) return false;
   passed_over_ = timing.began;
   return true;
@@ -54,12 +58,19 @@ bool PortWatch::passes_over(const Ledger& ledger, const SampleTiming& timing, Du
 
 // The link is read after the counters, so that a link-down is never counted before the state shows it.
 void PortWatch::observe(Observation seen, const SampleTiming& timing, Duration idle_period) {
-  if (interface_) interface_->add_counts(seen);
   seen.port_error_events = port_error_events_.exchange(0);
   seen.link = link_of(link_.read(keep_files_open_));
   seen.next_due = std::max(timing.began + idle_period, timing.rested_at);
   observed_ = timing;
-  recorder_->observe(sampler_, std::move(seen), timing);
+  const bool was_awaited = is_awaited();
+  if (interface_) interface_->add_to(seen, timing.began, was_awaited, keep_files_open_);
+  if (!interface_) {
+    complete_ = timing;
+  } else if (was_awaited || seen.ethernet) {
+    // The interface's driver rests as long as any other source would.
+    complete_ = time_sample(timing.began, Clock::now(), timing.fresh_until - timing.began);
+  }
+  recorder_->observe(sampler_, std::move(seen), complete_);
 }
 
 void PortWatch::record_sets() {
@@ -67,7 +78,8 @@ void PortWatch::record_sets() {
 }
 
 Time PortWatch::sample_due_after(const SampleTiming& timing) const {
-  const SampleTiming& known = timing.began == passed_over_ ? observed_ : timing;
+  const SampleTiming& known =
+      timing.began == passed_over_ || timing.began == observed_.began ? complete_ : timing;
   if (recorder_->link_changed_after(known)) return timing.rested_at;
   return recorder_->was_asked_after(known) ? std::max(known.next_due, timing.rested_at) : kNever;
 }

@@ -15,7 +15,8 @@ Observation observation_of(const Ledger& ledger, CounterSet readable, CounterSet
 
 class PortWatch {
  public:
-  PortWatch(PortId port, std::shared_ptr<Recorder> recorder, const Wakeup& sampler);
+  // `counters` is the folder from which the sampler reads the devices' counters.
+  PortWatch(PortId port, const fs::path& counters, std::shared_ptr<Recorder> recorder, const Wakeup& sampler);
   ~PortWatch() { recorder_->detach(sampler_); }
   PortWatch(const PortWatch&) = delete;
   PortWatch& operator=(const PortWatch&) = delete;
@@ -34,6 +35,8 @@ class PortWatch {
   void note_link_event(uint64_t port_errors);
 
  private:
+  bool is_awaited() const;
+
   const PortId port_;
   LinkReader link_;
   std::optional<RoceInterface> interface_;
@@ -45,6 +48,7 @@ class PortWatch {
   RateLimiter set_pace_{8, 5s};
   std::atomic<uint64_t> port_error_events_ = 0;
   SampleTiming observed_;
+  SampleTiming complete_;  // the last that may answer a question; on RoCE it has a reading of the interface
   Time passed_over_ = kLongAgo;  // when the last such sample began
   Counts totals_{};
 };

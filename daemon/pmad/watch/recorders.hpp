@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "sysfs/pci_functions.hpp"
 #include "watch/recorder.hpp"
 
 namespace pmad {
@@ -29,7 +30,7 @@ class Recorders {
 
   // Finds each port's history, and notes which of the known ports have gone or have been away.
   void take_stock(std::vector<PresentPort> present);
-  // Reads what changes without an event: PCIe links, uverbs files, and why a device is gone.
+  // Reads what changes without an event: PCIe links, failed probes, uverbs files, and why a device is gone.
   void look_at_adapters();
   // Null unless the port is present and has a history.
   std::shared_ptr<Recorder> open(const PortId& port) const;
@@ -58,12 +59,15 @@ class Recorders {
   std::vector<const PresentPort*> match_entries();
   static void arrive(Entry& entry, const PresentPort& port, std::span<const Guid> guids);
   void look_at_adapter(Entry& entry, bool with_link);
+  std::vector<PortLabel> present_labels() const;
   void tell_memory();
 
   const std::string boot_id_;
   const Wakeup& main_thread_;
   std::vector<PresentPort> present_;
   std::vector<Entry> entries_;
+  PciFunctions functions_;
+  std::vector<FailedAdapter> failed_adapters_;
   Memory memory_;
 };
 

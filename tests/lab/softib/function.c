@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The parents of the devices: platform devices that look in sysfs as PCI functions do. */
+#include <linux/module.h>
 #include <linux/platform_device.h>
 
 #include "softib.h"
@@ -12,6 +13,26 @@ struct sib_function {
 };
 
 static LIST_HEAD(functions);
+
+static uint uplink_speed = 32;
+module_param(uplink_speed, uint, 0644);
+MODULE_PARM_DESC(uplink_speed, "of the link between the PCIe switch and its root port, in GT/s");
+
+/* The ports above an adapter: a slot, or a switch and its root port. */
+enum { SLOT, ROOT_PORT, UPSTREAM, DOWNSTREAM, BRIDGES };
+static const struct sib_function_shape bridges[BRIDGES] = {
+	[SLOT] = { .pci = "0000:f1:00.0", .driver = "pcieport", .pcie_width = 16 },
+	[ROOT_PORT] = { .pci = "0000:f2:01.0", .driver = "pcieport", .pcie_width = 16, .pcie_most = 32 },
+	[UPSTREAM] = { .pci = "0000:f3:00.0", .driver = "pcieport", .pcie_width = 16, .pcie_most = 32 },
+	[DOWNSTREAM] = { .pci = "0000:f4:00.0", .driver = "pcieport", .pcie_width = 16, .pcie_most = 32 },
+};
+
+static u64 speed_of(const struct sib_function_shape *shape)
+{
+	if (!strcmp(shape->pci, bridges[ROOT_PORT].pci) || !strcmp(shape->pci, bridges[UPSTREAM].pci))
+		return uplink_speed;
+	return shape->pcie_speed ?: shape->pcie_most ?: 16;
+}
 
 /* A name, and a read-only section with one vendor field. */
 static ssize_t vpd_show(struct device *dev, struct device_attribute *attr, char *out)
@@ -35,9 +56,9 @@ static DEVICE_ATTR(vpd, 0600, vpd_show, NULL);
 
 SHAPE_ATTR(sfnum, "%llu\n", shape->subfunction);
 SHAPE_ATTR(current_link_width, "%llu\n", shape->pcie_width);
-SHAPE_ATTR(current_link_speed, "%llu.0 GT/s PCIe\n", shape->pcie_speed ?: 16);
+SHAPE_ATTR(current_link_speed, "%llu.0 GT/s PCIe\n", speed_of(shape));
 SHAPE_ATTR(max_link_width, "16\n");
-SHAPE_ATTR(max_link_speed, "16.0 GT/s PCIe\n");
+SHAPE_ATTR(max_link_speed, "%llu.0 GT/s PCIe\n", shape->pcie_most ?: 16);
 
 static struct attribute *physical_attrs[] = { &dev_attr_vpd.attr, NULL };
 ATTRIBUTE_GROUPS(physical);
@@ -62,11 +83,26 @@ static struct device_driver *driver_named(const char *name)
 	return &driver->driver;
 }
 
+static struct platform_device *add_parent(const struct sib_function_shape *shape);
+
+/* Null for one at the top. Each is added when it is first needed. */
+static struct device *bridge_above(const struct sib_function_shape *shape)
+{
+	static struct platform_device *added[BRIDGES];
+	int above = shape->pcie_switch ? DOWNSTREAM : SLOT;
+
+	if (!shape->pcie_width || shape == &bridges[SLOT] || shape == &bridges[ROOT_PORT])
+		return NULL;
+	if (shape == &bridges[UPSTREAM] || shape == &bridges[DOWNSTREAM])
+		above = shape - bridges - 1;
+	added[above] = added[above] ?: add_parent(&bridges[above]);
+	return added[above] ? &added[above]->dev : NULL;
+}
+
 static struct platform_device *add_parent(const struct sib_function_shape *shape)
 {
 	static const struct sib_function_shape physical = { .pci = "0000:f0:00.0", .driver = "softib" };
-	static const struct sib_function_shape bridge = { .pci = "0000:f1:00.0", .driver = "pcieport", .pcie_width = 16 };
-	static struct platform_device *physfn, *slot;
+	static struct platform_device *physfn;
 	struct platform_device *parent = platform_device_alloc(shape->pci, PLATFORM_DEVID_NONE);
 
 	if (!parent)
@@ -74,10 +110,7 @@ static struct platform_device *add_parent(const struct sib_function_shape *shape
 	parent->dev.driver = driver_named(shape->driver); /* bound as it is added, with no matching */
 	parent->dev.groups = shape->virtual_function ? NULL : shape->subfunction ? subfunction_groups :
 			     shape->pcie_width ? pcie_groups : physical_groups;
-	if (shape->pcie_width && shape != &bridge) {
-		slot = slot ?: add_parent(&bridge);
-		parent->dev.parent = slot ? &slot->dev : NULL;
-	}
+	parent->dev.parent = bridge_above(shape);
 	if (platform_device_add_data(parent, shape, sizeof(*shape)) || platform_device_add(parent)) {
 		platform_device_put(parent);
 		return NULL;

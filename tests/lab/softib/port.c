@@ -96,7 +96,13 @@ static int query_gid(struct ib_device *ib, u32 num, int index, union ib_gid *gid
 	return 0;
 }
 
+static void get_firmware(struct ib_device *ib, char *version)
+{
+	snprintf(version, IB_FW_VERSION_NAME_MAX, "28.39.%llu", sib_node_of(ib)->does.firmware ?: 1002);
+}
+
 const struct ib_device_ops sib_port_ops = {
+	.get_dev_fw_str = get_firmware,
 	.query_port = query_port, .modify_port = modify_port, .get_port_immutable = get_port_immutable,
 	.get_link_layer = get_link_layer, .query_pkey = query_pkey, .query_gid = query_gid,
 };

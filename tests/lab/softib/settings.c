@@ -29,6 +29,7 @@ struct member { const char *name; size_t offset; };
 static const struct member node_shapes[] = {
 	NODE(shape.function, virtual_function), NODE(shape.function, vpd_sw_mng), NODE(shape, node_guid),
 	NODE(shape.function, subfunction), NODE(shape.function, pcie_width), NODE(shape.function, pcie_speed),
+	NODE(shape.function, pcie_most), NODE(shape.function, pcie_switch),
 	NODE(shape, smi_only), NODE(shape, no_qp0), NODE(shape, grh_required), NODE(shape, omni_path),
 	NODE(shape, narrow_traffic), NODE(shape, hw_counters), {}
 };
@@ -36,7 +37,8 @@ static const struct member port_shapes[] = { PORT(shape, port_guid), PORT(shape,
 static const struct member behaviours[] = {
 	NODE(does, driver_pma), NODE(does, pma_delay_us), NODE(does, pkey_delay_us), NODE(does, drop_every),
 	NODE(does, fail_sends), NODE(does, restricted), NODE(does, no_qp_reset), NODE(does, optional_attributes),
-	NODE(does, m_key), NODE(does, device_id), NODE(does, tick), NODE(does, drop_ud), NODE(does, drop_discovery), {}
+	NODE(does, m_key), NODE(does, device_id), NODE(does, tick), NODE(does, drop_ud), NODE(does, drop_discovery),
+	NODE(does, firmware), {}
 };
 static const struct member link_masks[] = {
 	PORT(link, width_enabled), PORT(link, width_supported), PORT(link, speed_enabled), PORT(link, speed_supported), {}

@@ -48,7 +48,7 @@ enum sib_optional_attributes { SIB_SERVED, SIB_REFUSED, SIB_IGNORED, SIB_AS_PORT
 #define SIB_SPEED_XDR 256 /* Linux 6.1 has no name for it */
 
 /* README.md describes the members of the next five. A shape is fixed while its device is present. */
-struct sib_function_shape { char pci[24], driver[24]; u64 virtual_function, subfunction, vpd_sw_mng, pcie_width, pcie_speed; };
+struct sib_function_shape { char pci[24], driver[24]; u64 virtual_function, subfunction, vpd_sw_mng, pcie_width, pcie_speed, pcie_most, pcie_switch; };
 
 struct sib_shape {
 	struct sib_function_shape function;
@@ -59,7 +59,7 @@ struct sib_port_shape { u64 port_guid, representor; };
 
 struct sib_behaviour {
 	u64 driver_pma, pma_delay_us, pkey_delay_us, drop_every, drop_ud, drop_discovery, fail_sends, restricted, no_qp_reset;
-	u64 optional_attributes, m_key, device_id, tick;
+	u64 optional_attributes, m_key, device_id, tick, firmware;
 };
 
 /* Widths and speeds are the verbs' values, or masks of them. */

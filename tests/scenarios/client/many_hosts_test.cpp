@@ -17,7 +17,7 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
       << "the errors are older than the window";
 
   wire("hca23/1", "flap", 200);
-  wire("hca27/1", "local_ack_timeout_err", 40);
+  wire("hca27/1", "local_ack_timeout_err", 400);
   wire("hca9/1", "port_rcv_errors", 30);
   ASSERT_TRUE(eventually([] { return hardware("hca23/1", "link_downed") > 0 && is_active("hca23/1"); }));
   const Result result = run_command(sweep + " --window 1h");
@@ -25,7 +25,7 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   // The lab's nodes are all "localhost", and so are printed with their GUIDs.
   const std::string cable = " 0x[0-9a-f]+ port 1\\s+localhost sw0 0x[0-9a-f]+ port [0-9]+\\s+";
   EXPECT_THAT(result.out, ContainsRegex("unhealthy +localhost hca23" + cable + "link went down"));
-  EXPECT_THAT(result.out, ContainsRegex("hca27" + cable + "local_ack_timeout_err \\+40"));
+  EXPECT_THAT(result.out, ContainsRegex("hca27" + cable + "local_ack_timeout_err \\+400\n"));
   EXPECT_THAT(result.out, ContainsRegex("errors +localhost hca9" + cable + "PortRcvErrors 30"));
   EXPECT_EQ(occurrences(result.out, " sw0 "), 3) << result.out;
 

@@ -19,8 +19,8 @@ TEST_F(Check, JudgesEachKindOfCountForAnyUserAndSendsNothing) {
   wire("hca2/1", "port_xmit_discards", 10);
   count("hca2/1", "symbol_error", 60'120);
   EXPECT_THAT(check(daemon, "--nagios -C hca2"), says(0, "^OK: .* \\| ports=1.* 'hca2/1 errors'=130;"));
-  count("hca2/1", "local_ack_timeout_err", 4);
-  EXPECT_THAT(check(daemon), says(0, "^WARNING: hca2/1 local_ack_timeout_err \\+4"));
+  count("hca2/1", "local_ack_timeout_err", 400);
+  EXPECT_THAT(check(daemon), says(0, "^WARNING: hca2/1 local_ack_timeout_err \\+400"));
   EXPECT_THAT(check(daemon, "--nagios"), says(1, "^WARNING: "));
   count("hca2/1", "symbol_error", 60'121);
   EXPECT_THAT(check(daemon, "--nagios"), says(2, "^CRITICAL: hca2/1 SymbolErrorCounter \\+121"));

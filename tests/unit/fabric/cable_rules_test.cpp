@@ -329,6 +329,7 @@ TEST(FindingKinds, EachRowHasAWordingThatCanBeFilledIn) {
                                                      {.state = LinkState::down},
                                                      {.has_restarted = true},
                                                      {.counter = "VL15Dropped"},
+                                                     {.counter = "max_retry_exceeded"},
                                                      {.counter = "PortRcvRemotePhysicalErrors"},
                                                      {.dating = Dating::undated}}) {
       Finding finding = shape;

@@ -183,7 +183,7 @@ TEST(Host, BrokenFromTheFirstBootNeedsNoMemory) {
 TEST(Host, ThePcieLinkIsHeldAgainstItsBestAndItsSlot) {
   WatchedPort port;
   const auto check_with = [&](PcieLink pcie) {
-    port.history.observe_adapter({pcie, PcieLink{16, 32}}, port.now.time);
+    port.history.observe_adapter({.pcie = {{pcie, PcieLink{16, 32}}}}, port.now.time);
     return port.check(0s);
   };
   EXPECT_EQ(check_with({16, 16}), "WARNING: hca1/1 PCIe is x16 16 GT/s, could be x16 32 GT/s");

@@ -157,7 +157,7 @@ TEST_F(Remembering, ADamagedFileIsSetAsideAndALaterReleasesIsLeftAlone) {
     EXPECT_THAT(check(), StartsWith("OK"));
   }
   daemon.reset();
-  Database(file, SQLITE_OPEN_READWRITE).execute("PRAGMA user_version = 2");
+  Database(file, SQLITE_OPEN_READWRITE).execute("PRAGMA user_version = 3");
   const std::string later = lab::read_text(file);
   start({first});
   EXPECT_THAT(daemon->memory_problem(), HasSubstr("later release"));
@@ -240,7 +240,16 @@ TEST(MemoryDatabase, ReadsBackWhatWasSavedPieceByPiece) {
   port.seen.saturated = {"VL15Dropped"};
   port.seen.unreadable = {"local_ack_timeout_err"};
   port.seen.carrier_losses = port.seen.physical_link_downs = 3;
-  port.history.observe_adapter({PcieLink{8, 2.5}, PcieLink{16, 32}, true}, port.now.time);
+  port.history.observe_adapter(
+      {{{{8, 2.5}, PcieLink{16, 32}}, {{16, 16}, std::nullopt, "17:00.0"}}, true, Excuse::none, "28.39.1002"},
+      port.now.time);
+  port.seen.ethernet = {.counts = {{"RcvPauses[3]@eth0", 7}},
+                        .setup = {{"9000"}},
+                        .down_reason = "no cable",
+                        .members = {{"eth0", {}}, {"eth1", {BondMember::State::down, "overheated"}}},
+                        .gid_indexes = {{"v2 192.0.2.1 bond0", 3}}};
+  port.sample();
+  port.history.forget(port.now.time);
   StoredPort stored =
       StoredPort::make(7, {"hca1", 1, Guid{UINT64_MAX}, "0000:02:00.0", true, true, "x"}, "a", port.now);
   stored.neighbours = {Guid{UINT64_MAX}};

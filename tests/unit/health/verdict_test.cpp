@@ -63,8 +63,8 @@ TEST(Verdict, AFewErrorsPassUntilAThresholdDecides) {
               testing::ContainsRegex("note +hca1/1 PortRcvErrors \\+10, 10:00:10"));
   EXPECT_THAT(port.check({}, {.thresholds = {{"PortRcvErrors", 10}}}), StartsWith("OK"));
   EXPECT_THAT(port.check({}, {.thresholds = {{"PortRcvErrors", 9}}}), StartsWith("UNHEALTHY"));
-  port.count("local_ack_timeout_err", 1);
-  EXPECT_EQ(port.check(1s), "WARNING: hca1/1 local_ack_timeout_err +1 at 10:00:15");
+  port.count("local_ack_timeout_err", 101);
+  EXPECT_EQ(port.check(1s), "WARNING: hca1/1 local_ack_timeout_err +101, last 10:00:15");
   port.seen.saturated = {"VL15Dropped"};
   port.sample();
   EXPECT_EQ(port.check(1s), "WARNING: hca1/1 VL15Dropped is saturated");

@@ -30,7 +30,7 @@ TEST(RecordVersions, TheFirstGoesOnCounting) {
   fabric.unplug("leaf3", 1);
   EXPECT_THAT(fabric.run_for(1min),
               ElementsAre("leaf3 port 1: link is down", "leaf1 port 3: PortRcvErrors +420"));
-  EXPECT_EQ(fabric.query("PRAGMA user_version"), 4);
+  EXPECT_EQ(fabric.query("PRAGMA user_version"), 5);
   EXPECT_EQ(fabric.text({"gpu1", "gpu3"}, 0h, 12min), story);
 }
 

@@ -109,7 +109,7 @@ TEST_F(Record, OldCountsMergeButFaultsKeepTheirTimeUntilTheyAreTooOld) {
 }
 
 TEST_F(Record, StaysWithinItsSize) {
-  constexpr uint64_t kSize = 212'000;
+  constexpr uint64_t kSize = 221'000;  // each table takes a page of this, even while it is empty
   start_recording({.bytes = kSize});
   for (int round = 0; round < 300; ++round) {
     for (uint8_t number = 1; number <= 24; ++number) ++counter("leaf1", number, kXmitDiscards);
