@@ -43,7 +43,7 @@ pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 	and Sets. *-f* keeps printing new events.
 
 *forget*
-	After a planned change, accept the present state, link rate and PCIe link as right. *-C* names ports; the
+	After a planned change, accept the present state, link rate, PCIe links, bond members and set-up as right. *-C* names ports; the
 	default is all. The events are kept. Root only.
 
 # COMMANDS FOR A PORT
@@ -62,7 +62,8 @@ pmactl - judge InfiniBand and RoCE links, read their counters, and control pmad
 	Show both ends of one cable, from NVIDIA's firmware: serial number, temperature, power, FEC, bit error
 	rates, and why the link last went down. A switch needs a _PORT_. *-i* reads twice, and gives the rates of the
 	time between. *--plane* _N_ reads one plane of an XDR adapter's port, from 1, and not all of it. Without a
-	_TARGET_, it also reads a local port that is not active, apart from its error rates.
+	_TARGET_, it also reads a local port that is not active, apart from its error rates. On RoCE it reads the module
+	of a local port, or of the interface that _TARGET_ names, and needs CAP\_NET\_ADMIN.
 
 *bench*
 	Measure an agent's rate, loss and latency.
@@ -232,8 +233,8 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 	Expect the nodes and cables of *ibnetdiscover --cache* _FILE_.
 
 *--record* _FILE_
-	Keep the fabric's history in this SQLite file, and judge by it. It excludes *--since*, *--hosts* and
-	*--clear-errors*.
+	Keep the fabric's history in this SQLite file, and judge by it. With *--hosts* it keeps their verdicts. It excludes
+	*--since* and *--clear-errors*.
 
 *--record-days* _N_, *--record-size* _MB_
 	How many days of watched time the record keeps (default 90), and its greatest size (default 2000).
@@ -255,7 +256,7 @@ after 0x. _WHEN_ is a span back from now such as 90s, 15m or 7d, @EPOCH, or ISO 
 
 *--hosts* _FILE_
 	Sweep RoCE: _FILE_ has addresses, host names, CIDR ranges and host lists such as gpu[001-004]. It may have the
-	form of /etc/hosts, or of a host file for MPI.
+	form of /etc/hosts, or of a host file for MPI. The few hosts that are set up unlike most get a warning.
 
 *--check*, *--window* _WHEN_
 	Exit with 4 if there is a fault. Through pmad, each host gives its verdict, as for *check --since* _WHEN_.

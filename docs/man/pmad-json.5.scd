@@ -24,7 +24,9 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 	What decides the status, worst first, and what does not.
 
 *ports*
-	Each has *port* and *link*, and with a daemon its *link\_downs* and *errors* in the window.
+	Each has *port* and *link*, and with a daemon its *link\_downs* and *errors* in the window. *model* is the adapter's.
+	*setup* has those of *mtu*, *ipv4\_gid*, *ipv6\_gid*, *gids*, *pfc*, *trust*, *fec*, *firmware* and *pcie* that are known, as text.
+	*not\_available* lists the Ethernet counts that a RoCE port lacks.
 
 # FINDINGS
 
@@ -40,7 +42,9 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 	The end that it is about, and the other end where that is known.
 
 *counter*, *count*, *window\_seconds*, *threshold*
-	What was counted, in what span, and the limit that it passed.
+	What was counted, in what span, and the limit that it passed. An Ethernet count may have its priority and its member of a
+	bond, as in *RcvPauses[3]@eth1*. For a set-up that is odd, *counter* is its name, *detail* its value, and *count* have the
+	*usual\_setting*.
 
 *dating*
 	*in\_window*, *perhaps\_earlier* or *undated*.
@@ -97,6 +101,9 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 *link\_down*
 	The link left the active state, however briefly. MESSAGE\_ID d8be0d15bfd9440b9a88d714a58a677c.
 
+*member\_down*
+	The member of a bond that *counter* names was lost. MESSAGE\_ID 4c9192e6ee4742d3998cadebb542904b.
+
 *device\_removed*
 	The device is gone. MESSAGE\_ID a057260060c04dc89829e675568d083e.
 
@@ -109,6 +116,9 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 *link\_up*
 	The link is active, with its rate and LID. MESSAGE\_ID 61496d4fde664ce59acc7339721ffe57.
 
+*member\_up*
+	It is back. MESSAGE\_ID bf6bed2004804703b8837124c971ac33.
+
 *rate\_changed*
 	Another width or speed. MESSAGE\_ID cf5cedfc81e141fa9443ca042ef145ec.
 
@@ -118,11 +128,20 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 *lid\_changed*
 	Another LID. MESSAGE\_ID e334e97f2122419a9022c3df78a7ac20.
 
+*gid\_moved*
+	An address has another GID index. MESSAGE\_ID c729e6e551d948a0a15bc4676adf7b42.
+
+*setup\_changed*
+	A RoCE port's set-up changed. MESSAGE\_ID 303db1f242ee4139960ab224eaec9af4.
+
 *reset*
 	Someone else reset the hardware's counters. MESSAGE\_ID f1c39949a29e4a2fba82907933caf6ed.
 
 *errors*
 	An error or retransmission counter rose. MESSAGE\_ID 4336eb77e61d4936992c1ddd5539bb11.
+
+*congestion*
+	Pauses, ECN marks, CNPs or lossy discards were counted. The journal does not get these.
 
 *saturated*
 	A counter is stuck at its maximum. MESSAGE\_ID 691c1071d2514ea8ac773f7bc3a908cb.
@@ -263,7 +282,8 @@ The fields of a port:
 	begin again.
 
 *address*
-	With *--hosts*, where *node* is the line of the list, and the GUIDs and the LID are null.
+	With *--hosts*, where *node* is the line of the list, and the GUIDs and the LID are null. A host's first entry also has
+	its *rails*, each with *port*, *model* and *setup* as in *check*.
 
 *rates*, *new*
 	Wire units a second since the last round; the increases since *--since*.
@@ -309,8 +329,8 @@ as in the sweep.
 *faults*, *complete*
 	The number of faults, and false for what gives exit status 3.
 
-*links*, *hosts*, *unknown\_hosts*, *not\_recorded*
-	What was covered, and what was not.
+*links*, *hosts*, *unknown\_hosts*, *not\_recorded*, *switches\_seen*
+	What was covered, and what was not. The last is false with a record of RoCE hosts.
 
 *cables*
 	Each has *ends*, *use*, *always\_read*, *notes* and *faults*. A fault has *since*, *until*, *lasts*, *use*,

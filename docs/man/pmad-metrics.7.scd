@@ -26,6 +26,18 @@ A port's series have the labels *device* and *port*. A counter that the source l
 *pmad\_hw\_total{name}*, *pmad\_hw\_value{name}*
 	The driver's *hw\_counters*: totals, and the values that are no counters.
 
+*pmad\_ethernet\_total{name,priority,member}*
+	What a RoCE port's interface, or a *member* of its bond, has counted: *CorrectedFECBits*, *UncorrectableFECBlocks*,
+	*RcvPauses*, *XmitPauses*, *RcvPauseMicroseconds*, *XmitPauseMicroseconds*, *PauseStorms*, *PauseStormWarnings*,
+	*RcvDiscards*, *LosslessDiscards*, *RcvECNMarks*, *XmitCNPs*, *RcvCNPs* and *MemberLinkDowns*. They are the driver's own
+	values, up to a minute old. Global pause has no *priority*.
+
+*pmad\_bond\_member\_up{member}*
+	1 if it can carry traffic.
+
+*pmad\_setup\_info{name,value}*
+	How the port is set up, by the names of *pmad-json*(5).
+
 *pmad\_link\_state*
 	0 device missing, 1 down, 2 init, 3 armed, 4 active.
 

@@ -89,7 +89,8 @@ tables match, the last wins.
 *thresholds* = {}
 	For *pmactl check* and its metric: a table such as { SymbolErrorCounter = 10 }. A count above its threshold
 	in the window is unhealthy, and one up to it is not reported. Symbol errors are counted within an hour. The
-	names are those of the error counters, PortXmitWait, and the driver's retransmission counters. A port's
+	names are those of the error counters, PortXmitWait, the driver's retransmission counters, and the Ethernet counts
+	of *pmad-metrics*(7) apart from times and FEC. A port's
 	table replaces the top level's as a whole.
 
 # SEE ALSO

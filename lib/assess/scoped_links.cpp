@@ -18,6 +18,8 @@ const Port& asked_port(const FabricSnapshot& snapshot, const FabricScope& scope)
 }
 
 std::array<PortList, 2> asked_ends(const FabricSnapshot& snapshot, const FabricScope& scope) {
+  if (are_listed(snapshot.ports))
+    fail("a list of RoCE hosts has no routes, since its switches cannot be read");
   const Directory directory(snapshot.ports, snapshot.routes.lmc);
   return {directory.find(scope.names.at(0)).ports, directory.find(scope.names.at(1)).ports};
 }

@@ -102,7 +102,8 @@ void check_host_setups(Audit& audit) {
     const bool has_a_name = !is_nameless(host) && !namesakes.contains(host);
     for (const Rail& rail : its_rails)
       rails.push_back({&port, has_a_name ? host : port.self.node->name, &rail});
-    if (!judged_until || (!its_rails.empty() && its_rails.front().model.empty())) unread.push_back(&port);
+    if (!judged_until || (!its_rails.empty() && its_rails.front().setup == RailSetup()))
+      unread.push_back(&port);
   }
   for (const SetupItemInfo& item : kSetupItems) {
     if (item.compared_with == SetupItemInfo::Peers::none) continue;

@@ -91,10 +91,12 @@ History::Events History::note_replacement(Time now) { return record_one(*this, E
 History::Events History::note_bonding(Time now) {
   // Some kernels give a bond the sum of its links' rates.
   expected.rate.reset();
-  // The bond's device has a GID table of its own.
-  ethernet.gid_indexes.clear();
-  if (const auto downs = series.find({EventKind::link_down}); downs != series.end())
-    std::erase_if(downs->second, [&](const Occurrence& down) { return down.first > now - kTimeToBond; });
+  // The new device has another interface, and a GID table of its own.
+  ethernet = {};
+  for (auto& [topic, downs] : series) {
+    if (topic.kind == EventKind::link_down || topic.kind == EventKind::member_down)
+      std::erase_if(downs, [&](const Occurrence& down) { return down.first > now - kTimeToBond; });
+  }
   return record_one(*this, EventKind::bonding, now);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
 #include "counters/ethernet.hpp"
 #include "counters/table.hpp"
 #include "judge/odd_setups.hpp"
@@ -53,7 +54,8 @@ std::vector<std::string> measures_lacking(const EthernetReading& reading) {
 }
 
 PortSummary summary_of(const HostPort& port, PortWindow window, const Condition* condition) {
-  PortSummary summary{.port = port.label.name(), .link = port.history.link, .model = port.label.model};
+  PortSummary summary{
+      .port = port.label.name(), .link = port.history.link, .model = std::string(trimmed(port.label.model))};
   if (condition != nullptr) summary.setup = condition->setup;
   if (port.label.is_roce) summary.not_available = measures_lacking(port.history.ethernet);
   if (window.end < window.now.time) summary.link = condition != nullptr ? condition->link : std::nullopt;

@@ -1,5 +1,7 @@
 #include "model/timeline.hpp"
 
+#include "model/name_forms.hpp"
+
 namespace pmad {
 
 std::optional<double> ModuleStatus::raw_ber() const {
@@ -50,6 +52,12 @@ const PortTimeline& Timeline::past_of(const PortRef& port) const {
 PortRef Timeline::port_at(const PortRef& port, WallTime time) const {
   const auto known = ports.find(port);
   PortRef then = known != ports.end() ? known->first : port;
+  // An entry of a list may be an address, so it is also known by the name that its host gave.
+  if (const auto host = listed.find(port); host != listed.end() && !is_nameless(host->second.host)) {
+    auto node = std::make_shared<Node>(*then.node);
+    node->aliases = {host->second.host};
+    then.node = std::move(node);
+  }
   if (const auto node = nodes.find(port.node->guid); node != nodes.end()) {
     const NodePtr* named = value_at(node->second, time);
     then.node = named != nullptr ? *named : node->second.front().value;

@@ -3,7 +3,6 @@
 #include <set>
 #include <utility>
 
-#include "model/name_forms.hpp"
 #include "record/record_faults.hpp"
 #include "record/record_subjects.hpp"
 
@@ -67,12 +66,10 @@ void RecordReader::read_ports() {
   }
 }
 
-// An entry may be an address, so it is also known by the name that its host gave.
 PortRef RecordReader::read_listed_host(const Statement& row, int column) {
   ListedHost host{row.text(column + 1), row.text(column + 2), std::nullopt, time_in(row, column + 4)};
   if (!row.is_null(column + 3)) host.judged_until = time_in(row, column + 3);
   Node node{.name = row.text(column), .role = Role::listed, .address = Gid::parse(row.text(column))};
-  if (!is_nameless(host.host)) node.aliases = {host.host};
   return listed.emplace(PortRef{std::make_shared<Node>(std::move(node))}, std::move(host)).first->first;
 }
 

@@ -15,12 +15,15 @@ constexpr auto kSubjectKinds = std::to_array<std::string_view>({"cable", "node",
 
 // JSON holds only UTF-8, so a name's other bytes come back as they are printed.
 Json stored_node(const NodePtr& node) {
-  return {raw(node->guid), printable(node->name), kRoleNames.at(raw(node->role))};
+  Json json{raw(node->guid), printable(node->name), kRoleNames.at(raw(node->role))};
+  if (node->is_listed() && !node->aliases.empty()) json.push_back(node->aliases.front());
+  return json;
 }
 
 NodePtr read_node(const Json& json) {
-  return std::make_shared<Node>(
-      Node{Guid{read_count(json.at(0))}, read_text(json.at(1)), read_name<Role>(json.at(2), kRoleNames)});
+  Node node{Guid{read_count(json.at(0))}, read_text(json.at(1)), read_name<Role>(json.at(2), kRoleNames)};
+  if (json.size() > 3) node.aliases = {read_text(json[3])};
+  return std::make_shared<Node>(std::move(node));
 }
 
 Json stored_outage(const Outage& outage) {

@@ -61,10 +61,14 @@ std::string row_kind(const Subject& subject) {
 
 CableRow cable_row(const Report& report, const Subject& subject, bool whole) {
   const size_t longest = whole ? SIZE_MAX : kLongestHostList;
-  return {row_kind(subject), subject_name(report, subject, subject.host_away.empty() ? kWidestCell : longest),
-          subject.far ? report.name_of(*subject.far, kWidestCell) : "-",
-          fitted(causes_of(report, subject),
-                 subject.is_cable() && !subject.is_known() ? kWidestCell - 3 : longest)};
+  CableRow row{row_kind(subject),
+               subject_name(report, subject, subject.host_away.empty() ? kWidestCell : longest),
+               subject.far ? report.name_of(*subject.far, kWidestCell) : "-",
+               fitted(causes_of(report, subject),
+                      subject.is_cable() && !subject.is_known() ? kWidestCell - 3 : longest)};
+  if (const std::string host = listed_host_name(subject); !host.empty())
+    row.peer = shortened(host, kWidestCell);
+  return row;
 }
 
 void write_cable_rows(const std::vector<CableRow>& rows, const TextSink& sink) {

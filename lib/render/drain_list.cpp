@@ -38,6 +38,8 @@ std::vector<std::string> hosts_of(const Subject& subject) {
   for (const PortRef& end : ends_of(subject)) {
     if (end.node->role == Role::adapter && !is_nameless(end.node->name))
       hosts.emplace_back(host_of(end.node->name));
+    // A listed host's alias is the name that it gave.
+    if (end.node->is_listed() && !end.node->aliases.empty()) hosts.push_back(end.node->aliases.front());
   }
   for (std::string& host : hosts) host = without_domain(host);
   return hosts;

@@ -48,6 +48,8 @@ class ExplainText {
 
  private:
   std::string ends_text(const Subject& subject) const {
+    if (const std::string host = listed_host_name(subject); !host.empty())
+      return fmt::format("{} ({})", subject_name(report_, subject), host);
     return subject_name(report_, subject) + (subject.far ? " - " + report_.name_of(*subject.far) : "");
   }
 

@@ -89,7 +89,9 @@ void write_faults_text(const Report& report, bool all, const TextSink& sink) {
   const std::vector<Subject> subjects = open_faults(all ? report.subjects : one_for_each_event(report));
   std::vector<CableRow> rows;
   std::vector<const Finding*> advised;
-  if (!subjects.empty()) rows.push_back({"", "PORT", "CABLED TO", {"CAUSE"}});
+  const bool are_hosts =
+      std::ranges::all_of(subjects, [](const Subject& one) { return one.near.node->is_listed(); });
+  if (!subjects.empty()) rows.push_back({"", "PORT", are_hosts ? "HOST" : "CABLED TO", {"CAUSE"}});
   for (const Subject& subject : subjects) {
     rows.push_back(cable_row(report, subject, all));
     if (report.records.size() > 1) rows.back().causes.push_back("in " + printable(subject.subnet));

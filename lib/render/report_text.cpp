@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "judge/finding_text.hpp"
 #include "model/host_ranges.hpp"
+#include "model/name_forms.hpp"
 #include "render/cable_rows.hpp"
 
 namespace pmad {
@@ -61,6 +62,13 @@ std::string subject_name(const Report& report, const Subject& subject, std::opti
   if (!outage || outage->name == outage->nodes.front()->name)
     return report.name_of(outage ? *outage->nodes.front() : *subject.near.node, room);
   return room ? shortened(printable(outage->name), *room) : outage->name;
+}
+
+std::string listed_host_name(const Subject& subject) {
+  const Node& node = *subject.near.node;
+  const bool says_more =
+      node.is_listed() && !node.aliases.empty() && host_key(node.aliases.front()) != host_key(node.name);
+  return says_more ? printable(node.aliases.front()) : "";
 }
 
 std::vector<std::string> causes_of(const std::vector<Finding>& findings, const Report* with_times) {

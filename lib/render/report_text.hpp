@@ -13,6 +13,8 @@ namespace pmad {
 
 // The name of a subject's near end, of its node, or of its outage.
 std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room = {});
+// The name that a listed host gave itself. It is empty if its entry already says that.
+std::string listed_host_name(const Subject& subject);
 
 // The findings in words, those of the far end last. With a report, a state that began well after the first
 // fault has its own time.

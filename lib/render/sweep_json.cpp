@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "json/counters_json.hpp"
+#include "json/setup_json.hpp"
 #include "model/congestion.hpp"
 #include "render/outputs.hpp"
 #include "render/phy_json.hpp"
@@ -40,6 +41,8 @@ Json port_json(const Port& port, const Report& report) {
     entry["device"] = port.pmad->port.substr(0, port.pmad->port.rfind('/'));
     entry["totals_id"] = fmt::format("{:#x}", port.pmad->totals_id);
     entry["has_verdict"] = report.snapshot->verdicts.contains(port.self);
+    for (const auto& [name, model, setup] : port.pmad->rails)
+      entry["rails"].push_back({{"port", name}, {"model", model}, {"setup", setup_json(setup)}});
   }
   entry["counters"] = counters_json(port.counters.readings());
   entry["saturated"] = names_of(port.counters.saturated);

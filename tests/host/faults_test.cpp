@@ -164,6 +164,11 @@ TEST(StoredRecords, OfEachVersionListTheirFaults) {
                   PMAD_SOURCE_DIR)
                   .out,
               HasSubstr("cannot reach"));
+  EXPECT_THAT(faults("version_5.db").out, HasSubstr("bond member eth1b is down (no cable)"));
+  EXPECT_THAT(
+      run("pmactl explain --record {}/tests/unit/record/version_5.db -w gpu001 --since @1", PMAD_SOURCE_DIR)
+          .out,
+      HasSubstr("+500 uncorrectable FEC blocks on eth1a"));
   EXPECT_THAT(must("pmactl comments --all --record {}/tests/unit/record/version_3.db", PMAD_SOURCE_DIR),
               HasSubstr(": spare on order, ticket 4711\n"));
 }

@@ -2,6 +2,7 @@
 #include <regex>
 
 #include "harness/package.hpp"
+#include "harness/roce_rail.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -88,7 +89,31 @@ TEST_F(SweepUnit, IsOffByDefaultKeepsFilesThatAnyoneCanReadAndOutlivesItsAdapter
   must("systemctl stop pmad-sweep pmad");
   const Result answer = run("{} pmactl explain", kAsNobody);
   EXPECT_EQ(answer.status, 4) << answer.err;
-  EXPECT_THAT(answer.out, HasSubstr("SymbolErrorCounter +40"));
+  EXPECT_THAT(answer.out, testing::ContainsRegex("SymbolErrorCounter \\+40[01] "));
+}
+
+TEST_F(SweepUnit, TheDropInRecordsWhatAConfinedPmadReadsOfARoceInterface) {
+  run_dpkg("--install");
+  const RoceRail rail(1);
+  fs::remove_all("/var/lib/pmad-sweep");
+  const std::string config = read_text(kUnitConfig);
+  write_text(kUnitConfig, "ports = [\"rxe1\"]\n");
+  write_text("/etc/pmad/hosts", rail.address + "\n");
+  const fs::path drop_ins = "/etc/systemd/system/pmad-sweep.service.d";
+  write_text(drop_ins / "test.conf", "[Service]\nEnvironment=\"SWEEP_OPTIONS=-i 0.5\"\n");
+  fs::copy("/usr/share/doc/pmad/examples/systemd/roce-hosts.conf", drop_ins);
+  must("sh -ec 'systemctl daemon-reload; systemctl restart pmad pmad-sweep'");
+  const auto faults_come_to_have = [](const char* text) {
+    return eventually([&] { return occurrences(run("pmactl faults").out, text) > 0; }, 30s);
+  };
+  EXPECT_TRUE(faults_come_to_have("no open fault; 1 link up"));
+  set_on_interface("eth1", "uncorrectable_blocks", 500);
+  EXPECT_TRUE(faults_come_to_have("+500 uncorrectable FEC blocks"));
+  must("systemctl stop pmad-sweep pmad");
+  fs::remove(drop_ins / "roce-hosts.conf");
+  fs::remove("/etc/pmad/hosts");
+  write_text(kUnitConfig, config);
+  must("systemctl daemon-reload");
 }
 
 TEST_F(SweepUnit, InstancesRecordInTheirOwnFoldersBesideThePlainUnitAndFollowOpenibdAndTheDeb) {

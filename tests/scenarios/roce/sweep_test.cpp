@@ -99,19 +99,22 @@ TEST(RoceSweep, ARecordSaysWhichHostsOwnLinkSpoiledAJob) {
   EXPECT_THAT(explain("-w 'gpu[1-3]' " + quiet),
               says(0, "^no fault on 3 listed ports of the hosts; the RoCE switches were not seen; all of"));
   EXPECT_THAT(explain("-w gpu3 " + began), says(0, "^no fault on 1 listed port"));
-  EXPECT_THAT(explain("-w gpu1,gpu3 " + began),
-              says(4, "198.18.1.1 +rxe2/1: link went down +a host's own cable\n.*1 fault on 2 listed"));
+  EXPECT_THAT(
+      explain("-w gpu1,gpu3 " + began),
+      says(4, "198.18.1.1 \\(gpu1\\) +rxe2/1: link went down +a host's own cable\n.*1 fault on 2 listed"));
   EXPECT_THAT(explain("198.18.3.1"), says(4, "\\+700 uncorrectable FEC blocks"));
   EXPECT_THAT(explain("-w gpu2 --html " + began),
               says(4, "700 uncorrectable.*switches were not seen|switches were not seen.*700 uncorrectable"));
   EXPECT_THAT(explain("-w gpu9 " + began), says(3, "not in the record at that time: gpu9"));
   EXPECT_THAT(run("pmactl faults {}", record), says(4, "2 open faults"));
+  EXPECT_THAT(run("pmactl faults --drain {}", record),
+              says(4, "^drain gpu1 errors at 198.18.1.1\ndrain gpu2 errors at 198.18.3.1\n$"));
   must("pmactl ack gpu2 --until 1d {}", record);
   EXPECT_THAT(run("pmactl faults {}", record), says(4, "1 open fault, 1 known"));
 
   third.stop(SIGTERM);
   round();
-  EXPECT_THAT(explain("-w gpu3 " + began), says(3, "198.18.4.1: not read for part of the time"));
+  EXPECT_THAT(explain("-w gpu3 " + began), says(3, "\\(gpu3\\): not read for part of the time"));
   set_on_interface("eth4", "storm_errors", 2);
   third.start();
   round_finds("had a pause storm 2 times");

@@ -233,6 +233,19 @@ TEST_F(Remembering, TheDatabaseOfEveryReleaseOpensWhole) {
   EXPECT_FALSE(history.conditions.empty());
 }
 
+TEST_F(Remembering, TheSecondVersionKeepsABondAndItsEvents) {
+  fs::create_directory(memory_dir);
+  fs::copy(PMAD_SOURCE_DIR "/tests/unit/health/memory-2.db", memory_dir / "memory.db");
+  const auto ports = MemoryDatabase(memory_dir / "memory.db").load();
+  ASSERT_EQ(ports.size(), 1);
+  const History& history = ports.front().history;
+  EXPECT_EQ(history.series_of({EventKind::member_down, "eth1b"}).at(0).detail, "no cable");
+  EXPECT_EQ(history.series_of({EventKind::congestion, "RcvPauses[3]@eth1a"}).at(0).count, 1200);
+  EXPECT_EQ(history.expected.members, 2);
+  EXPECT_EQ(history.conditions.back().lost_members, NameSet{"eth1b"});
+  EXPECT_EQ(history.setup()[SetupItem::mtu], "9000");
+}
+
 TEST(MemoryDatabase, ReadsBackWhatWasSavedPieceByPiece) {
   const lab::TempDir files;
   MemoryDatabase database(files / "memory.db");

@@ -183,7 +183,7 @@ TEST(ListedHosts, ADeadRailIsToldOnceByAnotherEntryOfItsHost) {
   rail.interface.down_reason.clear();
   list.run_for(10min);
   EXPECT_THAT(list.explained({"gpu002"}, 1h, 70min),
-              AllOf(HasSubstr("gpu002-b  link was down (no cable)"), HasSubstr("\n1 fault on 2")));
+              AllOf(HasSubstr("gpu002-b (gpu002)  link was down (no cable)"), HasSubstr("\n1 fault on 2")));
   EXPECT_THAT(list.explained({"gpu002"}, 2min, 165min), HasSubstr("\n1 fault on 2"));
   EXPECT_THAT(list.explained({"gpu002"}, 157min, 165min), StartsWith("no fault"));
 }
