@@ -23,7 +23,7 @@ std::string with_a_thousand_hosts(const std::string& saved, const std::set<int>&
   std::vector<Json> lines;
   std::istringstream text(saved);
   for (std::string line; std::getline(text, line);) lines.push_back(Json::parse(line));
-  std::string many = lines.at(0).dump() + '\n';
+  std::string many = saved.substr(0, saved.find('\n') + 1);
   for (int host = 1; host <= 1000; ++host) {
     const size_t first = like_the_second.contains(host) ? 3 : 1;
     Json node = lines.at(first);
