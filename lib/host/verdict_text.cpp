@@ -77,8 +77,13 @@ std::string line_after(std::string_view word, const Verdict& verdict, Zone zone)
   const std::string more = (others > 0 ? fmt::format(" (+{} more)", others) : "") + daemon_text(verdict);
   const std::string short_more = others > 0 ? fmt::format(" (+{})", others) : "";
   const auto fits = [&](const std::string& tail) { return head.size() + tail.size() < kMaxVerdictLine; };
-  for (const std::string& tail : {time + advice + more, time + short_advice + more,
-                                  (advises ? short_advice : time) + more, time + more, more, short_more}) {
+  const std::array tails{time + advice + more,
+                         time + short_advice + more,
+                         (advises ? short_advice : time) + more,
+                         time + more,
+                         more,
+                         short_more};
+  for (const std::string& tail : tails) {
     if (fits(tail)) return head + tail;
   }
   drop_aside(head);
@@ -104,6 +109,17 @@ std::string setup_text(const RailSetup& setup) {
       parts.push_back(fmt::format("{} {}", item.words, setup[item.id]));
   }
   return fmt::to_string(fmt::join(parts, ", "));
+}
+
+void add_port_rows(Table& table, const PortSummary& port) {
+  std::string text =
+      fmt::format("{} {}", port.port, port.link ? kLinkStateNames[raw(port.link->state)] : "unknown");
+  if (port.link && port.link->rate) text += ", " + rate_text(*port.link->rate);
+  table.add({"port", text});
+  if (const std::string setup = setup_text(port.setup); !setup.empty()) table.add({"", setup});
+  if (!port.setup[SetupItem::gids].empty()) table.add({"", "GIDs " + port.setup[SetupItem::gids]});
+  if (!port.not_available.empty())
+    table.add({"", fmt::format("not available: {}", fmt::join(port.not_available, ", "))});
 }
 
 }  // namespace
@@ -136,16 +152,7 @@ std::string verdict_details(const Verdict& verdict, Zone zone) {
         {"window", fmt::format("{} to {} ({})", iso_8601(verdict.since, zone), iso_8601(verdict.until, zone),
                                span_text(verdict.until - verdict.since))});
   }
-  for (const PortSummary& port : verdict.ports) {
-    std::string text =
-        fmt::format("{} {}", port.port, port.link ? kLinkStateNames[raw(port.link->state)] : "unknown");
-    if (port.link && port.link->rate) text += ", " + rate_text(*port.link->rate);
-    table.add({"port", text});
-    if (const std::string setup = setup_text(port.setup); !setup.empty()) table.add({"", setup});
-    if (!port.setup[SetupItem::gids].empty()) table.add({"", "GIDs " + port.setup[SetupItem::gids]});
-    if (!port.not_available.empty())
-      table.add({"", fmt::format("not available: {}", fmt::join(port.not_available, ", "))});
-  }
+  for (const PortSummary& port : verdict.ports) add_port_rows(table, port);
   for (const auto* list : {&verdict.findings, &verdict.notes}) {
     for (const Finding& finding : *list) {
       table.add({std::string(list == &verdict.notes ? "note" : kStatusNames[raw(finding.severity)]),

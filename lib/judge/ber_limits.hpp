@@ -1,4 +1,4 @@
-// The bit error rates that a link may have. docs/cables.md gives the source.
+// The bit error rates that a link may have. docs/optics.md gives the source.
 #pragma once
 
 #include <optional>

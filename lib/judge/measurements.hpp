@@ -1,4 +1,4 @@
-// The gauges of the physical layer, and the judge's rules for them. docs/cables.md gives the reasons.
+// The gauges of the physical layer, and the judge's rules for them. docs/optics.md gives the reasons.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// What is measured at a port, with the default limits. docs/rules.md and docs/cables.md give the sources.
+// What is measured at a port, with the default limits. docs/rules.md and docs/optics.md give the sources.
 #pragma once
 
 #include "counters/table.hpp"

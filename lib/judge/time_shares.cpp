@@ -11,7 +11,7 @@ namespace {
 // time would have shown.
 constexpr Millis kJudgedStretch = 15min;
 constexpr double kMostOfTheTime = 0.5;
-// The median of the links in docs/cables.md. A host has too few cables to give one of its own.
+// The median of the links in docs/optics.md. A host has too few cables to give one of its own.
 constexpr double kUsualRawBer = 4e-9;
 
 struct Stretch {

@@ -10,6 +10,17 @@
 #include "model/name_forms.hpp"
 
 namespace pmad {
+namespace {
+
+std::string port_suffix(const PortRef& end) {
+  return end.node->is_listed() ? "" : fmt::format(" port {}", end.port);
+}
+
+std::string joined_within(const std::string& name, const std::string& tail, std::optional<size_t> room) {
+  return std::string(trimmed((room ? shortened(printable(name), *room - tail.size()) : name) + tail));
+}
+
+}  // namespace
 
 PortNames::PortNames(const Ports& ports) {
   std::unordered_map<std::string_view, Guid> owners;
@@ -29,18 +40,12 @@ void PortNames::add(const PortNames& other) {
   shared_by_switches_.insert(other.shared_by_switches_.begin(), other.shared_by_switches_.end());
 }
 
-std::string PortNames::brief(const PortRef& end) const {
-  return end.node->is_switch() ? fmt::format("{} port {}", brief(*end.node), end.port) : (*this)(end);
-}
-
-std::string PortNames::brief(const Node& node) const {
-  if (!node.is_switch()) return (*this)(node);
-  const std::string name = short_name(node);
-  return node.has_guid() && shared_by_switches_.contains(name) ? name + " " + to_string(node.guid) : name;
+std::string PortNames::brief(const PortRef& end, std::optional<size_t> room) const {
+  return brief_with_tail(*end.node, port_suffix(end), room);
 }
 
 std::string PortNames::operator()(const PortRef& end, std::optional<size_t> room) const {
-  return with_tail(*end.node, end.node->is_listed() ? "" : fmt::format(" port {}", end.port), room);
+  return with_tail(*end.node, port_suffix(end), room);
 }
 
 std::string manager_text(const PortNames& name_of, const Port& port) {
@@ -53,8 +58,14 @@ std::string manager_text(const PortNames& name_of, const Port& port) {
 std::string PortNames::with_tail(const Node& node, std::string tail, std::optional<size_t> room) const {
   if (node.has_guid() && (is_nameless(node.name) || shared_.contains(node.name)))
     tail.insert(0, " " + to_string(node.guid));
-  return std::string(
-      trimmed((room ? shortened(printable(node.name), *room - tail.size()) : node.name) + tail));
+  return joined_within(node.name, tail, room);
+}
+
+std::string PortNames::brief_with_tail(const Node& node, std::string tail, std::optional<size_t> room) const {
+  if (!node.is_switch()) return with_tail(node, std::move(tail), room);
+  const std::string name = short_name(node);
+  if (node.has_guid() && shared_by_switches_.contains(name)) tail.insert(0, " " + to_string(node.guid));
+  return joined_within(name, tail, room);
 }
 
 }  // namespace pmad

@@ -24,11 +24,14 @@ class PortNames {
     return with_tail(node, "", room);
   }
   // The same, with "leaf3" for a managed switch.
-  std::string brief(const PortRef& end) const;
-  std::string brief(const Node& node) const;
+  std::string brief(const PortRef& end, std::optional<size_t> room = {}) const;
+  std::string brief(const Node& node, std::optional<size_t> room = {}) const {
+    return brief_with_tail(node, "", room);
+  }
 
  private:
   std::string with_tail(const Node& node, std::string tail, std::optional<size_t> room) const;
+  std::string brief_with_tail(const Node& node, std::string tail, std::optional<size_t> room) const;
 
   std::set<std::string> shared_;
   std::set<std::string> shared_by_switches_;  // short names

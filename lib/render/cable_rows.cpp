@@ -63,7 +63,7 @@ CableRow cable_row(const Report& report, const Subject& subject, bool whole) {
   const size_t longest = whole ? SIZE_MAX : kLongestHostList;
   CableRow row{row_kind(subject),
                subject_name(report, subject, subject.host_away.empty() ? kWidestCell : longest),
-               subject.far ? report.name_of(*subject.far, kWidestCell) : "-",
+               subject.far ? report.name_of.brief(*subject.far, kWidestCell) : "-",
                fitted(causes_of(report, subject),
                       subject.is_cable() && !subject.is_known() ? kWidestCell - 3 : longest)};
   if (const std::string host = listed_host_name(subject); !host.empty())

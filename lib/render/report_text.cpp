@@ -57,10 +57,13 @@ std::vector<std::string> serial_lines(const Subject& subject, const EndLeads& le
 }  // namespace
 
 std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room) {
-  if (subject.is_cable()) return report.name_of(subject.near, room);
+  const auto name_of = [&](const auto& what) {
+    return room ? report.name_of.brief(what, room) : report.name_of(what);
+  };
+  if (subject.is_cable()) return name_of(subject.near);
   const auto& outage = subject.outage;
   if (!outage || outage->name == outage->nodes.front()->name)
-    return report.name_of(outage ? *outage->nodes.front() : *subject.near.node, room);
+    return name_of(outage ? *outage->nodes.front() : *subject.near.node);
   return room ? shortened(printable(outage->name), *room) : outage->name;
 }
 

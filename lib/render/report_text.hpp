@@ -11,7 +11,8 @@
 
 namespace pmad {
 
-// The name of a subject's near end, of its node, or of its outage.
+// The name of a subject's near end, of its node, or of its outage. With `room` it is the brief name, cut to
+// fit.
 std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room = {});
 // The name that a listed host gave itself. It is empty if its entry already says that.
 std::string listed_host_name(const Subject& subject);

@@ -98,7 +98,7 @@ class SweepTable {
 
   // A listed host's cable is unknown, so this column shows the host's name and port instead.
   std::string second_cell(const std::optional<PortRef>& peer, const Port* port) const {
-    if (peer) return report_.name_of(*peer, kWidestCell);
+    if (peer) return report_.name_of.brief(*peer, kWidestCell);
     if (port != nullptr && are_listed(ports_) && port->pmad && !port->pmad->port.empty())
       return shortened(printable(port->pmad->host + " " + port->pmad->port), kWidestCell);
     return port != nullptr && port->is_unexplored() ? "?" : "-";
@@ -130,8 +130,8 @@ class SweepTable {
   }
 
   void add(std::string kind, const Port& port, const std::vector<std::string>& facts) {
-    rows_.push_back(
-        {std::move(kind), report_.name_of(port.self, kWidestCell), second_cell(port.peer, &port), facts});
+    rows_.push_back({std::move(kind), report_.name_of.brief(port.self, kWidestCell),
+                     second_cell(port.peer, &port), facts});
   }
 
   const Report& report_;

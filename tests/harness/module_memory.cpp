@@ -10,7 +10,7 @@ namespace lab {
 ModuleMemory::ModuleMemory(Layout layout) : is_cmis_(layout == Layout::cmis) {
   bytes.resize(size_t{128} * (is_cmis_ ? 19 : 5));
   for (const size_t offset : {0, 128}) put(0, offset, is_cmis_ ? "\x19" : "\x11");
-  put(0, 1, is_cmis_ ? "\x50" : "\x08");
+  put(0, 1, std::string(1, is_cmis_ ? 0x50 : 0x08));
   put(0, is_cmis_ ? 129 : 148, fmt::format("{:16}", "ACME OPTICS"));
   put(0, is_cmis_ ? 148 : 168, fmt::format("{:16}", is_cmis_ ? "AO-400G-DR4" : "AO-100G-SR4"));
   put(0, is_cmis_ ? 166 : 196, fmt::format("{:16}", "AO2419X00731"));

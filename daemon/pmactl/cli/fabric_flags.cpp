@@ -80,11 +80,10 @@ void add_sweep_outputs(CLI::App& sweep, SweepOptions& options) {
       ->needs(record);
 }
 
-void add_sweep(CommandLine& line) {
-  auto [sweep, options] = line.add("sweep", "Find the subnet's bad cables", sweep_command);
+void add_sweep_flags(CLI::App& sweep, SendOptions& send, SweepOptions& options) {
   add_sweep_reading(sweep, options);
   add_sweep_outputs(sweep, options);
-  add_round(sweep, line.send, options,
+  add_round(sweep, send, options,
             {"--interval", "--count", "--load-cache", "--agent", "--window", "--hosts", "--clear-errors",
              "--record"});
   add_examples(sweep, {"", "--save good.sweep", "--since good.sweep --check", "-i 10 -c 2",
@@ -93,9 +92,7 @@ void add_sweep(CommandLine& line) {
                        "-s PortRcvSwitchRelayErrors --clear-errors"});
 }
 
-void add_audit(CommandLine& line) {
-  auto [audit, options] =
-      line.add("audit", "Check the subnet's managers, routes, partitions and settings", audit_command);
+void add_audit_flags(CLI::App& audit, SendOptions& send, AuditOptions& options) {
   audit.add_flag("-a,--all", options.all, "List every note");
   add_formats(audit, options.format,
               {{OutputFormat::json, "Print JSON"},
@@ -105,26 +102,23 @@ void add_audit(CommandLine& line) {
   audit.add_option("--subnet", options.subnet, "The subnet's name in metrics (default: the local port's)")
       ->type_name("NAME");
   add_vs_keys(audit, options.vs_key_file);
-  add_round(audit, line.send, options, {});
+  add_round(audit, send, options, {});
   for (const char* flag : {"--qp", "--threshold-file"}) audit.remove_option(audit.get_option(flag));
   add_examples(audit, {"", "--from fabric.sweep", "--html --output audit.html"},
                "Exits 0 for no fault, 4 for a fault, and 3 if something could not be read.");
 }
 
-void add_route_command(CommandLine& line) {
-  auto [route, options] = line.add("route", "Show the path each way between two nodes", route_command);
+void add_route_flags(CLI::App& route, SendOptions& send, RouteOptions& options) {
   route.add_option("A", options.a, "A host, or a node's name, LID or GUID")->type_name("")->required();
   route.add_option("B", options.b, "The other end")->type_name("")->required();
   add_text(route, "--at", options.at, "WHEN", "From the record, as it was then (default: the live fabric)");
   add_records(route, options.records);
-  add_round(route, line.send, options, {"--at", "--record"});
+  add_round(route, send, options, {"--at", "--record"});
   add_formats(route, options.format, {{OutputFormat::json, "Print JSON"}});
   add_examples(route, {"gpu001 gpu064", "--at '2026-03-01 03:09' 'gpu001 mlx5_2' 412"});
 }
 
-void add_cable(CommandLine& line) {
-  auto [cable, options] =
-      line.add("cable", "Show a cable's serial number, optics and bit error rates", cable_command);
+void add_cable_flags(CLI::App& cable, SendOptions& send, CableOptions& options) {
   CLI::Option* target =
       add_target_text(cable, options.target, options.port,
                       "A LID, a GUID, a GID or a node's name; on RoCE, an interface of this host");
@@ -135,7 +129,7 @@ void add_cable(CommandLine& line) {
   add_vs_keys(cable, options.vs_key_file);
   add_number<uint8_t>(cable, "--plane", options.plane, 1, 15,
                       "Read one plane of an XDR adapter's port, and not all");
-  add_round(cable, line.send, options, {"--interval", "--plane"});
+  add_round(cable, send, options, {"--interval", "--plane"});
   cable.remove_option(cable.get_option("--qp"));
   add_formats(cable, options.format, {{OutputFormat::json, "Print JSON"}});
   add_examples(cable, {"", "leaf-7 12", "-i 600 --json node042"});
@@ -144,10 +138,12 @@ void add_cable(CommandLine& line) {
 }  // namespace
 
 void add_fabric_commands(CommandLine& line) {
-  add_sweep(line);
-  add_audit(line);
-  add_route_command(line);
-  add_cable(line);
+  line.add("sweep", "Find the subnet's bad cables", sweep_command, add_sweep_flags);
+  line.add("audit", "Check the subnet's managers, routes, partitions and settings", audit_command,
+           add_audit_flags);
+  line.add("route", "Show the path each way between two nodes", route_command, add_route_flags);
+  line.add("cable", "Show a cable's serial number, optics and bit error rates", cable_command,
+           add_cable_flags);
 }
 
 }  // namespace pmad

@@ -11,10 +11,9 @@
 namespace pmad {
 
 struct CommandLine {
-  // Adds a subcommand, and gives the options that its flags are to fill.
-  template <typename Options>
-  std::pair<CLI::App&, Options&> add(const std::string& name, const std::string& help,
-                                     int (*run)(const Options&)) {
+  // Adds a subcommand. Making all flags takes longer than a query, so only the chosen one's `add_flags` runs.
+  template <typename Options, typename AddFlags>
+  void add(const std::string& name, const std::string& help, int (*run)(const Options&), AddFlags add_flags) {
     const auto options = std::make_shared<Options>();
     const auto choose = [this, options, run] {
       if constexpr (std::is_base_of_v<SocketOptions, Options>) static_cast<SocketOptions&>(*options) = daemon;
@@ -29,7 +28,14 @@ struct CommandLine {
       };
     };
     // The fall-through lets --socket stand on either side of the subcommand.
-    return {*app.add_subcommand(name, help)->fallthrough()->callback(choose), *options};
+    CLI::App* command = app.add_subcommand(name, help)->fallthrough()->callback(choose);
+    command->preparse_callback([this, command, options, add_flags](size_t /*arguments*/) {
+      if constexpr (std::is_invocable_v<AddFlags, CLI::App&, Options&>) {
+        add_flags(*command, *options);
+      } else {
+        add_flags(*command, send, *options);
+      }
+    });
   }
 
   CLI::App& app;

@@ -36,10 +36,8 @@ void add_inquiry(CLI::App& app, SendOptions& send, InquiryOptions& options, std:
   add_json(app, options.json);
 }
 
-void add_check(CommandLine& line) {
-  auto [check, options] =
-      line.add("check", "Say whether this host's links are good, and were in a window", check_command);
-  add_inquiry(check, line.send, options, "the rails", "what is known of 15m");
+void add_check_flags(CLI::App& check, SendOptions& send, CheckOptions& options) {
+  add_inquiry(check, send, options, "the rails", "what is known of 15m");
   add_text(check, "--expect-rate", options.expect_rate, "GBPS", "A slower link is unhealthy");
   add_text(check, "--threshold-file", options.threshold_file, "FILE", "Thresholds, as for ibqueryerrors");
   add_suppress(check, options.suppressed);
@@ -53,23 +51,30 @@ void add_check(CommandLine& line) {
                "Exits 0 if healthy or with warnings, 1 if unhealthy, and 2 if unknown.");
 }
 
-void add_events(CommandLine& line) {
-  auto [events, options] = line.add("events", "Show what has happened to this host's links", events_command);
-  add_inquiry(events, line.send, options, "all", "all that is kept");
+void add_events_flags(CLI::App& events, SendOptions& send, EventsOptions& options) {
+  add_inquiry(events, send, options, "all", "all that is kept");
   events.add_flag("-f,--follow", options.follow, "Keep printing new events")->excludes("--until");
   add_examples(events, {"-C mlx5_0/1 --since 1d", "--follow --json"});
+}
+
+void add_forget_flags(CLI::App& forget, InquiryOptions& options) {
+  add_host_ports(forget, options, "all");
+  add_examples(forget, {"", "-C mlx5_3"}, "It needs root, and keeps the events.");
+}
+
+void add_status_flags(CLI::App& status, StatusOptions& options) {
+  add_json(status, options.json);
+  add_examples(status, {"", "--json"});
 }
 
 int either_doctor(const DoctorOptions& options) {
   return options.target.empty() ? doctor_command(options) : remote_doctor_command(options);
 }
 
-void add_doctor(CommandLine& line) {
-  auto [doctor, options] =
-      line.add("doctor", "Find who answers PerfMgt on each port, and what to mend", either_doctor);
+void add_doctor_flags(CLI::App& doctor, SendOptions& send, DoctorOptions& options) {
   add_target(doctor, options)
       ->description("Examine this port of another host from the wire, named as for query");
-  add_sending(doctor, line.send);
+  add_sending(doctor, send);
   add_vs_keys(doctor, options.vs_key_file);
   add_json(doctor, options.json);
   add_examples(doctor, {"", "-C mlx5_0/1", "node042"});
@@ -78,18 +83,16 @@ void add_doctor(CommandLine& line) {
 }  // namespace
 
 void add_local_commands(CommandLine& line) {
-  add_check(line);
-  add_events(line);
-  auto [forget, forgotten] =
-      line.add("forget", "Accept this host's ports as they are, after a planned change", forget_command);
-  add_host_ports(forget, forgotten, "all");
-  add_examples(forget, {"", "-C mlx5_3"}, "It needs root, and keeps the events.");
-  auto [status, shown] = line.add("status", "Show what the daemon is doing", status_command);
-  add_json(status, shown.json);
-  add_examples(status, {"", "--json"});
-  add_examples(line.add("reload", "Make the daemon read its configuration again", reload_command).first,
-               {""});
-  add_doctor(line);
+  line.add("check", "Say whether this host's links are good, and were in a window", check_command,
+           add_check_flags);
+  line.add("events", "Show what has happened to this host's links", events_command, add_events_flags);
+  line.add("forget", "Accept this host's ports as they are, after a planned change", forget_command,
+           add_forget_flags);
+  line.add("status", "Show what the daemon is doing", status_command, add_status_flags);
+  line.add("reload", "Make the daemon read its configuration again", reload_command,
+           [](CLI::App& reload, SocketOptions& /*options*/) { add_examples(reload, {""}); });
+  line.add("doctor", "Find who answers PerfMgt on each port, and what to mend", either_doctor,
+           add_doctor_flags);
 }
 
 }  // namespace pmad

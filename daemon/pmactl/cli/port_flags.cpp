@@ -30,7 +30,7 @@ CLI::Option* add_agent_target(CLI::App& app, SendOptions& send, AgentTargetOptio
   return target;
 }
 
-void add_query_flags(CLI::App& app, SendOptions& send, QueryOptions& options) {
+void add_reading(CLI::App& app, SendOptions& send, QueryOptions& options) {
   add_agent_target(app, send, options);
   app.add_flag("--driver", options.driver, "Add the driver's hw_counters, from pmad");
   app.add_flag("--totals", options.totals, "pmad's totals, which no reset touches");
@@ -38,11 +38,19 @@ void add_query_flags(CLI::App& app, SendOptions& send, QueryOptions& options) {
       ->expected(1);
 }
 
-void add_reset(CommandLine& line) {
-  const auto added = line.add("reset", "Reset a port's counters", reset_command);
-  CLI::App& reset = added.first;
-  ResetOptions& options = added.second;
-  add_agent_target(reset, line.send, options, {"pmad", "standard", "both"})->required();
+void add_query_flags(CLI::App& query, SendOptions& send, QueryOptions& options) {
+  add_reading(query, send, options);
+  add_examples(query, {"", "node042", "4 17", "--driver --totals node042", "-G 0x0002c90300a1b2c1"});
+}
+
+void add_watch_flags(CLI::App& watch, SendOptions& send, WatchOptions& options) {
+  add_reading(watch, send, options);
+  add_repeating(watch, options);
+  add_examples(watch, {"-C mlx5_0/1", "-i 0.5 192.0.2.7"});
+}
+
+void add_reset_flags(CLI::App& reset, SendOptions& send, ResetOptions& options) {
+  add_agent_target(reset, send, options, {"pmad", "standard", "both"})->required();
   reset.get_option("PORT")->each([&options](const std::string& text) { options.all_ports = text == "all"; });
   reset.get_option("--agent")->each(
       [&options](const std::string& text) { options.both_agents = text == "both"; });
@@ -51,9 +59,8 @@ void add_reset(CommandLine& line) {
   add_examples(reset, {"--clear-errors --agent both node042", "leaf-7 all"});
 }
 
-void add_bench(CommandLine& line) {
-  auto [bench, options] = line.add("bench", "Measure an agent's rate, loss and latency", bench_command);
-  add_agent_target(bench, line.send, options)->required();
+void add_bench_flags(CLI::App& bench, SendOptions& send, BenchOptions& options) {
+  add_agent_target(bench, send, options)->required();
   add_number<uint32_t>(bench, "-w,--window", options.window, 1, kMaxBenchWindow,
                        "Requests in flight (default 1)");
   add_seconds(bench, "-d,--duration", options.duration_s, "How long to run (default 3)");
@@ -64,16 +71,11 @@ void add_bench(CommandLine& line) {
 }  // namespace
 
 void add_port_commands(CommandLine& line) {
-  auto [query, asked] =
-      line.add("query", "Read a port's counters; with no TARGET, the local port's", query_command);
-  add_query_flags(query, line.send, asked);
-  add_examples(query, {"", "node042", "4 17", "--driver --totals node042", "-G 0x0002c90300a1b2c1"});
-  add_reset(line);
-  auto [watch, watched] = line.add("watch", "Show a port's rates and new errors, live", watch_command);
-  add_query_flags(watch, line.send, watched);
-  add_repeating(watch, watched);
-  add_examples(watch, {"-C mlx5_0/1", "-i 0.5 192.0.2.7"});
-  add_bench(line);
+  line.add("query", "Read a port's counters; with no TARGET, the local port's", query_command,
+           add_query_flags);
+  line.add("reset", "Reset a port's counters", reset_command, add_reset_flags);
+  line.add("watch", "Show a port's rates and new errors, live", watch_command, add_watch_flags);
+  line.add("bench", "Measure an agent's rate, loss and latency", bench_command, add_bench_flags);
 }
 
 }  // namespace pmad

@@ -20,9 +20,7 @@ CLI::Option* add_node_and_port(CLI::App& app, RecordOptions& options, const std:
   return node;
 }
 
-void add_faults(CommandLine& line) {
-  auto [faults, options] =
-      line.add("faults", "List what is wrong now, from the fabric's record", faults_command);
+void add_faults_flags(CLI::App& faults, FaultsOptions& options) {
   add_records_and_names(faults, options);
   faults.add_flag("-a,--all", options.all, "Give each host a row of its own");
   add_formats(faults, options.format,
@@ -39,9 +37,7 @@ void add_faults(CommandLine& line) {
       "Exits 4 for an open fault that is not known, and 3 if a record is stale or a link cannot be judged.");
 }
 
-void add_explain(CommandLine& line) {
-  auto [explain, options] =
-      line.add("explain", "Say from the fabric's record whether it was the network", explain_command);
+void add_explain_flags(CLI::App& explain, ExplainOptions& options) {
   CLI::Option* node =
       add_node_and_port(explain, options, "Tell the story of one cable, at this name, LID or GUID");
   CLI::Option* hosts =
@@ -77,9 +73,7 @@ void add_signature(CLI::App& app, CommentOptions& options) {
   add_author(app, options.author);
 }
 
-void add_ack(CommandLine& line) {
-  auto [ack, options] =
-      line.add("ack", "Acknowledge a fault, so that it raises no alert for a time", ack_command);
+void add_ack_flags(CLI::App& ack, CommentOptions& options) {
   add_node_and_port(ack, options, "A name, LID, GUID or host list; without PORT, all its open faults")
       ->required();
   add_text(ack, "--until", options.until, "WHEN", "A span from now such as 7d, @EPOCH, or ISO 8601")
@@ -89,9 +83,7 @@ void add_ack(CommandLine& line) {
                "The fault returns when that time has passed, or when it gets worse.");
 }
 
-void add_downtime(CommandLine& line) {
-  auto [downtime, options] =
-      line.add("downtime", "Say that hosts or switches are under maintenance", downtime_command);
+void add_downtime_flags(CLI::App& downtime, CommentOptions& options) {
   downtime.add_option("NODES", options.nodes, "Hosts and switches: names, GUIDs or host lists")
       ->type_name("")
       ->required();
@@ -106,9 +98,7 @@ void add_downtime(CommandLine& line) {
                "What has not come back as it was by the end is a fault.");
 }
 
-void add_resolve(CommandLine& line) {
-  auto [resolve, options] =
-      line.add("resolve", "Say that a cable was mended, or that its rate is right", resolve_command);
+void add_resolve_flags(CLI::App& resolve, CommentOptions& options) {
   add_node_and_port(resolve, options, "A name, LID, GUID or host list; without PORT, all its open faults")
       ->required();
   resolve.add_flag("--rate-is-right", options.rate_is_right, "The link is meant to run as it does now");
@@ -116,9 +106,7 @@ void add_resolve(CommandLine& line) {
   add_examples(resolve, {"leaf3 21 -m 'cleaned both ends'", "store1 --rate-is-right"});
 }
 
-void add_comments(CommandLine& line) {
-  auto [comments, options] =
-      line.add("comments", "List or take back what ack, downtime and resolve have said", comments_command);
+void add_comments_flags(CLI::App& comments, CommentsOptions& options) {
   add_records(comments, options.records);
   comments.add_flag("-a,--all", options.all, "Also list those that were deleted, or ended over a week ago");
   add_json(comments, options.json);
@@ -130,19 +118,26 @@ void add_comments(CommandLine& line) {
   add_examples(comments, {"", "--expire 3fa91c"});
 }
 
+void add_forget_cable_flags(CLI::App& forget, RecordOptions& options) {
+  add_node_and_port(forget, options, "A name, LID or GUID; without PORT, all its dead cables")->required();
+  add_examples(forget, {"leaf3 21", "gpu017"});
+}
+
 }  // namespace
 
 void add_record_commands(CommandLine& line) {
-  add_faults(line);
-  add_explain(line);
-  add_ack(line);
-  add_downtime(line);
-  add_resolve(line);
-  add_comments(line);
-  auto [forget, options] = line.add(
-      "forget-cable", "Make the recorder forget a cable that was removed on purpose", forget_cable_command);
-  add_node_and_port(forget, options, "A name, LID or GUID; without PORT, all its dead cables")->required();
-  add_examples(forget, {"leaf3 21", "gpu017"});
+  line.add("faults", "List what is wrong now, from the fabric's record", faults_command, add_faults_flags);
+  line.add("explain", "Say from the fabric's record whether it was the network", explain_command,
+           add_explain_flags);
+  line.add("ack", "Acknowledge a fault, so that it raises no alert for a time", ack_command, add_ack_flags);
+  line.add("downtime", "Say that hosts or switches are under maintenance", downtime_command,
+           add_downtime_flags);
+  line.add("resolve", "Say that a cable was mended, or that its rate is right", resolve_command,
+           add_resolve_flags);
+  line.add("comments", "List or take back what ack, downtime and resolve have said", comments_command,
+           add_comments_flags);
+  line.add("forget-cable", "Make the recorder forget a cable that was removed on purpose",
+           forget_cable_command, add_forget_cable_flags);
 }
 
 }  // namespace pmad

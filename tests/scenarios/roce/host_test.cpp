@@ -11,7 +11,7 @@ using testing::ContainsRegex;
 class RoceHost : public testing::Test {
  protected:
   void start(const std::string& config = "") {
-    daemon.emplace(
+    daemon = std::make_unique<Daemon>(
         DaemonOptions{.config = fmt::format("exclude = [\"hca*\"]\nmax_age_ms = 0\nmetrics_file = \"{}\"\n{}",
                                             files / "metrics", config),
                       .flags = "--port 'rxe*'",
@@ -42,7 +42,7 @@ class RoceHost : public testing::Test {
 
   const TempDir files;
   const RoceRail rail{1};
-  std::optional<Daemon> daemon;
+  std::unique_ptr<Daemon> daemon;
   std::string since;
 };
 
@@ -140,7 +140,7 @@ TEST_F(RoceHost, FindsEachFaultOfTheLink) {
   set_on_interface("eth1", "discards", 12, 3);
   await_verdict(0, "^WARNING: rxe1/1 dropped 12 packets on priority 3 despite PFC");
   set_on_interface("eth1", "storm_errors", 1);
-  await_verdict(1, "^UNHEALTHY: rxe1/1 had a pause storm at " + kClockTime + " \\(\\+1 more\\)");
+  await_verdict(1, "^UNHEALTHY: rxe1/1 had a pause storm at " + kClockTime + R"( \(\+1 more\))");
   EXPECT_THAT(daemon->log(), HasSubstr("PauseStorms +1"));
   EXPECT_THAT(metrics(), HasSubstr(R"(kind="pause_storm",severity="fault")"));
 
@@ -154,7 +154,7 @@ TEST_F(RoceHost, FindsEachFaultOfTheLink) {
   set_on_interface("eth1", "corrected_bits_per_second", 50'000'000);
   begin_window();
   std::this_thread::sleep_for(10s);  // 10^12 bits
-  await_verdict(1, "^UNHEALTHY: rxe1/1 raw BER [45]\\.[0-9]e-04 in [0-9]+ s \\(limit 2.4e-04\\)");
+  await_verdict(1, R"(^UNHEALTHY: rxe1/1 raw BER [45]\.[0-9]e-04 in [0-9]+ s \(limit 2.4e-04\))");
 }
 
 TEST_F(RoceHost, SaysWhyALinkIsDownAndWhichRailIsOdd) {

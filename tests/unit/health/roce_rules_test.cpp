@@ -154,7 +154,7 @@ TEST(RoceRules, ARailIsOddOnlyAmongAMajorityOfItsModel) {
   RocePort odd;
   odd.interface.setup[SetupItem::pfc] = "off";
   odd.read(0s);
-  const auto line_for = [&](std::vector<HostPort> rails, Inquiry inquiry = {}) {
+  const auto line_for = [&](std::vector<HostPort> rails, const Inquiry& inquiry = {}) {
     return verdict_line(give_verdict(inquiry, {usual.now, std::move(rails)}), utc);
   };
   const std::vector rails{usual.as_rail("a"), usual.as_rail("b"), odd.as_rail("c")};
