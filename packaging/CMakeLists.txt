@@ -25,7 +25,7 @@ install(DIRECTORY ${root}/examples TYPE DOC USE_SOURCE_PERMISSIONS)
 install(CODE "set(default_config \"${root}/config/pmad.toml\")" SCRIPT install_config.cmake)
 
 find_program(SCDOC scdoc REQUIRED)
-foreach(page pmad.8 pmactl.8 pmad.toml.5 pmad-json.5 pmad-metrics.7)
+foreach(page pmad.8 pmactl.8 pmad.toml.5 pmad-json.5 pmad-files.5 pmad-metrics.7 pmad-protocol.7 pmad-fabric.7)
   string(REGEX MATCH "[0-9]$" section ${page})
   add_custom_command(OUTPUT ${page}.gz DEPENDS ${root}/docs/man/${page}.scd
                      COMMAND ${SCDOC} < ${root}/docs/man/${page}.scd > ${page} COMMAND gzip -9nf ${page})

@@ -346,4 +346,4 @@ pmactl cable leaf3 21
 
 # SEE ALSO
 
-*pmad*(8), *pmad-json*(5), *pmad-metrics*(7), *perfquery*(8), *ibqueryerrors*(8), *ibnetdiscover*(8)
+*pmad*(8), *pmad-json*(5), *pmad-files*(5), *pmad-fabric*(7), *pmad-metrics*(7), *perfquery*(8), *ibqueryerrors*(8), *ibnetdiscover*(8)

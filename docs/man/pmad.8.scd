@@ -48,6 +48,51 @@ cannot be served gets one message and is tried again; the others go on.
 *--version*, *--help*
 	Print, and exit.
 
+# TOTALS
+
+In doubt, pmad counts too little. When a source's value falls, pmad looks at what follows.
+
+The value is back within 1.2 s
+	pmad takes it for a misreading, and adds nothing for it.
+
+It stays down
+	pmad takes it for a reset, and adds the new value. Until then the total stands still.
+
+It stays down, at more traffic than the link could have carried since a reset
+	pmad adds nothing.
+
+It is a counter in mlx5's *hw\_counters*, a short step past 2^32
+	pmad takes it for a wrap.
+
+pmad cannot see what was counted between its last sample and a reset. Nor can it see a reset after which the counter
+passed its old value within 1.2 s, or before the next sample.
+
+A counter's file that is missing, fails or holds no number affects its own counter alone. The counter keeps its last
+good value, the failure is logged once, and retries back off: to 1 s for a missing file, and to 60 s for other
+failures and for a file that sysfs has never had. Each refused read is a line in the kernel's log, so a counter that
+was refused on its first two tries is left alone until a reload or a replug.
+
+A GUID does not identify a port: virtual functions have 0 until one is set, and RoCE devices make theirs from a MAC
+address. So totals belong to a GUID, a port number and a place: the device on its bus, or the network interface of
+an *rxe* link. They carry on through a replug and a rename, and start again if any of the three changes. A port's
+history follows its adapter further, also to another PCI address.
+
+# EVENTS
+
+A flap between two samples is found by LinkDownedCounter, and on a served port whose counter is absent or saturated
+by the driver's events. On RoCE it is found by the physical link-downs among the interface's *ethtool -S*
+statistics, and otherwise by its *carrier\_down\_count*, which a new MTU can raise too.
+
+In a flood of Sets, all are counted, but only two senders' addresses are kept for every 5 s.
+
+In the journal each event also has *PMAD\_EVENT*, *PMAD\_COUNT*, *PMAD\_COUNTER*, *RDMA\_DEVICE* and *RDMA\_PORT*,
+as in *journalctl -u pmad PMAD\_EVENT=link\_down*. Each kind and counter of a port gets five lines at once and then
+one every 30 s, which sums what was held back.
+
+History is kept on the monotonic clock, and shown by the wall clock as it is set now, or as it was last set in an
+earlier boot. A time from before a step of the wall clock in this boot still names the moment when the clock showed
+it; if it did so twice, the later one.
+
 # SIGNALS
 
 *SIGHUP* applies the whole configuration file, or none of it. *SIGTERM* and *SIGINT* stop the daemon.
@@ -65,4 +110,4 @@ Access to /dev/infiniband/umad\*, which the udev rule gives to the group pmad, a
 
 # SEE ALSO
 
-*pmactl*(8), *pmad.toml*(5), *perfquery*(8), *opensm*(8)
+*pmactl*(8), *pmad.toml*(5), *pmad-files*(5), *pmad-protocol*(7), *perfquery*(8), *opensm*(8)

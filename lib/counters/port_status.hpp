@@ -1,4 +1,4 @@
-// PmadPortStatus: what the counter attributes have no room to say. docs/protocol.md has the format.
+// PmadPortStatus: what the counter attributes have no room to say. pmad-protocol(7) has the format.
 #pragma once
 
 #include <string>

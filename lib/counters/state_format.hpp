@@ -1,4 +1,4 @@
-// The text of a state file. docs/counters.md describes it.
+// The text of a state file. pmad-files(5) describes it.
 #pragma once
 
 #include <string>

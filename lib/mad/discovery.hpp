@@ -1,5 +1,5 @@
 // pmad's vendor class. Drivers that answer PerfMgt themselves pass it on, so a client can ask there for
-// the redirect that QP1 cannot give. docs/protocol.md has the format.
+// the redirect that QP1 cannot give. pmad-protocol(7) has the format.
 #pragma once
 
 #include "mad/header.hpp"

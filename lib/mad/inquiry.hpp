@@ -1,5 +1,5 @@
 // PmadInquiry: a question and its answer, each a text that is cut into parts. A request carries part N of the
-// question, and its reply part N of the answer. docs/protocol.md has the format.
+// question, and its reply part N of the answer. pmad-protocol(7) has the format.
 #pragma once
 
 #include <string_view>

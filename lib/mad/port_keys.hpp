@@ -10,7 +10,7 @@
 
 namespace pmad {
 
-// In a PerfMgt request. The place is inferred from the M_Key's and the VS key's; docs/sweep.md says more.
+// In a PerfMgt request. The place is inferred from the M_Key's and the VS key's; pmad-files(5) says more.
 inline constexpr Field kPmKeyField{24 * 8, 64};
 
 // By port GUID. A port whose key is 0 has none, and is not listed.

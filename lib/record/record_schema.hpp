@@ -1,4 +1,4 @@
-// The fabric's record as an SQLite file. docs/record.md describes the tables.
+// The fabric's record as an SQLite file. pmad-files(5) describes the tables.
 #pragma once
 
 #include "model/timeline.hpp"

@@ -1,4 +1,4 @@
-// A snapshot as a file. docs/saved-sweeps.md describes the format.
+// A snapshot as a file. pmad-files(5) describes the format.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// What a host remembers of its ports, in SQLite. docs/health.md describes the tables.
+// What a host remembers of its ports, in SQLite. pmad-files(5) describes the tables.
 #pragma once
 
 #include "history/history.hpp"

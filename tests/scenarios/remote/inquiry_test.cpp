@@ -35,7 +35,7 @@ TEST_F(InBand, DriverCountersAndTotalsComeFromPmadWhereTheDriverAnswers) {
       << watch.out() << watch.err();
 }
 
-// By the format in docs/protocol.md alone.
+// By the format in pmad-protocol(7) alone.
 TEST_F(InBand, AnotherClientReadsAHundredDriverCountersInOneRoundTrip) {
   constexpr size_t kParts = 32;
   const CounterTree tree;
