@@ -33,10 +33,11 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 *check --json* has them in *findings* and *notes*, and *sweep --json* in the *findings* of each row.
 
 *kind*
-	Such as *not\_active*, *rate*, *link\_down*, *errors*, *restarted*, *restarting*, *saturated* or *congested*.
+	One of the KINDS OF FINDING below.
 
 *severity*, *status*
-	As above; and the same as *unhealthy*, *unknown*, *warning* or *healthy*.
+	*severity* is *fault*, *unknown*, *warning* or *note*. *status* says the same as *unhealthy*, *unknown*, *warning* or
+	*healthy*.
 
 *port*, *far\_end*
 	The end that it is about, and the other end where that is known.
@@ -71,6 +72,206 @@ pmad-json - the JSON that pmactl prints, and the messages of pmad's control sock
 
 *text*, *advice*
 	The finding in words, and what to do about it if anything. Both are for people.
+
+# KINDS OF FINDING
+
+A kind says what was found, and not how bad it is. A row of a sweep or an audit has a coarser kind of its own, which is the
+label in its table.
+
+*no_master*
+	No master subnet manager answers.
+
+*two_masters*
+	Several subnet managers answer as master.
+
+*no_standby*
+	The subnet has no standby manager.
+
+*duplicate_address*
+	Several nodes have one LID or GUID.
+
+*outage*
+	A switch or a host is gone, has restarted, or does not answer discovery though its links are up.
+
+*deadlock*
+	Every uplink of a switch discarded packets for their age.
+
+*credit_loop*
+	Links wait for each other in a cycle, or may do so if their SLs are not known.
+
+*miswired*
+	A cable is not where the plan has it.
+
+*missing*
+	An adapter or a rail that the host should have is not there.
+
+*not_active*
+	The link is down, or is up and waits for the subnet manager.
+
+*member_lost*
+	A member of a bond is down, has left the bond, or is left out by LACP.
+
+*unreachable*
+	A switch's routes keep some hosts from reaching others.
+
+*pkeys_differ*
+	A host and its switch port disagree on P\_Keys that the port enforces.
+
+*isolated*
+	A host's P\_Keys let it talk to no other host.
+
+*odd_pkeys*
+	A few hosts have other P\_Keys than the hosts with like names.
+
+*link_settings*
+	A link's ends disagree on the MTU or the VLs.
+
+*dropped_sl*
+	A port maps an SL to VL15, which drops its packets.
+
+*small_mtu*
+	A link has a smaller MTU than most.
+
+*rate*
+	The link is slower or narrower than it should be, or than other links.
+
+*pcie*
+	A PCIe link of the adapter is slower or narrower than it was, or than it could be.
+
+*gid_moved*
+	An address moved to another GID index, which breaks its connections.
+
+*no_verbs*
+	An active port has no uverbs file, so programs cannot use it.
+
+*odd_rail*
+	A rail is set up unlike its host's other rails.
+
+*odd_hosts*
+	A few hosts of a list are set up unlike the rest.
+
+*moved*
+	The cable led elsewhere in the baseline.
+
+*wrong_rail*
+	An adapter is on a leaf where other hosts have another rail.
+
+*same_leaf*
+	Two adapters of a host are on one leaf.
+
+*few_uplinks*
+	A leaf has fewer uplinks than most.
+
+*loop*
+	A switch is cabled to itself.
+
+*duplicate*
+	Nodes share a name, or ports a GUID.
+
+*bit_errors*
+	The symbol or effective bit error rate is above its limit.
+
+*link_down*
+	The link went down.
+
+*member_down*
+	A member of a bond went down.
+
+*pause_storm*
+	The driver reported a pause storm, or came close to one.
+
+*errors*
+	An error or discard counter has counted. *counter* names it.
+
+*retransmissions*
+	The driver sent packets again, or a connection died after all its retries.
+
+*lossless_discards*
+	Packets were dropped on a priority that has PFC.
+
+*paused*
+	Pauses were sent or received.
+
+*diagnosis*
+	The firmware's diagnosis of an active link names a problem.
+
+*module_alarm*
+	A module's temperature, voltage or power is past its own alarm.
+
+*weak_lane*
+	A lane's power is near its low alarm, or far below that of the best lane.
+
+*heat*
+	A module is hot, and has not passed an alarm.
+
+*fec_margin*
+	FEC had few symbols to spare in its worst codeword.
+
+*raw_errors*
+	The raw bit error rate is above its limit, or far above that of like cables.
+
+*silent*
+	The link is up, and discovery got no answer from beyond it.
+
+*unread*
+	A port was not read, for all or part of the time.
+
+*phy_unread*
+	The physical layer was asked for, and was not read in full.
+
+*unreadable*
+	A host cannot read its link's state, its rate or an error counter.
+
+*restarting*
+	The node at the far end keeps restarting.
+
+*restarted*
+	The node at the far end restarted, which explains these counts.
+
+*not_checked*
+	An audit could not read something that it checks.
+
+*imbalance*
+	A leaf's uplink has no route, or far more routes than the others.
+
+*mixed_firmware*
+	One model of device runs several versions of firmware.
+
+*congested*
+	The port waited to send, by PortXmitWait.
+
+*ecn*
+	ECN marks or CNPs were counted.
+
+*saturated*
+	A counter is stuck at its maximum.
+
+*unplanned*
+	A cable is in no plan, though one of its nodes is.
+
+*no_sample*
+	The port gave no fresh sample in time.
+
+*not_watched*
+	The port is there, and pmad does not watch it.
+
+*no_port*
+	There is no port to check.
+
+*no_history*
+	A part of the window was not watched, or no daemon could be asked about it.
+
+*bad_window*
+	The window ends before it begins, or lies in the future.
+
+*timeout*
+	sysfs or a file did not answer *check* in time.
+
+*error*
+	There is no verdict, for the reason in *text*.
+
+*other*
+	A newer pmad gave a kind that this pmactl does not know.
 
 # EVENTS
 
@@ -291,9 +492,54 @@ The fields of a port:
 *wait\_share*, *load*
 	From 0 to 1, where they are known.
 
-In *--json*, each port that was asked has *phy*, as in *pmactl cable --json*, and a finding also has
-*peer\_phy*. In each, *not\_available* is the cause of what is missing, and *failed* is true if *--phy* or *cable*
-asked for it and the device may well have it. Such a cable has a finding of the kind *phy\_unread*.
+*phy*, *peer\_phy*
+	See THE PHYSICAL LAYER. A port has *phy* only if it was asked for it, and a row also has its far end's in
+	*peer\_phy*.
+
+# THE PHYSICAL LAYER
+
+*cable --json* prints one object, with the cable's *findings* and its *ends*. Each end has the fields that name a
+port, its *lid*, and *phy*.
+
+*phy* has these fields, there and in a sweep. A part that was not read, and a value that the device does not
+measure, is null.
+
+*not\_available*
+	Why all or part of the reading is missing, or null. Of several causes it gives the first.
+
+*failed*
+	True if *--phy* or *cable* asked for a part that is missing, and the device may well have it. Such a cable has a
+	finding of the kind *phy\_unread*.
+
+*cable*
+	The module's *vendor*, *part*, *serial*, *type* (such as *"passive copper"*), *form* (such as *"OSFP"*) and
+	*length\_m*. *temperature\_c* and *voltage\_v* each have a *value* and the module's own *low\_alarm* and
+	*high\_alarm*. *rx\_power\_dbm* and *tx\_power\_dbm* are lists of such objects, one for each lane.
+
+*link*
+	The firmware's *state* of the link. While it is active, also its *rate*, its *fec* mode, and *retransmits*, which
+	is true with PLR.
+
+*rates*
+	The error rates, or null if no bits were counted. *since* is *"earlier\_reading"* or *"clear"*, and says where the
+	span of *seconds* begins. *bits* were received in it, and *enough\_bits* is false if they are too few for a
+	verdict. *raw\_ber* is the rate before FEC, *effective\_ber* after it, and *symbol\_ber* after retransmission too.
+	*raw\_errors\_by\_lane* has a count for each lane. *fec\_margin\_symbols* is how many more symbols FEC could have
+	corrected in the worst codeword, and *retransmitted\_share* is the share that PLR sent again.
+
+*counts*
+	The firmware's counters since their last clear, from which a later *--since* makes its rates: *ms\_since\_clear*,
+	*bits*, *symbol\_errors*, *effective\_errors*, *corrected\_bits*, and *raw\_errors\_by\_lane* for eight lanes.
+	*plr\_codewords* has *sent* and *resent*. *fec\_histogram* is a list of pairs: a number of symbols, and the
+	codewords in which FEC corrected at least that many and fewer than in the next pair. *counts* is null for a link
+	that is not active.
+
+*last\_down*
+	Why the link last went down: this end's *reason* in words with its *code*, and the far end's *far\_reason* with its
+	*far\_code*. *blamed* is *"this\_end"*, *"far\_end"* or *"unknown"*.
+
+*diagnosis*
+	The firmware's *code* and *text*.
 
 # AUDIT
 
@@ -313,10 +559,7 @@ asked for it and the device may well have it. Such a cable has a finding of the 
 
 *findings*
 	The table's rows. Each has *kind*, *fault*, *severity*, *causes* and *findings* as in a sweep, its *subject* in words, and the
-	*node\_guid* and the *ends* that it has. The kinds of those findings are *no\_master*, *two\_masters*, *no\_standby*,
-	*unreachable*, *credit\_loop*, *pkeys\_differ*, *isolated*, *odd\_pkeys*, *link\_settings*, *dropped\_sl*, *small\_mtu*,
-	*duplicate\_address*, *mixed\_firmware*, *imbalance* and *not\_checked*, and those of a sweep for links that are not active or
-	not explored.
+	*node\_guid* and the *ends* that it has. Those findings are of the subnet, or of links that are not active or not explored.
 
 # EXPLAIN AND ROUTE
 
@@ -397,4 +640,4 @@ verdict then has *"ended": true*.
 
 # SEE ALSO
 
-*pmactl*(8), *pmad*(8)
+*pmactl*(8), *pmad*(8), *pmad-files*(5)
