@@ -39,7 +39,7 @@ set(CPACK_RPM_USER_FILELIST "%config(noreplace) /etc/pmad/pmad.toml")
 # Other packages own these folders, and rpm refuses a second owner whose mode differs.
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
     /usr/sbin /usr/lib/systemd /usr/lib/systemd/system /usr/lib/sysusers.d /usr/lib/udev /usr/lib/udev/rules.d
-    /usr/share/man /usr/share/man/man5 /usr/share/man/man8 /usr/share/bash-completion
+    /usr/share/man /usr/share/man/man5 /usr/share/man/man7 /usr/share/man/man8 /usr/share/bash-completion
     /usr/share/bash-completion/completions)
 
 set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
