@@ -150,7 +150,8 @@ TEST(OneAnswer, AnUndatedCountHasOneWordingAndItsAdvice) {
 TEST(OneAnswer, ASavedSweepSaysWhatWasSaidLive) {
   const SimulatedFabric fabric(managed_tree());
   fabric.must("pmactl sweep -y 0x5ec2e7 --save good.sweep");
-  EXPECT_THAT(read_text(fabric.file("good.sweep")), testing::Not(ContainsRegex("5ec2e7|6210279")));
+  EXPECT_THAT(read_text(fabric.file("good.sweep")),
+              testing::AllOf(HasSubstr("leaf1"), testing::Not(ContainsRegex("5ec2e7|6210279"))));
   fabric.set_counter(kLeaf1, 3, "PortRcvErrors", 400);
   fabric.console(R"(Unlink "host40 mlx5_0")");
   fabric.route();
@@ -172,9 +173,10 @@ TEST(OneAnswer, ASavedSweepSaysWhatWasSaidLive) {
               ContainsRegex("fault: MF0;leaf1:MQM8700/U1 port 3: PortRcvErrors 400\n.*saved without --phy"));
 
   ASSERT_EQ(offline("sweep --from bad.sweep --save shared.sweep --anonymize").status, 0);
-  EXPECT_THAT(read_text(fabric.file("shared.sweep")), testing::Not(ContainsRegex("leaf|spine|host[0-9]")));
+  EXPECT_THAT(read_text(fabric.file("shared.sweep")),
+              testing::AllOf(HasSubstr("switch2"), testing::Not(ContainsRegex("leaf|spine|host[0-9]"))));
   EXPECT_THAT(offline("sweep --from shared.sweep").out,
-              ContainsRegex("errors +MF0;switch2:MQM8700/U1 port 3 .*PortRcvErrors 400"));
+              ContainsRegex("errors +MF0;switch2:MQM8700/U1 port 3 .*PortRcvErrors 400\\b"));
 
   write_text(fabric.file("half.sweep"), read_text(fabric.file("bad.sweep")).substr(0, 9000));
   for (const auto& [arguments, message] : {std::pair("--from half.sweep", "half.sweep is cut short"),

@@ -124,7 +124,7 @@ TEST(CablingPlan, EachFormFindsWhatIsMiswiredDownSlowOrUnplanned) {
   EXPECT_THAT(kinds_of(fabric, "--plan fast.csv"),
               testing::Contains(testing::StartsWith("!degraded")).Times(1));
   EXPECT_THAT(flowing(fabric.must("pmactl sweep --plan fast.csv")),
-              ContainsRegex("\\(4X SDR\\), planned 100"));
+              ContainsRegex("\\(4X SDR\\), planned 100\\b"));
 
   const Result moved = fabric.run("pmactl sweep --since good.json");
   EXPECT_THAT(flowing(moved.out),

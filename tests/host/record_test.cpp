@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "harness/whole_numbers.hpp"
 #include "host/running_recorder.hpp"
 
 namespace lab {
@@ -48,7 +49,7 @@ TEST(Recorded, ExplainNamesTheUplinkAfterAClearAndAKill) {
       ContainsRegex(fmt::format(
           "leaf0 port {} - spine. port [0-9]+ +PortRcvErrors \\+400 +routed: 3 of 3 hosts\n", uplink)));
   EXPECT_THAT(struck.out,
-              HasSubstr("1 fault on the 39 links that these hosts may use; all of the time was recorded\n"));
+              HasWhole("1 fault on the 39 links that these hosts may use; all of the time was recorded\n"));
   EXPECT_EQ(explain("host[1-2,20]", first_job, second_job).status, 0);
   EXPECT_EQ(explain("host[0-17]", second_job, end).out,
             "no fault on the 18 links that these hosts may use; all of the time was recorded\n");
@@ -57,7 +58,7 @@ TEST(Recorded, ExplainNamesTheUplinkAfterAClearAndAKill) {
   EXPECT_THAT(run("pmactl explain --record {}", record).out, ContainsRegex("^1 fault +leaf0 port"));
   EXPECT_EQ(run("pmactl explain --record {} leaf0 {}", record, uplink).status, 4);
   EXPECT_THAT(run("pmactl route --record {} host1 host20", record).out,
-              HasSubstr("fault: PortRcvErrors +400"));
+              HasWhole("fault: PortRcvErrors +400"));
 
   // The stand-in prints a line in the form that the unit tests have from a real sacct.
   write_text(fabric.file("bin/sacct"),
@@ -65,7 +66,7 @@ TEST(Recorded, ExplainNamesTheUplinkAfterAClearAndAKill) {
   must("chmod +x {}", fabric.file("bin/sacct"));
   const Result job = run("env PATH={}:$PATH pmactl explain --record {} --job 7", fabric.file("bin"), record);
   EXPECT_EQ(job.status, 4) << job.err;
-  EXPECT_THAT(job.out, ContainsRegex("^job 7 on host\\[1-2,20\\], .*PortRcvErrors \\+400"));
+  EXPECT_THAT(job.out, ContainsRegex("^job 7 on host\\[1-2,20\\], .*PortRcvErrors \\+400\\b"));
 
   const Result second = fabric.run("pmactl sweep --record fabric.db");
   EXPECT_EQ(second.status, 3);

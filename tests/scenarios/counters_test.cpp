@@ -179,7 +179,7 @@ TEST_F(Counting, ClearSaturatedKeepsTheTotalsCounting) {
   wire("hca2/1", "symbol_error", 61000);
   EXPECT_TRUE(eventually([&] { return total("SymbolErrorCounter") == 121000; }));
   EXPECT_EQ(total("PortRcvErrors"), 3);
-  std::this_thread::sleep_for(1s);
+  await_samples_over(1s, daemon, {"hca1/1", "hca2/1"});
   EXPECT_EQ(hardware("hca2/1", "symbol_error"), 61000) << "at most once a minute";
   EXPECT_EQ(hardware("hca1/1", "symbol_error"), 60000) << "the driver does not answer there";
   EXPECT_EQ(daemon.status()["sets"], 0);

@@ -32,6 +32,22 @@ void await_new_sample(const std::string& port) {
   if (!is_new) throw std::runtime_error("the daemon serves no new sample of " + port);
 }
 
+void await_samples_over(Clock::duration span, const Daemon& daemon, const std::vector<std::string>& ports) {
+  const auto has_sample_after = [&](const std::string& port, Clock::time_point moment) {
+    const auto waited = Clock::now() - moment;
+    const Json status = daemon.status(port);
+    return !status.is_null() && status.at("sample_age_ms").is_number() &&
+           status.at("sample_age_ms").get<int64_t>() < waited / 1ms;
+  };
+  for (const Clock::duration delay : {Clock::duration(), span}) {
+    const auto moment = Clock::now() + delay;
+    for (const std::string& port : ports) {
+      if (!eventually([&] { return has_sample_after(port, moment); }, delay + 10s))
+        throw std::runtime_error("the daemon takes no new sample of " + port);
+    }
+  }
+}
+
 Json pmactl_json(std::string_view command, std::string_view arguments) {
   const bool names_device = arguments.find("-C ") != std::string::npos;
   return Json::parse(must("pmactl {} --json {} {}", command, names_device ? "" : "-C hca0", arguments));

@@ -20,6 +20,9 @@ using testing::Not;
 void let_sample_expire();
 // Returns once the daemon serves a sample of this port that began after the call.
 void await_new_sample(const std::string& port);
+// Returns once the daemon has taken a sample of each port after the call, and another `span` later. It asks
+// for none, so the daemon needs a short sample_period_ms.
+void await_samples_over(Clock::duration span, const Daemon& daemon, const std::vector<std::string>& ports);
 
 // Commands that run another with less than root has.
 inline const std::string kAsNobody = "setpriv --reuid=65534 --regid=65534 --clear-groups";

@@ -50,7 +50,7 @@ TEST_F(Startup, ALowMemlockLimitIsNamed) {
 
 TEST_F(Startup, NoPermissionIsSaidOnce) {
   const Daemon daemon({.flags = "--port hca1/1", .wrapper = kAsNobody});
-  std::this_thread::sleep_for(1s);  // several retries
+  ASSERT_TRUE(eventually([&] { return daemon.status().at("thread_failures") >= 4; })) << "it tries again";
   EXPECT_EQ(daemon.times_logged("hca1/1: not served: no permission on /dev/infiniband/"), 1);
   const Result doctor = run("{} pmactl doctor -C hca1", kAsNobody);
   EXPECT_EQ(doctor.status, 1);

@@ -13,6 +13,7 @@
 #include "harness/page_and_text.hpp"
 #include "harness/prometheus.hpp"
 #include "harness/simulated_cables.hpp"
+#include "harness/whole_numbers.hpp"
 #include "host/managed_tree.hpp"
 
 namespace lab {
@@ -265,7 +266,9 @@ TEST_F(Audit, ARecordSaysWhichJobsCouldNotReachTheirHosts) {
   EXPECT_EQ(round().status, 4);
   const std::string words = "to port 30, which has no link, so gpu[001-008] cannot reach gpu020 mlx5_0";
   EXPECT_THAT(rows_of(fabric.run("pmactl faults --record fabric.db")), HasSubstr(words));
-  EXPECT_THAT(fabric.run("pmactl faults --record fabric.db --drain").out, Not(HasSubstr("drain")));
+  const Result drained = fabric.run("pmactl faults --record fabric.db --drain");
+  EXPECT_EQ(drained.status, 4) << drained.err;
+  EXPECT_THAT(drained.out, Not(HasSubstr("drain")));
   EXPECT_THAT(rows_of(job("gpu[002,020]")), HasSubstr(words));
   EXPECT_EQ(objections_to_alert("InfinibandFabricHostsUnreachable"), "");
   for (const char* others : {"gpu[009,020]", "gpu[002,021]"})
@@ -276,7 +279,7 @@ TEST_F(Audit, ARecordSaysWhichJobsCouldNotReachTheirHosts) {
   EXPECT_THAT(rows_of(job("gpu[002,020]")), HasSubstr("could not reach gpu020 mlx5_0"));
   EXPECT_THAT(rows_of(job("gpu[006,009]")), HasSubstr("can talk to no other host"));
   EXPECT_THAT(rows_of(fabric.run("pmactl faults --record fabric.db")),
-              AllOf(HasSubstr("partition gpu006"), HasSubstr("1 open fault;")));
+              AllOf(HasSubstr("partition gpu006"), HasWhole("1 open fault;")));
 }
 
 TEST_F(Audit, ARecordSaysThatNoMasterRan) {

@@ -1,5 +1,6 @@
 // pmactl query, reset, watch and bench against pmad and the driver.
 #include "harness/test_agent.hpp"
+#include "harness/whole_numbers.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -76,7 +77,7 @@ TEST_F(Client, WatchRidesThroughARestart) {
   ASSERT_TRUE(eventually([&] { return !watch.err().empty(); }));
   wire("hca1/1", "symbol_error", 4);
   daemon.start();
-  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "SymbolErrorCounter +4") == 1; }))
+  EXPECT_TRUE(eventually([&] { return whole_occurrences(watch.out(), "SymbolErrorCounter +4") == 1; }))
       << watch.out() << watch.err();
   EXPECT_TRUE(watch.running());
 }
@@ -85,8 +86,9 @@ TEST_F(Client, WatchHighlightsErrorsOnATerminal) {
   const Process watch(fmt::format("script -qfec 'pmactl watch -C hca0 -i 0.1 {}' /dev/null", lid("hca2/1")));
   ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") > 0; }));
   wire("hca2/1", "link_downed", 2);
-  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "\x1b[1;31mLinkDownedCounter +2") == 1; }))
-      << watch.out();
+  EXPECT_TRUE(eventually([&] {
+    return whole_occurrences(watch.out(), "\x1b[1;31mLinkDownedCounter +2") == 1;
+  })) << watch.out();
 }
 
 TEST_F(Client, BenchCountsWhatTheWireLoses) {
@@ -139,7 +141,7 @@ TEST_F(Client, ReadsTheLocalPortEvenWhileItIsDown) {
   ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") > 0; }));
   wire("hca2/1", "link", 0);
   const Result down = run("pmactl query -C hca2");
-  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "LinkDownedCounter +1") == 1; }))
+  EXPECT_TRUE(eventually([&] { return whole_occurrences(watch.out(), "LinkDownedCounter +1") == 1; }))
       << watch.out();
   wire("hca2/1", "link", 1);
   stop_subnet();

@@ -1,4 +1,5 @@
 // What pmactl says of links and of detail counters, beside iblinkinfo and perfquery.
+#include "harness/whole_numbers.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -76,7 +77,7 @@ TEST_F(Links, DetailsAgreeWithPerfqueryInBothLayouts) {
     expect_details_as_perfquery(pmactl_json("query", "hca2")["details"]);
     const std::string table = must("pmactl sweep -C hca0");
     EXPECT_THAT(table, HasSubstr(fmt::format(" {} uncorrectable FEC blocks", blocks)));
-    EXPECT_THAT(table, HasSubstr("PortLoopingErrors 3"));
+    EXPECT_THAT(table, HasWhole("PortLoopingErrors 3"));
   }
   wire("hca2/1", "port_rcv_errors", 0);
   wire("hca2/1", "fec_uncorrectable_blocks", 500);

@@ -26,7 +26,7 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   const std::string cable = " 0x[0-9a-f]+ port 1\\s+localhost sw0 0x[0-9a-f]+ port [0-9]+\\s+";
   EXPECT_THAT(result.out, ContainsRegex("unhealthy +localhost hca23" + cable + "link went down"));
   EXPECT_THAT(result.out, ContainsRegex("hca27" + cable + "local_ack_timeout_err \\+400\n"));
-  EXPECT_THAT(result.out, ContainsRegex("errors +localhost hca9" + cable + "PortRcvErrors 30"));
+  EXPECT_THAT(result.out, ContainsRegex("errors +localhost hca9" + cable + "PortRcvErrors 30\\b"));
   EXPECT_EQ(occurrences(result.out, " sw0 "), 3) << result.out;
 
   const Json json = pmactl_json("sweep", "--agent pmad");

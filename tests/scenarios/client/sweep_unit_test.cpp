@@ -135,7 +135,9 @@ TEST_F(SweepUnit, InstancesRecordInTheirOwnFoldersBesideThePlainUnitAndFollowOpe
   for (const std::string& folder : folders) {
     const Result answer =
         run("{} pmactl explain --record /var/lib/pmad-sweep/{}/fabric.db", kAsNobody, folder);
-    EXPECT_THAT(answer.out, HasSubstr("SymbolErrorCounter +40")) << folder << ": " << answer.err;
+    // The rises of 5, 1 and 1 around that of 400 may be added to it.
+    EXPECT_THAT(answer.out, testing::ContainsRegex("SymbolErrorCounter \\+40[0-7]\\b"))
+        << folder << ": " << answer.err;
     EXPECT_EQ(run("{} cat /var/lib/pmad-sweep/{}/fabric.prom", kAsNobody, folder).status, 0) << folder;
   }
   const Result faults = run("{} pmactl faults --json", kAsNobody);

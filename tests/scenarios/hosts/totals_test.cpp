@@ -30,7 +30,7 @@ TEST_F(Totals, OfTwoRoceLinksWithOneMacStayApartThroughARestartAndARename) {
     EXPECT_EQ(daemon.status("rxe5/1")["guid"], daemon.status("rxe6/1")["guid"]);
     // After a reset the total is no longer the reading, so a lost one would show.
     for (const char* port : {"rxe6/1", "rxe0/1"}) tree.fill(port, 0);
-    std::this_thread::sleep_for(kLongerThanAFall);
+    await_samples_over(kLongerThanAFall, daemon, {"rxe6/1"});
     for (const char* port : {"rxe6/1", "rxe0/1"}) tree.fill(port, 6);
     EXPECT_TRUE(reaches(daemon, "rxe6/1", 10));
     daemon.restart(SIGKILL);
@@ -38,7 +38,7 @@ TEST_F(Totals, OfTwoRoceLinksWithOneMacStayApartThroughARestartAndARename) {
     must("rdma dev set rxe6 name rxe0");
     EXPECT_TRUE(reaches(daemon, "rxe0/1", 10));
     daemon.restart(SIGKILL);
-    std::this_thread::sleep_for(kLongerThanAFall);
+    await_samples_over(kLongerThanAFall, daemon, {"rxe0/1", "rxe5/1"});
     EXPECT_EQ(total_of(daemon, "rxe0/1"), 10);
     EXPECT_EQ(total_of(daemon, "rxe5/1"), 1000);
   }
@@ -53,7 +53,7 @@ TEST_F(Totals, OfVirtualFunctionsWithGuidZeroStayApart) {
   Daemon daemon({.config = "sample_period_ms = 50\n", .flags = ""});
   EXPECT_TRUE(daemon.status().is_null()) << "they are served only when named";
   daemon.reload("sample_period_ms = 50\nports = ['hca1/1', 'hca2']\n");
-  std::this_thread::sleep_for(kLongerThanAFall);
+  await_samples_over(kLongerThanAFall, daemon, {"hca1/1", "hca2/1"});
   daemon.restart(SIGKILL);
   EXPECT_EQ(daemon.status()["guid"], "0x0000000000000000");
   EXPECT_EQ(total_of(daemon, "hca1/1"), 1000);
@@ -69,7 +69,7 @@ TEST_F(Totals, AreNotMisledByAMisreadingOrAStepBack) {
   tree.set("hca1/1", "port_xmit_data", kWords - 100);
   tree.set("hca1/1", "link_downed", 2);
   tree.set("hca1/1", "symbol_error", 0);
-  std::this_thread::sleep_for(300ms);
+  await_samples_over(200ms, daemon, {"hca1/1"});
   tree.set("hca1/1", "symbol_error", 1001);
   EXPECT_TRUE(reaches(daemon, "hca1/1", 1002, "LinkDownedCounter")) << "a fall that stays is a reset";
   EXPECT_EQ(perfquery("-x", "hca1/1")["SymbolErrorCounter"], 1001);
@@ -136,7 +136,7 @@ TEST_F(Totals, AFullPortXmitWaitClearsNothing) {
   wire("hca2/1", "port_xmit_wait", UINT32_MAX);
   wire("hca2/1", "symbol_error", 9);
   const Daemon daemon({.config = "clear_saturated = true\nsample_period_ms = 50\n", .flags = "--port hca2"});
-  std::this_thread::sleep_for(1500ms);
+  await_samples_over(1500ms, daemon, {"hca2/1"});
   EXPECT_EQ(daemon.status("hca2/1")["saturated"], Json::array({"PortXmitWait"}));
   EXPECT_EQ(hardware("hca2/1", "symbol_error"), 9);
   EXPECT_THAT(daemon.log(), Not(HasSubstr("saturated")));
@@ -179,7 +179,7 @@ TEST_F(Totals, RefusedCountersAreLeftAloneUntilAReload) {
   const uint64_t before = seen("hca1/1", "pma_refusals");
   const Daemon daemon({.config = config, .flags = "--port hca1/1"});
   ASSERT_GE(daemon.times_logged("left alone until a reload"), 1);  // its sibling is watched too
-  std::this_thread::sleep_for(1500ms);
+  await_samples_over(1500ms, daemon, {"hca1/1"});
   EXPECT_EQ(seen("hca1/1", "pma_refusals") - before, 2 * 13);
   EXPECT_EQ(daemon.times_logged("hca1/1: cannot read"), 1);
   EXPECT_THAT(daemon.status()["absent"], Contains("SymbolErrorCounter"));

@@ -1,4 +1,5 @@
 // What only pmad knows, asked from another host.
+#include "harness/whole_numbers.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace lab {
@@ -31,7 +32,7 @@ TEST_F(InBand, DriverCountersAndTotalsComeFromPmadWhereTheDriverAnswers) {
   const Process watch(fmt::format("pmactl watch --driver -C hca0 -i 0.2 {}", lid_of("hca2/1")));
   ASSERT_TRUE(eventually([&] { return occurrences(watch.out(), "pkt/s") > 0; }));
   wire("hca2/1", "packet_seq_err", 3);
-  EXPECT_TRUE(eventually([&] { return occurrences(watch.out(), "packet_seq_err +3") == 1; }))
+  EXPECT_TRUE(eventually([&] { return whole_occurrences(watch.out(), "packet_seq_err +3") == 1; }))
       << watch.out() << watch.err();
 }
 

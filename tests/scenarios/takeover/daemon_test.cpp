@@ -125,7 +125,9 @@ TEST_F(TakeOver, TrafficCountersOf32BitsKeepCounting) {
   EXPECT_THAT(perfquery("-x", "hca2/1")["PortXmitData"],
               testing::AllOf(testing::Ge(3 * kStep), testing::Lt((3 * kStep) + 100'000)));
   EXPECT_EQ(hardware("hca2/1", "symbol_error"), 4);
-  EXPECT_THAT(daemon.pmactl("events -C hca2").out, Not(HasSubstr("reset")));
+  const Result events = daemon.pmactl("events -C hca2");
+  EXPECT_EQ(events.status, 0) << events.err;
+  EXPECT_THAT(events.out, Not(HasSubstr("reset")));
 }
 
 TEST_F(TakeOver, IsOffByDefaultAndFollowsAReloadForOnePort) {

@@ -1,4 +1,5 @@
 // The verdict on a host, across its boots.
+#include "harness/whole_numbers.hpp"
 #include "host/link_metrics.hpp"
 #include "unit/health/watched_port.hpp"
 
@@ -117,7 +118,7 @@ TEST(Host, AWindowThatHasEndedIsJudgedByItsOwnTime) {
   EXPECT_THAT(port.check_between(down.first, down.second),
               StartsWith("UNHEALTHY: hca1/1 link is down since 10:11:05"));
   EXPECT_THAT(port.check_between(slow.first, slow.second),
-              StartsWith("UNHEALTHY: hca1/1 runs at 100 Gb/s (4X EDR), was 200"));
+              lab::StartsWithWhole("UNHEALTHY: hca1/1 runs at 100 Gb/s (4X EDR), was 200"));
 }
 
 TEST(Host, AWindowInsideAMergedStormIsNotOk) {

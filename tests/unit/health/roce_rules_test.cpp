@@ -1,4 +1,5 @@
 // The rules for a RoCE port's interface, its bond and its set-up.
+#include "harness/whole_numbers.hpp"
 #include "unit/health/roce_port.hpp"
 
 namespace pmad {
@@ -89,8 +90,8 @@ TEST(RoceRules, WhatHappenedWhilePmadWasStoppedIsFound) {
   port.interface.gid_indexes.begin()->second = 5;
   EXPECT_THAT(port.read(5min),
               testing::Contains("an address moved while not watched: from GID index 3 to 5"));
-  EXPECT_THAT(port.check(began),
-              AllOf(StartsWith("UNHEALTHY: hca1/1 an address moved from GID index 3 to 5"), HasSubstr("+1")));
+  EXPECT_THAT(port.check(began), AllOf(StartsWith("UNHEALTHY: hca1/1 an address moved from GID index 3 to 5"),
+                                       lab::HasWhole("+1")));
 }
 
 TEST(RoceRules, AnAddressThatComesBackAtAnotherIndexHasMoved) {
@@ -113,7 +114,7 @@ TEST(RoceRules, AFewRetransmissionsAreANoteAndADeadConnectionIsSaidFirst) {
   port.count("local_ack_timeout_err", 100);
   EXPECT_THAT(port.check(), StartsWith("OK"));
   port.count("local_ack_timeout_err", 1);
-  EXPECT_THAT(port.check(), StartsWith("WARNING: hca1/1 local_ack_timeout_err +101"));
+  EXPECT_THAT(port.check(), lab::StartsWithWhole("WARNING: hca1/1 local_ack_timeout_err +101"));
   port.count("req_transport_retries_exceeded", 2);
   EXPECT_EQ(port.check(), "WARNING: hca1/1 2 connections died after all retries, last 10:00:20 (+1 more)");
 }

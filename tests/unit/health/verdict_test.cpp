@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/inquiry_json.hpp"
+#include "harness/whole_numbers.hpp"
 #include "host/link_metrics.hpp"
 #include "unit/health/watched_port.hpp"
 
@@ -49,7 +50,7 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
   EXPECT_THAT(port.check(10h + 1s), StartsWith("OK")) << "they may have been 100 in each hour";
   port.restart_daemon();
   port.count("SymbolErrorCounter", 1300, 10h);
-  EXPECT_THAT(port.check(10h + 1s), StartsWith("UNHEALTHY: hca1/1 SymbolErrorCounter +130"));
+  EXPECT_THAT(port.check(10h + 1s), lab::StartsWithWhole("UNHEALTHY: hca1/1 SymbolErrorCounter +130"));
 }
 
 TEST(Verdict, AFewErrorsPassUntilAThresholdDecides) {

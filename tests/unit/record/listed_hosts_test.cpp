@@ -2,6 +2,7 @@
 // judge.
 #include <nlohmann/json.hpp>
 
+#include "harness/whole_numbers.hpp"
 #include "json/finding_json.hpp"
 #include "subnet/verdicts.hpp"
 #include "unit/health/roce_port.hpp"
@@ -182,9 +183,10 @@ TEST(ListedHosts, ADeadRailIsToldOnceByAnotherEntryOfItsHost) {
   rail.seen.link = active;
   rail.interface.down_reason.clear();
   list.run_for(10min);
-  EXPECT_THAT(list.explained({"gpu002"}, 1h, 70min),
-              AllOf(HasSubstr("gpu002-b (gpu002)  link was down (no cable)"), HasSubstr("\n1 fault on 2")));
-  EXPECT_THAT(list.explained({"gpu002"}, 2min, 165min), HasSubstr("\n1 fault on 2"));
+  EXPECT_THAT(
+      list.explained({"gpu002"}, 1h, 70min),
+      AllOf(HasSubstr("gpu002-b (gpu002)  link was down (no cable)"), lab::HasWhole("\n1 fault on 2")));
+  EXPECT_THAT(list.explained({"gpu002"}, 2min, 165min), lab::HasWhole("\n1 fault on 2"));
   EXPECT_THAT(list.explained({"gpu002"}, 157min, 165min), StartsWith("no fault"));
 }
 
@@ -214,9 +216,9 @@ TEST(ListedHosts, ARestartAndATimeOffTheListAreNotPassedOver) {
   list.run_for(10min);
   EXPECT_THAT(list.explained({"gpu002"}, 5min, 15min), HasSubstr("not read for part of the time"));
   EXPECT_THAT(list.explained({"gpu001"}, 15min, 25min), StartsWith("10:20-10:21  gpu001  restarted"));
-  EXPECT_THAT(
-      list.explained({}, 2min, 30min),
-      AllOf(HasSubstr("gpu001 restarted"), HasSubstr("\nno fault on 2"), Not(HasSubstr("cannot be judged"))));
+  EXPECT_THAT(list.explained({}, 2min, 30min),
+              AllOf(HasSubstr("gpu001 restarted"), lab::HasWhole("\nno fault on 2"),
+                    Not(HasSubstr("cannot be judged"))));
 }
 
 TEST(ListedHosts, TheRecordOfASubnetIsNotTheirs) {
