@@ -24,7 +24,7 @@ function navigate(address) {
 }
 
 /**
- * A bundle stays open beside the details, and they beside it.
+ * Opens a bundle or the details, and leaves the other of the two open.
  * @param {Address} target
  */
 function reveal(target) {

@@ -18,7 +18,7 @@ function drawEndsTable(cable, heading, rows) {
 }
 
 /**
- * What a port shows now is not about a cable that has left it.
+ * A port's present values are left out for a cable that is no longer plugged into it.
  * @param {Cable} cable
  * @returns {Row[]}
  */

@@ -1,7 +1,7 @@
 // Long lists are drawn on demand, and in full for print.
 
 /**
- * What draws the rest, for each element that stands for something not yet drawn.
+ * Maps each placeholder element to the function that draws its content.
  * @type {WeakMap<Element, () => void>}
  */
 const unfolders = new WeakMap();

@@ -88,7 +88,7 @@ function runAt(words, start) {
 }
 
 /**
- * What is named exactly. A port comes before a node, and a sure name before one that several have.
+ * Finds the exact matches. A port ranks before a node, and a unique name before a shared one.
  * @param {string[]} words
  */
 function exactTargets(words) {

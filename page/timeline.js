@@ -1,6 +1,6 @@
 // When each cause showed, in the order of time.
 
-// Until all are asked for, so many lanes are drawn of each kind of note, and of all that is worse.
+// Until the user asks for all, this many lanes are drawn for each kind of note, and for worse findings.
 const LANES_OF_A_NOTE = 5;
 const SERIOUS_LANES = 100;
 

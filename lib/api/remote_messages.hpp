@@ -11,8 +11,8 @@ enum class RemoteCommand : uint8_t { totals, about, check, events };
 // The port or host that a question is about. Ports named in the inquiry override it.
 struct AskedPorts {
   bool whole_host = false;
-  uint8_t port_select = 0;      // of the device that is asked; 0 is the port that is
-  bool own_notes_only = false;  // a sweep has no use for those of the host's other ports
+  uint8_t port_select = 0;      // a port of the asked device; 0 is the asked port itself
+  bool own_notes_only = false;  // leaves out the notes of the host's other ports, as for a sweep
 
   bool operator==(const AskedPorts&) const = default;
 };

@@ -7,9 +7,9 @@
 
 namespace pmad {
 
-// From when on a finding about a port's rate no longer holds, or WallTime::max(). `links` begins with the
-// change that the finding is of. A link that had been faster stays a fault of the past, and any other was
-// always right.
+// Returns the time from which a finding about a port's rate no longer holds, or WallTime::max(). `links`
+// begins with the change that caused the finding. If the link had been faster, the time before the rate was
+// accepted stays a fault. Otherwise the rate is accepted for all time.
 WallTime accepted_from(const Finding& slow, const PortRef& port, std::span<const Dated<SeenLink>> links,
                        const Comments& comments, bool is_present);
 

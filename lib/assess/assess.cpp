@@ -86,7 +86,7 @@ class Assessment {
     return report;
   }
 
-  // One cable's story has all that was at its port.
+  // A question about one cable includes every cable that was plugged into its port.
   bool includes(const PortRef& near, const std::optional<PortRef>& far) const {
     if (const Port* asked = report_.asked_port) return near == asked->self || far == asked->self;
     return links_.includes(near) && (!far || links_.includes(*far) || !timeline_.ports.contains(*far));
@@ -121,11 +121,11 @@ class Assessment {
 
   bool belongs_in_report(const Found& found) const {
     const Finding& finding = found.finding;
-    // A host whose link is not active, or that is out of sight, is in no other check.
+    // An audit also reports hosts that are down or silent, because its other checks leave them out.
     if (question_.is_audit)
       return finding.subnet || finding.label() == "down" || finding.label() == "silent" ||
              finding.kind == "outage"_kind;
-    // The past has congestion as events. A sweep lists the ports that it could not read apart.
+    // A report of the past lists congestion as events, and a sweep lists unread ports separately.
     if (!question_.is_present) return finding.kind != "congested"_kind || finding.is_fault();
     if (finding.kind == "unread"_kind && report_.scope == ScopeKind::fabric) return false;
     if (!finding.period || finding.lasts) return true;
@@ -136,7 +136,7 @@ class Assessment {
            (finding.is_fault() && !(timeline_.baseline && since < timeline_.first_round()));
   }
 
-  // These say how the fabric is built, and so are of the window's end alone.
+  // These notes describe how the fabric is built, so only the end of the window is examined.
   void add_cabling_notes(std::vector<Found>& found) const {
     const Ports& ports = report_.snapshot->ports;
     const auto add = [&](std::vector<Found> more) { std::ranges::move(more, std::back_inserter(found)); };
@@ -182,7 +182,7 @@ class Assessment {
     }
     report_.gaps = timeline_.gaps_in(window_);
     if (report_.scope == ScopeKind::paths) {
-      // Paths are of one moment, and the round before it speaks for them.
+      // Paths are traced at the end of the window, so only a long gap that reaches that end matters.
       std::erase_if(report_.gaps, [&](Period gap) {
         return gap.until < window_.until || gap.length() < timeline_.longest_gap;
       });

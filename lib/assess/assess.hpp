@@ -26,14 +26,14 @@ struct Question {
   Period window;
   FabricScope scope;
   Thresholds thresholds;
-  // The window ends with the timeline's latest snapshot. What that holds without a date is then judged too,
-  // and so is what the hosts said of themselves.
+  // The window ends with the timeline's latest snapshot. That snapshot's undated counts and the hosts' own
+  // verdicts are then judged too.
   bool is_present = false;
   Zone zone = nullptr;         // for the report's times
   bool wants_details = false;  // of each cable, as a page shows them
   bool is_audit = false;
 
-  // Planned work and repairs are no fault of the fabric, but they do harm to what uses it.
+  // Planned work and repairs are not faults of the fabric or of a cable, but they are faults for a job.
   bool excuses_work() const { return scope.kind == ScopeKind::fabric || scope.kind == ScopeKind::cable; }
 };
 

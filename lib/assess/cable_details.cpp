@@ -53,7 +53,7 @@ void add_serial(std::vector<std::string>& serials, const std::string& serial) {
   if (!serial.empty() && std::ranges::count(serials, serial) == 0) serials.push_back(serial);
 }
 
-// A cable that was only read for its ticket has its serial numbers in the fault.
+// A cable that was read only because it was faulty has its serial numbers in the fault, so copy them.
 void add_serials_of_faults(CableDetails& cable, const Faults& faults, Period window) {
   const auto [first, last] = faults.equal_range(key_of({.near = cable.near, .far = cable.far}));
   for (auto entry = first; entry != last; ++entry) {
@@ -71,7 +71,7 @@ void add_serials_of_faults(CableDetails& cable, const Faults& faults, Period win
 void add_cable_details(Report& report, const Timeline& timeline, const std::vector<Cable>& cables,
                        const PortCounts& counts) {
   const Period window = report.window;
-  // The rises since a baseline are whole, however long ago that was.
+  // The counts since a baseline are complete, however old it is, so there are no gaps.
   const std::vector<Period> gaps = timeline.baseline ? std::vector<Period>() : timeline.gaps_in(window);
   const auto add_end = [&](EndDetails& end, const PortRef& port, const std::optional<PortRef>& peer) {
     const PortTimeline& past = timeline.past_of(port);

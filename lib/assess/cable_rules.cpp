@@ -18,7 +18,7 @@
 namespace pmad {
 namespace {
 
-// A count that may be this far outside the window is still told as inside it.
+// A count that may lie up to this far outside the window is still reported as inside it.
 constexpr Millis kRoughly = 1min;
 
 // One end's timeline, as far as it is about this cable.
@@ -42,7 +42,7 @@ struct End {
       const auto first = std::ranges::upper_bound(rises, repaired, {}, &Rise::last);
       facts.counters.push_back({counter.name, {first, rises.end()}, counter.undated});
     }
-    // A counter that has been cleared since could hide errors until then, but not in the present.
+    // A counter that was saturated and then cleared could hide errors in the past, but not in the present.
     for (const auto& [when, status] :
          held_in(past.links, is_present ? Period{period.until, period.until} : period)) {
       if (status.peer != peer) continue;
@@ -98,7 +98,7 @@ class CableJudge {
     excuse_cabling(end);
   }
 
-  // A port that is new may have lost its link while it was cabled, before any round could read it.
+  // A new port may have counted link-downs while it was being cabled, before any round could read it.
   void excuse_cabling(End& end) const {
     const CounterFacts* downs = end.counts.find(kCounters[kLinkDowns].name);
     if (downs == nullptr || downs->undated > kDownsPerBoot || end.past.links.empty() ||
@@ -123,7 +123,7 @@ class CableJudge {
     }
   }
 
-  // The present knows nothing of a cable from before its repair.
+  // A question about the present ignores what a cable did before its repair.
   bool is_just_repaired() const {
     return question_.is_present && !repairs_.empty() && repairs_.back().time > around(question_.window).since;
   }
@@ -174,7 +174,8 @@ class CableJudge {
 
   // Each rise is judged in its own round, so a fault is dated by the counts that made it.
   void add_count(Finding finding) {
-    // The count that filled it is an incident, and what came after that is not known.
+    // The rise that saturated the counter is an incident. Later errors are unknown, which is a second
+    // finding.
     if (finding.is_fault() && finding.is_saturated && !question_.is_present)
       found_.push_back(
           {.kind = "saturated"_kind, .side = finding.side, .counter = finding.counter, .is_saturated = true});
@@ -187,7 +188,7 @@ class CableJudge {
     }
     const std::vector<Incident> incidents =
         incidents_of(std::move(parts), question_.is_present ? Millis::max() : kLookBack, {});
-    // A threshold is for the sum of the window, which no single round need pass.
+    // A threshold applies to the sum over the window, even if no single round exceeds it.
     if (incidents.empty() ||
         (incidents.size() == 1 && threshold_for(finding.counter, question_.thresholds))) {
       finding.period = all;
@@ -201,7 +202,7 @@ class CableJudge {
       found_.push_back(same_fault_in(finding, incident.when).value_or(incident.findings.front()));
   }
 
-  // Against a baseline, a link that is as it was counts only if the plan has it.
+  // With a baseline, a link whose state has not changed is judged only if it is in the plan.
   LinkFacts state_facts(const End& end, const SeenLink& status) const {
     LinkFacts link{.state = status.state,
                    .rate = status.rate,
@@ -232,7 +233,7 @@ class CableJudge {
     return findings;
   }
 
-  // A corrected plan takes back what it said of a rate.
+  // A finding of a rate below the plan is withdrawn if it ended without a change of the link's rate.
   static bool is_taken_back(const Finding& ended, const SeenLink& next) {
     return ended.expected && ended.expected->source == ExpectedRate::Source::planned &&
            next.rate == ended.rate;
@@ -302,8 +303,9 @@ class CableJudge {
     found_.push_back(std::move(state));
   }
 
-  // A gauge holds until the next reading, and bit errors came before their own. What the firmware has counted
-  // since its last clear is in no window, and is judged only until there is something newer.
+  // A gauge holds until the next reading, while bit errors happened before the reading that shows them. The
+  // firmware's counts since its last clear have no date, so they are judged only for the present, and only
+  // from the latest reading.
   void judge_modules(const End& end) {
     const auto& modules = end.past.modules;
     for (auto change = modules.begin(); change != modules.end(); ++change) {

@@ -1,4 +1,4 @@
-// One cable's past, put to the judge.
+// Applies the rules of lib/judge to one cable's history.
 #pragma once
 
 #include <optional>

@@ -15,7 +15,7 @@ namespace {
 
 // In a round, or in each hour of a longer one.
 constexpr uint64_t kLeastAgedDiscards = 1000;
-// Discards that go on for longer are explained by nothing.
+// A reroute or a link change explains discards for at most this long.
 constexpr Millis kLongestRerouting = 5min;
 
 bool is_many(const Rise& rise) {

@@ -35,7 +35,7 @@ std::optional<DownCause> cause_of(const Timeline& timeline, const PortCounts& co
   const Period hours{round.since - 1h, round.until + 1h};
   const bool are_many = sum_in(rises_overlapping(downs.at(port), hours), hours).possible > kDownsPerBoot;
   const bool far_went_on = counts_link_downs(timeline.past_of(far), round);
-  // A round that saw the link away has already called that a fault.
+  // If a round saw the link down, that has been reported as a fault already.
   const bool was_seen =
       std::ranges::any_of(held_in(past.links, round), [](const auto& one) { return one.value.is_away(); });
   const bool is_flap = far_went_on ? has_errors || are_many || was_seen : has_errors && are_many;

@@ -5,8 +5,8 @@
 
 namespace pmad {
 
-// An end counts only the drops that it did not intend. So such a link-down is a flap if something else speaks
-// against the cable, and otherwise it gets a cause that leaves it in doubt.
+// A port does not count a link-down that it caused itself. So such a link-down is a flap only if there is
+// other evidence of a bad cable, such as errors. Otherwise its cause is marked as unknown.
 void add_doubtful_downs(const Timeline& timeline, PortCounts& counts);
 
 }  // namespace pmad

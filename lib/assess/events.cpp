@@ -89,7 +89,7 @@ class EventFinder {
     }
   }
 
-  // It replaces a node that was at its cable, and that has gone.
+  // A new node is reported as a replacement if another node was on its cable and has gone.
   void add_if_new(const PortRef& port, const PortTimeline& past) {
     if (past.links.empty() || port.node->is_aggregation()) return;
     const auto& [when, link] = past.links.front();
@@ -149,7 +149,7 @@ class EventFinder {
     }
   }
 
-  // Empty if it was only not reached. A node has gone if a link of it is down, and none is up.
+  // A node has gone if one of its links is down and none is up. Empty if discovery merely did not reach it.
   std::optional<bool> is_there(const PortRef& end, WallTime time) const {
     std::optional<bool> there;
     bool is_silent = false;

@@ -12,8 +12,8 @@
 namespace pmad {
 namespace {
 
-// The operator may be quicker than the round that sees the link come back, but a state that goes on is not
-// mended.
+// Whether the comment closes the fault. It may be written before a round sees the link come back, but it does
+// not close a fault whose state persists.
 bool mends(const Comment& comment, const Fault& fault) {
   if (!(comment.is(Comment::Kind::resolve) || comment.is(Comment::Kind::rate)) ||
       !comment.faults.contains(fault.life.id))
@@ -27,7 +27,7 @@ bool mends(const Comment& comment, const Fault& fault) {
   });
 }
 
-// A downtime that was said afterwards.
+// Whether the fault fell in a downtime that was declared afterwards.
 bool was_planned(const Comment& comment, const Fault& fault, Millis slack) {
   const Subject& cable = fault.subject;
   if (!cable.is_cable() ||
@@ -80,7 +80,7 @@ void close_fault(Fault& fault, Life::Closing closing) {
   fault.life.known.reset();
   for (Finding& finding : fault.recent) finding.lasts = false;
   if (!fault.subject.outage) return;
-  // A rolling reboot leaves a thousand of these.
+  // The outage is trimmed to save memory, because a rolling reboot can leave a thousand of them.
   auto outage = std::make_shared<Outage>(*fault.subject.outage);
   outage->links.resize(1);
   outage->effects.clear();

@@ -59,7 +59,8 @@ Millis clean_time_for(const Fault& fault, const Faults& faults) {
   return time;
 }
 
-// Errors are counted where the bits arrive. Any other fault is tried by traffic in either direction.
+// Errors are counted by the receiver, so only traffic into that end clears them. Traffic in either direction
+// clears any other fault.
 bool has_carried_enough(const Fault& fault) {
   const auto is_enough = [](const Fault::CleanTraffic& clean) { return clean.bytes >= kCleanBytes; };
   return std::ranges::all_of(fault.settled, [&](const Finding& finding) {
@@ -72,7 +73,7 @@ bool has_carried_enough(const Fault& fault) {
 }  // namespace
 
 bool is_damage(const Finding& finding) {
-  // The next reading of the physical layer settles a rate that has no date.
+  // An undated bit error rate is left out, because the next reading of the physical layer replaces it.
   if (!finding.host_text.empty() || finding.is_of_another_port ||
       (finding.value && finding.dating == Dating::undated))
     return false;
@@ -98,7 +99,7 @@ void note_modules(Fault& fault, const Timeline& timeline) {
   for (size_t side = 0; const PortRef& end : cable_ends(fault)) {
     Life::Module& kept = fault.life.modules.at(side++);
     const Life::Module now = module_at(timeline.latest, end);
-    // A fault that opens as a new cable is seen is that cable's.
+    // A fault that opens in the round that first sees a new cable belongs to the new cable.
     const auto [first, last] = timeline.faults.equal_range(key_of(fault.subject));
     const bool follows_another = std::any_of(first, last, [&](const auto& entry) {
       const Life& earlier = entry.second.life;

@@ -42,7 +42,7 @@ std::vector<Level> levels_of(const Fault& fault, const std::vector<Finding>& bef
   std::vector<Level> levels;
   for (const Finding& finding : fault.recent) {
     const std::string kind(finding.kind.name());
-    // An end that was out of reach tells of the link-down only when it is back.
+    // An end that was unreachable reports its link-down only after it is back, so that count is not new.
     const auto holds_it = [&](const Finding& down) { return is_counted_in(finding, down); };
     if (finding.kind == "not_active"_kind || (finding.kind == "link_down"_kind && finding.count == 1U &&
                                               std::ranges::any_of(fault.findings(), holds_it)))

@@ -28,7 +28,7 @@ std::string label_as_fault(Finding finding) {
   return std::string(finding.label());
 }
 
-// Its sides count from `near`, and it has no names.
+// Returns the finding as a fault stores it: with its side relative to `near`, and without port names.
 Finding as_kept(Finding finding, const Subject& subject, const PortRef& near) {
   if (subject.is_cable() && subject.near != near) finding.side = opposite(finding.side);
   if (!finding.is_of_another_port) finding.port.clear();
@@ -44,7 +44,7 @@ Subject without_findings(const Subject& shown, const PortRef& near) {
   return subject;
 }
 
-// A host with one cable may be off for hours, and only its return shows that those errors were a restart's.
+// A host with one cable may be off for hours. Only its return shows that a restart caused the errors.
 bool waits_for_link(const Finding& count, const Fault& fault, WallTime now) {
   return std::ranges::any_of(fault.recent, [&](const Finding& down) {
     return is_counted_in(count, down) &&
@@ -68,8 +68,8 @@ void settle(Fault& fault, WallTime now) {
   }
 }
 
-// A host's link that is down only warns, and only after kHostAwayTime. One that is back by then has flapped,
-// and that needs a series that pages. So does damage that shows later.
+// The alert for a host's link that is down is only a warning, and fires only after kHostAwayTime. A link that
+// is back sooner has flapped, so its series gets a label that pages. The same holds if errors show up later.
 void relabel_host_link(Fault& fault, bool is_worse) {
   SeriesKey& series = fault.life.series;
   if (series.label != "down" || !series.far || series.far->node->is_switch()) return;
@@ -82,8 +82,8 @@ void relabel_host_link(Fault& fault, bool is_worse) {
   }
 }
 
-// A cable that makes errors is not mended by another port. Its fault goes on there, with its ID and its
-// series.
+// Moving a bad cable to another port does not repair it. The fault follows the cable, and keeps its ID and
+// its time series.
 Fault moved_to(Fault fault, const std::array<PortRef, 2>& ends) {
   fault.subject = {.near = ends[0], .far = ends[1]};
   for (const Finding& finding : std::exchange(fault.recent, {})) {
@@ -146,7 +146,7 @@ class FaultFollower {
     return first == last ? nullptr : &std::prev(last)->second;
   }
 
-  // What is left of a fault that has closed opens no other.
+  // Findings that belong to a closed fault are left out, so that they do not open a new one.
   std::vector<Finding> findings_to_follow(const Subject& subject) const {
     WallTime closed;
     for (auto [entry, last] = timeline_.faults.equal_range(key_of(subject)); entry != last; ++entry) {
@@ -223,8 +223,8 @@ class FaultFollower {
            std::ranges::all_of(outage->links, [&](const auto& link) { return is_lost(link[0]); });
   }
 
-  // A rail that comes back long after its host shows the counters of a restart, which the window may no
-  // longer hold. It was dead all the same.
+  // A rail that comes back long after its host has booted looks like a restart by its counters, and the boot
+  // may have left the window. It still counts as a dead link.
   void settle_dead_rail(Fault& fault) {
     const Subject& cable = fault.subject;
     const auto is_active = [&](const PortRef& port) {

@@ -42,7 +42,7 @@ void add_open_fault(Subject& shown, Subject whole) {
   shown = std::move(whole);
 }
 
-// The sweep speaks for these ports, so their hosts need raise no alert.
+// The ports with a known fault or a downtime. They are exported so that their hosts raise no alert.
 std::vector<PortRef> known_ports(const Report& report, const Timeline& timeline) {
   std::vector<PortRef> ports;
   for (const Subject& subject : report.subjects) {

@@ -8,7 +8,7 @@ namespace pmad {
 // A host is listed as free to return for this long after its fault has closed.
 inline constexpr Millis kReturnWindow = 24h * 7;
 
-// Gives a sweep's subjects their lives, and adds the open faults that its window no longer shows.
+// Sets the `life` of a sweep's subjects, and adds the open faults that its window no longer shows.
 void add_followed_faults(Report& report, const Timeline& timeline);
 
 // The open faults, and those that closed in kReturnWindow. It needs only the facts' `watched`, `longest_gap`,

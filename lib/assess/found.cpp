@@ -7,7 +7,7 @@
 namespace pmad {
 namespace {
 
-// A later finding replaces an earlier one about the same thing, and takes over its time if the two meet.
+// A later finding replaces an earlier one about the same thing. If their periods overlap, it gets both.
 void merge_finding(std::vector<Finding>& into, Finding finding) {
   const auto same =
       std::ranges::find_if(into, [&](const Finding& other) { return is_about_the_same(finding, other); });

@@ -10,7 +10,7 @@
 namespace pmad {
 namespace {
 
-// An hourly count already holds the rounds before it.
+// An hourly count already includes the earlier rounds, so it is not added to them.
 void add_round(Finding& sum, Finding round) {
   const uint64_t before = sum.count.value_or(0);
   const uint64_t more = round.count.value_or(0);
@@ -22,7 +22,7 @@ void add_round(Finding& sum, Finding round) {
   sum = std::move(round);
 }
 
-// The counts of an incident become one finding, and so do all that are no fault.
+// Sums the counts of each incident into one finding, and likewise the counts that are not faults.
 std::vector<Finding> summed(std::vector<HostFinding> kept, const Timeline& timeline,
                             const Question& question) {
   std::ranges::stable_sort(
@@ -44,7 +44,7 @@ std::vector<Finding> summed(std::vector<HostFinding> kept, const Timeline& timel
   return findings;
 }
 
-// A question about the whole list is not about the time in which a host was not on it.
+// For a question about the whole list, the time in which a host was not listed does not count as unread.
 std::optional<Period> unread_time(const Timeline& timeline, const PortTimeline& past,
                                   const Question& question) {
   const bool needs_all = question.scope.kind != ScopeKind::fabric;

@@ -46,7 +46,7 @@ class HostRestarts {
     return !loss.lasts && loss.away <= kBootTime && search_.has_reason(loss, kDownsByCommand);
   }
 
-  // A clear of the whole fabric makes both ends begin again, but it reaches no port that is down.
+  // Clearing the whole fabric also zeroes both ends' counters, but it cannot reach a port that is down.
   bool shows_restart(const Candidate& loss) const {
     const bool was_down = loss.seen && timeline_.link_at(loss.near, loss.went.until).state == LinkState::down;
     return was_commanded(loss) ||
@@ -54,7 +54,7 @@ class HostRestarts {
   }
 
   bool host_restarted(const Candidate& loss, const JointLoss& joint) {
-    // A driver that is loaded again intends its link-downs, and so only the switches count them.
+    // Reloading a driver takes the links down on purpose, so only the switches count those link-downs.
     const auto was_intended = [&](const Candidate* one) {
       return !one->lasts && one->downs_at(Side::far) > 0 && one->downs_at(Side::near) == 0 &&
              error_level(search_.counts, one->near, one->period()) <= 1;
@@ -77,7 +77,7 @@ class HostRestarts {
     return own == 1 && loss.lasts && std::ranges::count_if(ports_, is_away) > 1;
   }
 
-  // A link that stayed down for long, or that a later reboot brought back, was dead.
+  // It was a dead link, and not a restart, if it stayed down for long or only a later reboot restored it.
   bool adapter_restarted(const Candidate& loss) {
     const auto restarted_meanwhile = [&](const Candidate& other) {
       return other.may_be_new() && overlap(other.went, loss.period());
@@ -122,7 +122,7 @@ class HostRestarts {
     return downs <= kDownsPerBoot && loss.went.until >= booted && loss.went.since - kBootTime <= booted;
   }
 
-  // A driver treats all of a host's adapters alike, so the errors of one alone are in doubt.
+  // A driver restarts all of a host's adapters alike, so if only one went down, its errors are uncertain.
   void add_to_boot(Restart& restart, Candidate& loss) {
     const auto stayed_up = [&](const PortRef& port) {
       return timeline_.link_at(port, loss.went.since).state == LinkState::active &&

@@ -10,7 +10,7 @@
 namespace pmad {
 namespace {
 
-// Waiting is told by the last interval, and is no note unless there is much of it.
+// Congestion is described by the last interval, and gets a note only if the port waited a lot.
 void describe_congestion(std::vector<Finding>& findings, const Timeline& timeline, const Port& port,
                          Side side) {
   const auto waiting = std::ranges::find_if(findings, [&](const Finding& finding) {

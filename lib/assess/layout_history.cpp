@@ -117,7 +117,7 @@ class LayoutWalk {
       if (ends_window || (epoch.since < window_.until && now.finding.count >= fault.finding.count))
         static_cast<Found&>(fault) = std::move(now);
     }
-    // What a change of the plan alone has ended was the plan's mistake.
+    // A fault that ended only because the plan changed was a mistake in the plan, and is dropped.
     const std::set<PortRef> changed =
         epoch.has_new_plan ? std::set(epoch.ports.begin(), epoch.ports.end()) : std::set<PortRef>();
     for (LayoutFault& fault : earlier) {
@@ -166,7 +166,8 @@ struct LostBy {
 };
 using LostEnds = std::multimap<PortRef, LostBy>;
 
-// What began before the outage, or outlasts it, is the cable's own. So are errors that no restart explains.
+// Whether the outage caused the finding. It did not if the finding began earlier or lasts longer, or is of
+// errors that no restart explains.
 bool is_effect(const Finding& finding, const LostBy& lost) {
   const LayoutFault::LostEnd& end = *lost.end;
   if (finding.is_fault() && lost.outage->is_silent) return false;

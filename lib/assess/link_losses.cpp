@@ -54,7 +54,7 @@ class LossFinder {
     if (loss.lasts || !loss.is_certain()) return false;
     const WallTime last_read = unread_since();
     if (last_read < loss.back) return last_read > loss.went.since - 1h;
-    // It must be a port that can count at other times.
+    // This applies only to a port that counts link-downs at other times.
     const auto counts = [](const auto& one) { return one.value.counts_link_downs; };
     return loss.seen && past_.link_at(loss.back).peer == loss.far &&
            loss.downs_at(Side::near) < std::max<uint64_t>(loss.downs_at(Side::far), 1) &&

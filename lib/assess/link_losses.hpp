@@ -21,16 +21,16 @@ struct LinkLoss {
   std::optional<Period> seen;
   std::optional<WallTime> up;  // when it was first seen up again, active or not
   WallTime back;               // when it was seen active or lost again, or the last round
-  Millis away{};               // the least that it lasted
+  Millis away{};               // a lower bound on how long it was down
   bool lasts = false;
-  bool is_first = false;     // the near end is new, and this is its link coming up
-  bool took_over = false;    // from a node whose link the round before saw active
-  bool is_replaced = false;  // a new node has taken the near end's place
-  bool began_again = false;  // the near end's counters did
-  bool is_pending = false;   // they may have: the near end has not been read since, or cannot tell
+  bool is_first = false;                   // the near end is new, and this is its link coming up
+  bool took_over = false;                  // it replaced a node whose link was active in the round before
+  bool is_replaced = false;                // a new node has taken the near end's place
+  bool began_again = false;                // the near end's counters restarted from zero
+  bool is_pending = false;                 // whether they restarted is not known yet, or cannot be told
   std::array<std::vector<Rise>, 2> downs;  // by Side
 
-  // Otherwise discovery only failed to reach it.
+  // False if discovery may merely have failed to reach the link.
   bool is_certain() const { return seen || !downs[0].empty() || !downs[1].empty(); }
   uint64_t downs_at(Side side) const;
   // By the far end.

@@ -85,7 +85,7 @@ class OutageRule::Search {
                                [&](const PortRef& port) { return at_[port].is_reached; });
   }
 
-  // Then the cable is miswired, and that finding names the adapter that belongs there.
+  // Whether the cable leads to a port that is not in the plan. It is then reported as miswired instead.
   bool has_stranger(const PortRef& end) const {
     const SeenLink& status = at_[end];
     return status.is_reached && status.peer && at_.plan.cable_at(*status.peer) == nullptr;
@@ -174,7 +174,7 @@ class OutageRule::Search {
     const bool is_silent = count(cables, NearEnd::silent) > 0;
     const bool is_planned =
         std::ranges::any_of(cables, [&](size_t cable) { return lost_[cable].is_planned; });
-    // Otherwise another switch has taken its place, which only a plan can object to.
+    // If most of its cables lead to another switch now, it was replaced, which is a fault only with a plan.
     const bool is_gone = count(cables, NearEnd::down) > count(cables, NearEnd::occupied);
     if (!is_silent && !is_planned && !is_gone) return;
     Outage& outage = add_outage(cables);

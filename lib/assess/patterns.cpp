@@ -138,7 +138,7 @@ class PatternSearch {
     return groups;
   }
 
-  // The adapters after a missing one each take an earlier name.
+  // When an adapter is missing, the kernel gives each later adapter a lower number.
   void drop_renumbered(std::vector<Found>& strays) const {
     std::vector<size_t> sizes;
     for (const auto& [host, ports] : hosts_) {

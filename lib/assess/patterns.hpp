@@ -1,4 +1,4 @@
-// Holds a fabric against its own pattern.
+// Finds the places where a fabric departs from its own cabling pattern.
 #pragma once
 
 #include <vector>

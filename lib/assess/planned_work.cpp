@@ -20,7 +20,7 @@ std::vector<Period> in_both(const std::vector<Period>& some, const std::vector<P
 
 // Work on a node takes its links down, slows them or moves them. It causes no other fault.
 bool can_be_work(const Subject& subject, const Finding& finding) {
-  // A listed host gives no counts from which a loss could be taken out.
+  // A listed RoCE host gives findings and no counts, so its link-downs are matched here and not subtracted.
   const bool is_a_hosts_loss =
       subject.near.node->is_listed() && (finding.kind == "link_down"_kind || finding.kind == "missing"_kind ||
                                          finding.kind == "gid_moved"_kind || finding.row().label == "bond");

@@ -1,4 +1,4 @@
-// What a downtime makes of the links that it takes down.
+// How a downtime excuses the links that it takes down.
 #pragma once
 
 #include <vector>

@@ -26,10 +26,11 @@ bool is_loss(const Finding& finding);
 // Whether the link was lost, and all other findings are of that time.
 bool are_only_a_loss(const std::vector<Finding>& findings);
 
-// The unplugging of a cable that has an open fault becomes a part of that fault. If the subject does not show
-// that fault, it becomes a note, provided that it ended the fault or that the window has it at other ports.
+// Unplugging a cable that has an open fault becomes a part of that fault. If the subject does not show that
+// fault, the unplugging becomes a note, provided that it ended the fault or that the window shows the fault
+// at other ports.
 void join_repairs(Subject& subject, const Faults& faults, Period window);
-// Gives a subject of the past the life of its latest fault.
+// In a report of the past, sets the subject's `life` from its latest fault.
 void add_life(Subject& subject, const Faults& faults);
 
 }  // namespace pmad

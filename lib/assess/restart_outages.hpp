@@ -1,4 +1,4 @@
-// Tells restarts as outages.
+// Reports restarts as outages.
 #pragma once
 
 #include <vector>

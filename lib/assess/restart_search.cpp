@@ -9,7 +9,8 @@
 namespace pmad {
 namespace {
 
-// A rail that went a round before the others has a fault of its own if it counted so many times their errors.
+// A rail that went down a round before the others has a fault of its own if it counted this many times more
+// errors than they did.
 constexpr double kTimesOtherRailsErrors = 10;
 
 }  // namespace
@@ -73,7 +74,7 @@ Candidate* RestartSearch::lost_with(const Candidate& first, const PortRef& port)
 }
 
 JointLoss RestartSearch::joint_loss(const Candidate& first, const std::vector<PortRef>& ports) {
-  // It went too, for a cause that is known, and was away for about as long.
+  // A loss is explained if it has a known cause already, began in the same round and lasted about as long.
   const auto is_explained = [&](const Candidate& loss) {
     return loss.is_taken && are_one_round(loss.went, first.went) &&
            first.seen.value_or(first.went).until < loss.back + kLinkUpTime;
@@ -96,7 +97,7 @@ JointLoss RestartSearch::joint_loss(const Candidate& first, const std::vector<Po
   return joint;
 }
 
-// A running sweep forgets what was before a link went down.
+// Whether the link was cabled before the loss. A running sweep may no longer hold the state before it.
 bool RestartSearch::was_cabled(const LinkLoss& loss) const {
   const PortTimeline& past = timeline.past_of(loss.near);
   if (const SeenLink* before = value_at(past.links, loss.went.since)) return before->peer == loss.far;
@@ -156,7 +157,7 @@ void RestartSearch::excuse(const LinkLoss& loss, uint64_t most, DownCause cause)
     }
   };
   excuse_at(loss.far, at_far, most);
-  // The end that restarts forgets its first link-down.
+  // A restart zeroes the node's counters, so its own end does not show the first link-down.
   excuse_at(loss.near, at_near, kDownsPerBoot - 1);
 }
 

@@ -49,9 +49,9 @@ class RestartSearch {
   bool was_cabled(const LinkLoss& loss) const;
   bool has_reason(const LinkLoss& loss, std::string_view reason) const;
 
-  // Takes the losses, and explains those that have no fault of their own.
+  // Assigns the losses to the restart, and gives `cause` to those that have no fault of their own.
   Restart& add(Restart restart, const std::vector<Candidate*>& lost, DownCause cause);
-  // Gives a cause to at most so many link-downs at the far end.
+  // Gives `cause` to at most `most` link-downs at the far end.
   void excuse(const LinkLoss& loss, uint64_t most, DownCause cause);
 
   const Timeline& timeline;

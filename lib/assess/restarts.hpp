@@ -11,7 +11,7 @@ namespace pmad {
 struct Restart {
   enum class Of : uint8_t { switch_, host, adapter };
 
-  // The time for which it explains a lost link.
+  // One lost link, and the period in which the restart explains its loss.
   struct Part {
     LinkLoss loss;
     Period when;
@@ -30,8 +30,8 @@ struct Restart {
   bool interrupts(Period job) const;
 };
 
-// Those around the period at these ports' nodes and hosts, or without ports, at all. It gives `counts` the
-// cause of each link-down that they explain.
+// Finds the restarts around the period on the nodes and hosts of `only`, or on all if that is empty. It
+// records in `counts` the cause of each link-down that they explain.
 std::vector<Restart> find_restarts(const Timeline& timeline, PortCounts& counts, Period period,
                                    const std::vector<PortRef>& only);
 

@@ -27,8 +27,8 @@ class ScopedLinks {
   bool includes(const PortRef& end) const {
     return is_whole_fabric_ || own_.contains(end) || ever_.contains(end);
   }
-  // The surest use of any of the ends: at those moments of follow_routes() that are in `when`, or else at
-  // any of them.
+  // Returns the most certain use of any of the ends. It looks at the moments of follow_routes() that are in
+  // `when`, or at all of them if none is.
   std::optional<LinkUse> use_of(const std::vector<PortRef>& ends, std::optional<Period> when = {}) const;
 
   std::vector<std::vector<PortRef>> hosts;  // the ports of each known host

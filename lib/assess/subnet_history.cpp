@@ -36,7 +36,7 @@ bool parts_the_hosts(const Cut& cut, const Timeline& timeline, const ScopedLinks
          (senders.front() != targets.back() || senders.back() != targets.front());
 }
 
-// A cable's findings are kept to the scope with all its others.
+// A finding about a cable always passes here, because it is filtered with the cable's other findings.
 bool is_in_scope(const SubnetFinding& found, const Timeline& timeline, const Question& question,
                  const ScopedLinks& links, WallTime time) {
   if (question.scope.kind == ScopeKind::fabric || found.subject.is_cable()) return true;
@@ -98,7 +98,7 @@ std::vector<Found> subnet_history(const Timeline& timeline, const Question& ques
         now.finding.severity = Severity::note;
       SubnetFinding& kept = same != earlier.end() ? all[*same] : all.emplace_back(now);
       const Period period = hull_of(kept.finding.period.value_or(held), held);
-      // It is told as it last was in the window.
+      // The finding is reported as it last was within the window.
       if (held.since < question.window.until) kept = std::move(now);
       kept.finding.period = period;
       kept.finding.lasts = is_last;

@@ -8,7 +8,7 @@
 
 namespace pmad {
 
-// Whether a subnet manager could be in the midst of mending a fault that the last round did not have.
+// Whether there is a fault that the last round did not have. The subnet manager may still be fixing it.
 bool has_new_subnet_fault(const Timeline& timeline, const SubnetFindings& findings);
 
 // Adds the findings of the timeline's last round.

@@ -33,7 +33,7 @@ bool has_lost_all(const Timeline& timeline, const JointLoss& joint) {
           std::ranges::any_of(joint.lost, is_seen_from_outside));
 }
 
-// In the first round, links in Init are a switch's own matter only if the subnet manager serves its
+// In the first round, links in Init point to this switch only if the subnet manager has brought up its
 // neighbours.
 bool was_in_service(RestartSearch& search, const JointLoss& joint) {
   const WallTime first = search.timeline.first_round();

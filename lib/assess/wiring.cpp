@@ -38,7 +38,8 @@ std::vector<WrongEnd> wrong_ends(const Moment& at) {
     if (cable->other_than(port) != *status.peer && at[*status.peer].peer == port)
       wrong.push_back({port, *status.peer, cable->other_than(port)});
   }
-  // First the end that had best stay: one whose cable has a place to go, on the same switch if possible.
+  // Ends that should stay plugged in sort first. Such an end has a planned peer that is in the fabric, is on
+  // a host, and needs its cable's other end moved only within one switch, in that order of importance.
   std::ranges::stable_sort(wrong, {}, [&](const WrongEnd& end) {
     return std::tuple(at[end.planned] == SeenLink{}, end.port.node->is_switch(),
                       end.planned.whole_node() != end.far.whole_node());
@@ -53,7 +54,7 @@ std::vector<Found> choose_moves(const Moment& at, const PortNames& name_of) {
   std::vector<Found> found;
   std::set<PortRef> reported;
   for (const WrongEnd& first : wrong) {
-    // The cable that is in the way must leave that port, and so its other end stays.
+    // If another cable occupies the planned port, it is reported next, with that end as the one to move.
     for (const WrongEnd* end = &first; end != nullptr && !reported.contains(end->port);) {
       reported.insert({end->port, end->far});
       const PortRef belongs = at.named(end->planned);
@@ -115,7 +116,7 @@ std::vector<Found> compare_with_baseline(const Ports& ports, const Ports& baseli
       if (old == nullptr || !old->peer || old->peer == far->self) continue;
       const bool is_new = find_port(baseline, far->self) == nullptr;
       const bool was_replaced = is_new && !has_node(ports, *old->peer) && old->peer->port == far->self.port;
-      // A host speaks for its own cable, and a new host has not moved.
+      // A host's cable is reported from the host's end, and a replaced host does not count as moved.
       if (was_replaced || (of_switches && !far->self.node->is_switch()) || !reported.insert(port.self).second)
         continue;
       reported.insert(far->self);

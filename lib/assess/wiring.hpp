@@ -1,4 +1,4 @@
-// Holds the cables against a plan or a baseline.
+// Compares the cables with a plan or a baseline.
 #pragma once
 
 #include <vector>
@@ -8,8 +8,8 @@
 
 namespace pmad {
 
-// One finding for each cable that is miswired, and carrying them all out gives the plan. One more for each
-// planned cable that is down and was never seen.
+// Gives one finding for each miswired cable. Making all the moves that they name gives the planned cabling.
+// It also gives one for each planned cable that is down and was never seen.
 std::vector<Found> compare_with_plan(const Moment& at, const PortNames& name_of);
 
 // The cables that a plan lacks, though it names one of their nodes.

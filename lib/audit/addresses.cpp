@@ -37,7 +37,7 @@ void add_shared(Audit& audit, std::string_view kind, const std::map<Address, Por
   }
 }
 
-// Discovery takes the second node with a GUID for the first, so each is named by the port that leads to it.
+// Discovery cannot tell two nodes with one GUID apart, so each is named by the port that leads to it.
 void add_shared_node_guids(Audit& audit, const std::map<Guid, PortList>& by_claim) {
   for (const auto& [guid, ports] : by_claim) {
     const auto node = std::make_shared<Node>(Node{guid});

@@ -78,7 +78,7 @@ void add_oddity(Audit& audit, const SetupItemInfo& item, OddSetting setting, Odd
     oddity.usual_hosts.erase(one->host);
     is_one_of_several_rails &= one->rail->port == first.rail->port;
   }
-  // The rails of one host are that host's to compare.
+  // A difference between the rails of one host is reported by that host's own verdict.
   if (oddity.usual_hosts.empty()) return;
   if (is_one_of_several_rails) setting.value += " on " + first.rail->port;
   Finding finding = setting.finding("odd_hosts"_kind, item, oddity.usual_hosts.size());

@@ -85,8 +85,8 @@ class PartitionRules {
     }
   }
 
-  // A subnet manager makes its own port a full member of the default partition, and that is no partner for a
-  // job.
+  // A subnet manager makes its own port a full member of the default partition. That port does not count as
+  // one that a host can talk to.
   void find_isolated() {
     std::map<uint16_t, std::set<std::string>> members;  // two are enough
     std::set<std::string> hosts;

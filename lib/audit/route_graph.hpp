@@ -32,7 +32,7 @@ struct RouteGraph {
     const Port* port = nullptr;
     uint32_t leaf = 0;
   };
-  // A LID that several ports have is none.
+  // A LID that several ports share is not a destination.
   struct Destination {
     Lid lid{};
     uint32_t host = 0;
@@ -71,7 +71,8 @@ struct RouteDefect {
 struct RouteUse {
   // For each defect, the destinations that each set of leaves cannot reach.
   std::map<RouteDefect, std::map<std::vector<uint32_t>, std::vector<uint32_t>>> defects;
-  // The other two are of the routes that arrive. By exit: the ports by which they leave the next switch.
+  // These two cover the routes that arrive, and are indexed by exit. The first has the ports by which those
+  // routes leave the next switch.
   std::vector<std::bitset<256>> next_ports;
   std::vector<uint32_t> destinations_by_exit;
 };

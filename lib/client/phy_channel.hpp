@@ -39,7 +39,7 @@ class PhyChannel {
   // Only by SMP.
   Task<std::optional<RegisterData>> read(uint8_t module, ModuleBytes bytes);
 
-  // The first gap is kept, unless a failure follows one that was none.
+  // Keeps the first gap. A later gap replaces it only if the later one is a failure and the first is not.
   void note(PhyGap gap);
   // The gap since the last call, or why the device is asked no more.
   PhyGap take_gap();

@@ -32,8 +32,8 @@ struct AgentOptions {
   AgentChoice choice = AgentChoice::prefer_pmad;
   bool may_leave_port = true;  // follow a redirect to another port
   std::optional<Qpn> qp;       // go straight there, for an adapter that drops discovery
-  // A late pmad looks like firmware that drops discovery. With prefer_pmad, it has the whole timeout unless
-  // this is false, which suits only a reader that can use either agent.
+  // A slow pmad looks like firmware that drops discovery. So with prefer_pmad the client waits the whole
+  // timeout for it. Set this to false only if either agent's counters will do.
   bool waits_for_pmad = true;
 };
 

@@ -34,7 +34,7 @@ Task<PortReading> RemoteAgent::reset(std::optional<uint8_t> port, CounterSet cou
   co_return co_await access(Method::set, port, counters);
 }
 
-// The hardware's counters are those of every other reader.
+// Refuses to reset the hardware's counters in place of pmad's, because every other reader uses them.
 void RemoteAgent::check_reset_is_meant() const {
   if (is_pmad_ || options_.choice != AgentChoice::prefer_pmad || !(has_met_pmad_ || met_silence_)) return;
   const std::string cause = has_met_pmad_
@@ -149,7 +149,7 @@ Task<> RemoteAgent::rule_out_errors(CounterSet wanted) {
     take_counters(attribute, reply, needed, sum);
     if (sum.values == Counts{}) zero_on_all_ports_ = needed;
   } catch (const Refused&) {
-    co_return;  // it has no sum after all, and each port is asked
+    co_return;  // the switch gives no sum after all, so each port is asked
   } catch (const NoAnswer&) {
     co_return;  // the sum takes a switch longest, so its ports may still answer
   }

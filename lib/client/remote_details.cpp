@@ -9,7 +9,7 @@
 namespace pmad {
 namespace {
 
-// An agent answers in order, so what it has passed over by then is not coming.
+// An agent answers in order, so a request that is unanswered this long after a later one was ignored.
 constexpr Duration kDetailsGrace = 50ms;
 constexpr size_t kPortCountersEnd = 64 + 44;
 

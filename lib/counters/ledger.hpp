@@ -50,7 +50,7 @@ class Ledger {
   Ledger() = default;
   explicit Ledger(Contents contents) : contents_(std::move(contents)) {}
 
-  // Adds what the source has counted. Returns the counters that somebody else has proved to have reset.
+  // Adds what the source has counted. Returns the counters that another program is now known to have reset.
   CounterSet absorb(const Sample& sample);
   // We have restarted these counters of the source from zero.
   void note_source_reset(CounterSet counters);

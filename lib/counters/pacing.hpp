@@ -12,8 +12,8 @@ struct SampleTiming {
   Time fresh_until = kLongAgo;
   Time rested_at = kLongAgo;
   Time next_due = kLongAgo;  // when the next sample begins, if it is wanted
-  // Later than fresh_until where the rest leaves no time for a refresh: a refresh that was asked for
-  // during the rest is running as far ahead as it may, so nobody waits for it until then.
+  // Until this time a stale sample is served without waiting. It is later than fresh_until if the pause
+  // between samples leaves no time to refresh the sample before it expires.
   Time grace_until = kLongAgo;
 };
 

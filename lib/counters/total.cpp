@@ -28,7 +28,7 @@ bool Total::settle_fall(uint64_t reading, Time now, SourceLimits limits) {
   const Step step = step_between(stored_.last_reading, reading, now - read_at_, limits);
   if (step.kind == Step::Kind::stepped_back) {
     const uint64_t fall = stored_.last_reading - reading;
-    // A small step back will be made good. Waiting for that after a large one would hide real traffic.
+    // A small step back is subtracted from later counts. Doing that for a large one would hide real traffic.
     const bool is_small = static_cast<double>(fall) <= limits.per_second;
     stored_.surplus = is_small ? saturating_add(stored_.surplus, fall) : 0;
     return false;

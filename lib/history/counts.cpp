@@ -9,7 +9,7 @@ namespace {
 
 WallTime end_of_cause(const CausedDowns& caused) { return caused.rise.last; }
 
-// Of a merged rise that was watched, one count is known to be at each of its ends.
+// A merged rise that was watched has at least one count at its first time and one at its last.
 bool has_an_end_in(const Rise& rise, Period window) {
   return !rise.unwatched && rise.overlaps(window) && (rise.first > window.since || rise.last <= window.until);
 }

@@ -79,7 +79,7 @@ struct EndFacts {
   std::span<const CausedDowns> causes_in(Period period) const;
 };
 
-// A rise that only overlaps the window adds little to what is certain.
+// Bounds on the count in a window. A rise that is partly outside it adds in full only to `possible`.
 struct WindowCount {
   uint64_t certain = 0;
   uint64_t possible = 0;

@@ -117,7 +117,7 @@ void History::update_condition(Time now) {
   if (ethernet_failure) next.unreadable.insert(ethernet_failure->detail);
   if (next.link) next.link->lid = {};
   for (const auto& [name, baseline] : baselines) {
-    // One name is enough for the verdict.
+    // One unreadable counter is enough to make the verdict unknown, so only the first is kept.
     if (baseline.unreadable_since && !is_routine(name) && next.unreadable.empty())
       next.unreadable.insert(name);
   }

@@ -85,7 +85,7 @@ struct History : LatestState {
   // For a port whose counters are not read. An empty Link means that the device is gone.
   Events observe_link(const std::optional<Link>& seen, Instant now);
   Events observe_adapter(const AdapterState& seen, Time now);
-  // Expects the present from now on.
+  // Makes the port's present state the expected one.
   Events forget(Time now);
   // Another adapter has taken the port's place.
   Events note_replacement(Time now);

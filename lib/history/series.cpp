@@ -33,7 +33,7 @@ uint64_t sum_within(const Series& series, Time start, Time end) {
   uint64_t sum = 0;
   for (const Occurrence& entry : ending_after(series, start)) {
     if (entry.last > end) break;
-    // Of a merged entry that was watched, one count is known to be at its end.
+    // A merged entry that was watched has at least one count at its last time.
     sum = saturating_add(sum, entry.first > start ? entry.count : static_cast<uint64_t>(!entry.unwatched));
   }
   return sum;

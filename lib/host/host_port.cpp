@@ -10,7 +10,7 @@
 namespace pmad {
 namespace {
 
-// The counter as which the judge sees a topic's events. It is empty for those that are no counts.
+// The counter name under which a topic's events are judged. It is empty if they are not counts.
 std::string counter_of(const Topic& topic) {
   switch (topic.kind) {
     case EventKind::link_down: return std::string(kCounters[kLinkDowns].name);

@@ -190,7 +190,7 @@ class HostJudge {
     for (const HostPort* port : ports) values.emplace_back(condition_of(*port)->setup[item.id]);
     for (const OddSetting& odd : odd_settings(values)) {
       Finding finding = odd.finding("odd_rail"_kind, item, odd.usual_places.size());
-      // A slower slot is how the host was built. A link below what it could be has a finding of its own.
+      // A slower slot is only a note, since the host was built so. A degraded PCIe link has its own finding.
       if (item.id == SetupItem::pcie) finding.severity = Severity::note;
       for (const size_t place : odd.places) {
         const HostPort& port = *ports[place];
@@ -279,7 +279,7 @@ History excerpt_for(const Inquiry& inquiry, const History& history, Instant now)
   return history.excerpt(window_of(inquiry, history, now).start - 1h);
 }
 
-// A host without a disk has forgotten which of its RoCE ports carry RDMA, so without InfiniBand all count.
+// A diskless host does not remember which RoCE ports carry RDMA, so all count if it has no InfiniBand.
 size_t count_active_rails(std::span<const HostPort> ports, const Inquiry& inquiry, Instant now) {
   const bool is_all_roce = std::ranges::all_of(ports, [](auto& port) { return port.label.is_roce; });
   return std::ranges::count_if(ports, [&](const HostPort& port) {

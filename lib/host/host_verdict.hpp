@@ -42,7 +42,7 @@ struct Verdict {
   std::vector<Finding> notes;  // they change no status
   bool has_ended = false;      // the inquiry gave an end, and the ports are as they were then
 
-  // That of a note means healthy.
+  // Severity::note means healthy.
   Severity severity() const { return findings.empty() ? Severity::note : findings.front().severity; }
   // Among findings of one severity, the new one goes last.
   void add(Finding finding);

@@ -12,7 +12,7 @@
 
 namespace pmad {
 
-// Mildest first. A note changes no status, and a known fault outranks a doubt.
+// Mildest first. A note changes no status, and a fault outranks an unknown.
 enum class Severity : uint8_t { note, warning, unknown, fault };
 inline constexpr auto kSeverityNames =
     std::to_array<std::string_view>({"note", "warning", "unknown", "fault"});
@@ -75,7 +75,7 @@ struct Finding {
   std::optional<uint64_t> count;
   std::optional<Millis> span;  // that the count covers
   std::optional<uint64_t> threshold;
-  std::optional<uint64_t> usual;  // the count that most of its like have
+  std::optional<uint64_t> usual;  // the count that most similar nodes have
   Dating dating = Dating::in_window;
   bool is_hourly = false;  // the count is of the worst hour, and differs from that of the window
   bool is_saturated = false;

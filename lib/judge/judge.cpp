@@ -217,7 +217,7 @@ std::optional<Finding> judge_downs(const LinkFacts& link, const std::vector<Rise
   return finding;
 }
 
-// Undated link-downs at one end are what restarts leave. Many at both ends are flaps of unknown age.
+// Restarts leave undated link-downs at one end only. Many at both ends suggest flaps of unknown age.
 void doubt_undated_flaps(const LinkFacts& link, std::vector<Finding>& findings) {
   const auto has_many = [](const EndFacts& end) {
     const CounterFacts* counter = end.find(kCounters[kLinkDowns].name);

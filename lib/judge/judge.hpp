@@ -1,4 +1,4 @@
-// The one judge of a link. `check`, `sweep`, in-band verdicts and metrics all ask it.
+// The rules that judge a link. `check`, `sweep`, in-band verdicts and metrics all use them.
 #pragma once
 
 #include <vector>
@@ -11,7 +11,7 @@ namespace pmad {
 
 struct LinkFacts {
   Period window;
-  // Rises between two rounds count in full if they overlap the window, and leave no doubt.
+  // A rise between two rounds counts in full, and as certain, if it overlaps the window.
   bool takes_whole_rises = false;
   // These are left empty to judge the counts alone, as for a window that has ended.
   std::optional<LinkState> state;

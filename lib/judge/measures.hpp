@@ -118,7 +118,7 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
     {kSymbolBer,         MeasureClass::bit_errors,  0, 0, "symbol BER",    "", 1e-13},
     {kEffectiveBer,      MeasureClass::bit_errors,  0, 0, "effective BER", "", 1e-12},
     {kEffectiveBerWithPlr, MeasureClass::resent_errors, 0, 0, "effective BER"},
-    // Below the limit, no cable stands out from its like.
+    // A raw BER below this limit is never reported as worse than that of similar cables.
     {kRawBer,            MeasureClass::raw_errors,  0, 0, "raw BER",       "", 1e-6},
     {kFecMargin,         MeasureClass::fec_margin,  0, 0, "FEC margin"},
     // The limit is for a module that has no alarms of its own.
@@ -135,9 +135,10 @@ inline constexpr auto kMeasures = std::to_array<Measure>({
 inline constexpr double kMostErrorsPerBit = 1e-12;
 // The strongest FEC of InfiniBand, RS(544,514), is specified up to this raw BER.
 inline constexpr double kMostCorrectableBer = 2.4e-4;
-// Undated counts are in doubt from a tenth of that share on, if they are the limit of so many hours.
+// From a tenth of that share on, an undated count is reported as unknown if it also exceeds the hourly limit
+// times this many hours.
 inline constexpr uint64_t kHoursOfUndatedErrors = 1000;
-// A restart takes one end's count away, so more undated link-downs than this at both ends are in doubt.
+// A restart zeroes one end's count, so more undated link-downs than this at both ends may be flaps.
 inline constexpr uint64_t kMostUndatedFlaps = 20;
 // A boot takes a link down once, and firmware and driver may do so again.
 inline constexpr uint64_t kDownsPerBoot = 3;
@@ -147,7 +148,7 @@ inline constexpr Millis kBootTime = 10min;
 inline constexpr Millis kLinkUpTime = 3min;
 // More link-downs of restarts than this in a day name the node.
 inline constexpr uint64_t kMostRestartsPerDay = 5;
-// A job does not notice so many. This is an estimate.
+// A job does not notice this many retransmissions. The number is an estimate.
 inline constexpr uint64_t kFewRetransmissionsPerHour = 100;
 
 // Any other name is one of the driver's retransmission counters.
@@ -172,8 +173,8 @@ constexpr bool has_lost_lanes(LinkRate rate, uint8_t enabled_lanes) {
   return rate.lanes < std::min(least, enabled_lanes);
 }
 
-// Links that are slower than their like are degraded while they are few. Many of them are another kind of
-// cable or card.
+// A few links that are slower than similar links are degraded. If there are many, they are taken for another
+// kind of cable or card.
 constexpr bool are_few(size_t slower, size_t faster) {
   return slower < faster && slower <= std::max<size_t>(2, (slower + faster) / 10);
 }

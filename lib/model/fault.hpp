@@ -32,7 +32,7 @@ struct Fault {
   bool has_never_worked = false;  // it is a planned cable that was not there
 
   std::array<CleanTraffic, 2> clean;
-  // How bad it is known to be, by measure. They stand still while an ack holds.
+  // The worst level seen so far, by measure. The levels are not raised while an ack holds.
   std::map<std::string, double> levels;
 
   std::vector<Finding> findings() const;

@@ -38,7 +38,7 @@ LikeLinks::LikeLinks(const Ports& ports, const PortList& far_ends, const RateOf&
   }
 }
 
-// Hosts may all have a slower adapter for storage, and so a rail is also held against that of like hosts.
+// Every host may have a slower adapter for storage, so a rail is also compared with that of similar hosts.
 void LikeLinks::find_slow_rails(const std::vector<std::pair<const PortRef*, LinkRate>>& adapters) {
   const auto differ = [](const auto& a, const auto& b) { return a.second != b.second; };
   if (std::ranges::adjacent_find(adapters, differ) == adapters.end()) return;

@@ -14,7 +14,7 @@ class LikeLinks {
   using RateOf = std::function<std::optional<LinkRate>(const PortRef&)>;
 
   // `far_ends` has far_end_of() for each of the ports. A link that is down counts at its earlier rate, so
-  // that a reboot does not make its like few.
+  // that a reboot does not make the remaining links of that rate look like a minority.
   LikeLinks(const Ports& ports, const PortList& far_ends, const RateOf& earlier_rate);
 
   // Empty if nothing suggests that the link should be faster. Where many links run alike, only the first of

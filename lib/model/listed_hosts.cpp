@@ -28,7 +28,7 @@ Period period_of(const Finding& finding, Period covered, std::optional<WallTime>
   return {finding.count == 1 ? just_before : covered.since, time};
 }
 
-// `is_whole` says that a state which the findings lack is over.
+// If `is_whole` is set, `findings` is complete, so a state that it lacks has ended.
 void add_findings(std::vector<Finding> findings, bool is_whole, Period covered,
                   std::optional<WallTime> judged_until, std::vector<HostFinding>& kept) {
   for (auto& [state, changed] : kept) {

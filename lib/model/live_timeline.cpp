@@ -31,7 +31,7 @@ void note_change(Changes<Value>& changes, Period round, Value value) {
   if (changes.empty() || changes.back().value != value) changes.push_back({round, std::move(value)});
 }
 
-// A planned rate takes the place of all else that a link could be held against.
+// A planned rate replaces every other expectation of a link's rate.
 void expect_rates(SeenLink& status, const Port& port, const Port* far, const LikeLinks& like_links,
                   const Expectations& plan, std::optional<LinkRate> best) {
   const LinkRate rate = status.rate.value_or(kFastestLink);
@@ -49,7 +49,7 @@ void expect_rates(SeenLink& status, const Port& port, const Port* far, const Lik
                   [](const ExpectedRate& one) { return one.source != ExpectedRate::Source::earlier; });
     return;
   }
-  // A plan that is met is noted only where it clears the link.
+  // A planned rate that is met is stored only if it overrides a finding that the link would otherwise get.
   if (cable->rate->gbps > rate.gbps() || !status.expected.empty() ||
       has_lost_lanes(rate, status.enabled_lanes))
     status.expected = {*cable->rate};

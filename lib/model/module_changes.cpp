@@ -28,7 +28,7 @@ bool has_no_new_errors(const Measurement& rate, const BitCounts& from, const Bit
 
 bool is_unread(const Measurement& measurement) { return measurement.measure == kPhyUnread; }
 
-// A gauge that could not be read has not been seen to recover.
+// A gauge that could not be read keeps its last value, so that its fault does not seem to have ended.
 void keep_unread_gauges(const PhyReading& reading, const ModuleStatus& last, ModuleStatus& now) {
   std::ranges::copy_if(last.measurements, std::back_inserter(now.measurements), [&](const Measurement& old) {
     if (old.measure == kDiagnosis) return !reading.diagnosis;

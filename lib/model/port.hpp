@@ -124,7 +124,7 @@ struct Port {
   std::optional<PortSettings> settings;  // if its own PortInfo was read
   std::optional<ManagerInfo> manager;    // if it says that it runs one; of a switch, at port 1
   std::shared_ptr<const PortSetup> setup;
-  // Its own copy.
+  // Returns a copy of the set-up that no other port shares.
   PortSetup& setup_to_change();
 
   // True if both readings are of the same agent and the same totals, so that they can be subtracted.

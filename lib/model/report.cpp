@@ -8,8 +8,8 @@
 namespace pmad {
 namespace {
 
-// What is over comes last. A fault that lasts outranks any number of others. Then come the most, and then the
-// latest.
+// Orders subjects by the need to replace them: open faults first, then those that still last, then by the
+// number of faults, and then by the latest.
 auto replacement_rank(const Subject& subject) {
   const bool has_faults = !subject.faults.empty();
   return std::tuple(has_faults && !subject.has_ended(), has_faults && subject.faults.back().lasts,

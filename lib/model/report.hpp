@@ -121,8 +121,8 @@ struct Report {
   std::vector<RecordState> records;    // none for a sweep
   std::vector<PortRef> known_ports;    // of a sweep: the hosts' ports that have a known fault or a downtime
 
-  // The worst first, and what is known after the rest of its severity. In the past, the fabric has first what
-  // most needs replacing, and hosts what came first.
+  // Sorts the worst first, with known faults last within a severity. A report of the past is sorted by the
+  // need for replacement if it is about the fabric, and by time if it is about hosts.
   void order_subjects();
 
   // Whether some of it is from a list of RoCE hosts, of which the switches cannot be read.

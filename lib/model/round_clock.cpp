@@ -45,14 +45,15 @@ bool RoundClock::Step::is_undone_by(Millis step, Time now) const {
          now - at < (abs(size) > kLongGap ? kLongestClockWrongByHours : kLongestWrongClock);
 }
 
-// To follow a leap ahead would end all alerts, and make a year-long outage of a reboot.
+// A forward jump of the clock is ignored at first. Following it would end all alerts, and could make a reboot
+// look like an outage of a year.
 RoundDate RoundClock::date(Instant now, const TimelineFacts& timeline, bool is_stored) {
   const Millis leap = last_reading_ ? now.wall - last_reading_->wall_of(now.time) : 0ms;
   began_ = began_.value_or(now.time);
   if (leap <= kLongGap) {
     ignored_.reset();
   } else if (ignored_ && now.time - ignored_->at >= kLongestIgnoredLeap) {
-    // The leap has lasted. It is as if the rounds had stepped back from it, and that were now undone.
+    // The jump has lasted, so it is accepted. It is handled as a backward step that is now being undone.
     const Step ignored = *ignored_;
     ignored_.reset();
     last_step_ = {-leap, ignored.at, ignored.last_round, ignored.gap};
@@ -70,7 +71,7 @@ RoundDate RoundClock::date(Instant now, const TimelineFacts& timeline, bool is_s
   return follow(now, timeline, is_stored);
 }
 
-// Not if it is likely to set a wrong clock right.
+// A jump is not ignored if it probably corrects a wrong clock.
 bool RoundClock::may_ignore_leap(Millis leap, Time now, const TimelineFacts& timeline) const {
   const bool is_behind = last_reading_ && timeline.watched.back().until - last_reading_->wall >= kLeastStep;
   return now - began_.value_or(now) >= kTimeToSetClock && !is_behind &&
@@ -101,7 +102,8 @@ RoundDate RoundClock::follow(Instant now, const TimelineFacts& timeline, bool is
   } else if (leap) {
     gap = leap;
     doubted = {leap->since, end};
-    // A new sweep cannot tell how long ago they were. They go early, so that what it finds spans the stop.
+    // A new sweep cannot tell how long ago those rounds were. They are dated early, so that its first counts
+    // cover all the time in which no sweep ran.
     if (!last) error = std::min(error, 1min - leap->length());
   } else if (-error >= kLeastStep && (is_new || !is_stored)) {
     gap = {WallTime(), watched.front().since};

@@ -16,7 +16,7 @@ struct Redating {
   Period operator()(Period period) const { return {(*this)(period.since), (*this)(period.until)}; }
 };
 
-// What the clock has shown to be wrong with earlier rounds.
+// How the dates of earlier rounds must be corrected after a step of the clock.
 struct ClockCorrection {
   Redating redating;
   std::optional<Period> doubted;  // by the new dates; it no longer counts as watched
@@ -36,7 +36,7 @@ struct RoundDate {
 
 class RoundClock {
  public:
-  // `is_stored` says that the rounds so far are in a record, where old dates are worth more than this clock.
+  // `is_stored` says that the earlier rounds are in a record, whose dates are trusted over this clock.
   RoundDate date(Instant now, const TimelineFacts& timeline, bool is_stored);
 
  private:

@@ -22,7 +22,8 @@ SeriesKey Subject::series() const {
 
 SubjectKey key_of(const Subject& subject) {
   if (!subject.is_cable()) {
-    // A host is known by its first adapter, and is another subject than that adapter alone.
+    // A host is keyed by its first adapter. The key has that twice, so that it differs from the adapter's
+    // own.
     const PortRef node = subject.near.whole_node();
     return {subject.kind, node,
             subject.outage && subject.outage->is_host ? std::optional(node) : std::nullopt};

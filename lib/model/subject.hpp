@@ -97,7 +97,7 @@ struct Life {
   WallTime opened;  // the round that found it
   SeriesKey series;
   std::array<Module, 2> modules;  // as it opened, at the near and far end of an open fault's subject
-  unsigned worsenings = 0;        // each ends an ack
+  unsigned worsenings = 0;        // how often it got worse, which ends an ack
   std::optional<Closing> closed;
   std::optional<Comment> known;  // the ack or the downtime that holds for it
 
@@ -123,7 +123,7 @@ struct Subject {
   std::vector<Incident> faults;  // oldest first
   std::vector<Finding> notes;    // all that is no fault, worst first
   std::optional<Life> life;      // of the latest fault, if a recorder has followed that
-  std::string host_away;         // the host of which it is all the links, if those are down
+  std::string host_away;         // set if these are all the links of a host, and they are down
   std::string subnet;            // of its record
   bool is_of_a_restart = false;  // its notes are only what a restart leaves
 
@@ -139,7 +139,7 @@ struct Subject {
   }
   bool is_known() const { return life && life->known; }
   bool needs_action() const { return !life || (!life->closed && !life->known); }
-  // Its latest fault is over. Without a life, a fault that is a count never is.
+  // Whether its latest fault is over. Without a recorder's `life`, a fault that is a count never ends.
   bool has_ended() const { return life ? life->closed.has_value() : worst().has_ended(); }
   SeriesKey series() const;
 };

@@ -1,4 +1,4 @@
-// Both ends of a link count the same traffic, so one end shows whether the other's counters went on.
+// Both ends of a link count the same traffic, so one end shows whether the other's counters were reset.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,8 @@ struct FarCounts {
 
 enum class Traffic : uint8_t { went_on, began_again, cannot_tell };
 
-// Compares the port with its reading `before`. It has gone on unless its link was seen away since, or the far
-// end may have counted a link-down.
+// Compares the port with its reading `before`. Its counters are taken to have continued, unless its link was
+// seen down since then or the far end may have counted a link-down.
 Traffic check_traffic(const PortReading& before, const std::optional<FarCounts>& far_before, const Port& port,
                       const Port* far, bool was_away);
 

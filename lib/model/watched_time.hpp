@@ -8,7 +8,8 @@
 
 namespace pmad {
 
-// A longer time between two stretches had no round. It also adds only this much to the age of a record.
+// A gap between two stretches that is longer than this is known to have had no round. Such a gap adds only
+// this much to the age of a record.
 inline constexpr Millis kLongGap = 1h;
 
 // In order, and with those that meet as one.

@@ -39,7 +39,7 @@ class BlockingPool {
   const Limits limits_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  Lanes lanes_;                        // those with an job queued or running
+  Lanes lanes_;                        // those with a job queued or running
   std::deque<Lanes::iterator> ready_;  // those with none running
   bool stopping_ = false;
   std::vector<std::jthread> threads_;

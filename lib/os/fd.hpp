@@ -31,7 +31,7 @@ class Fd {
 
 inline std::string error_text(int error = errno) { return std::generic_category().message(error); }
 
-// Such an error says nothing about the file, and passes.
+// These errors are a temporary lack of descriptors or memory, and say nothing about the file.
 inline bool is_shortage(int error) { return error == EMFILE || error == ENFILE || error == ENOMEM; }
 
 // Passes on a system call's result, or throws "`what`: <errno as text>".

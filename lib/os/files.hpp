@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 // Throws std::system_error, with EFBIG for a file larger than `limit`.
 std::string read_file(const fs::path& path, size_t limit);
-// A sysfs attribute without its newline; empty if it is missing or refused. Throws in a shortage.
+// A sysfs attribute without its newline; empty if it is missing or refused. Throws if is_shortage(errno).
 std::string read_attribute(const fs::path& path);
 
 // For a sysfs attribute that is read over and over: finding the file costs more than reading it.

@@ -27,7 +27,7 @@ std::string_view label_of(EventKind kind) {
   return kind == EventKind::congestion ? "congested" : FabricEvent::kKindNames.at(raw(kind));
 }
 
-// A node that goes and comes is one story, and so are all the moves of the subnet manager.
+// Groups the events: one entry for a node's going and coming, and one for all subnet manager changes.
 auto story_of(const FabricEvent& event) {
   std::optional<PortRef> port = event.kind == EventKind::manager ? std::nullopt : event.port;
   if (port && !is_of_a_cable(event.kind)) port = port->whole_node();
@@ -42,7 +42,7 @@ std::string title_for(const Report& report, const FabricEvent& event) {
   return event.kind == EventKind::reroute ? "The routes" : fold_hosts(event.leaves);
 }
 
-// A node goes and comes with its link, whose fault has the lane.
+// A node's going and coming is left off the time line if its link's fault is shown there.
 bool is_told_by_a_fault(const Report& report, const FabricEvent& event) {
   if (!event.port || (event.kind != EventKind::went && event.kind != EventKind::came)) return false;
   const auto is_of_the_node = [node = event.port->whole_node()](const PortRef& end) {

@@ -4,7 +4,7 @@
 
 namespace pmad {
 
-// A port goes to the first cable that claims it, so the order is that of certainty.
+// A port belongs to the first cable that names it, so the most certain cables are added first.
 FabricIndex::FabricIndex(const Report& report, const std::vector<PageEntry>& entries) {
   const Ports& seen = report.snapshot->ports;
   for (const Port& port : seen) ports[add_port(port.self)].seen = &port;

@@ -23,7 +23,7 @@ std::string_view command_of(const Report& report) {
   return report.is_present ? "sweep" : "explain";
 }
 
-// The exit status excuses devices that have no physical layer to read. A green sign would not.
+// The exit status ignores devices whose physical layer cannot be read, but the page must not show green.
 bool lacks_phy(const FabricSnapshot& snapshot) {
   return snapshot.has_phy && std::ranges::any_of(snapshot.ports, has_unjudged_phy);
 }
@@ -95,7 +95,7 @@ class EntryWriter {
   }
 
  private:
-  // A cable needs none, unless a node had another name at the time.
+  // An entry about a cable needs no title, unless one of its nodes had another name at the time.
   std::string title_of(const PageEntry& entry) const {
     if (!entry.title.empty()) return entry.title;
     const auto& [first, second] = entry.cables.front();

@@ -111,7 +111,7 @@ class SubjectEntries {
     return entry;
   }
 
-  // Everyday counts would bury the story of a whole fabric.
+  // Routine counts stay off the time line of a whole fabric, where they would crowd out the faults.
   PageEntry::Place place_of(const Subject& subject) const {
     if (subject.is_of_a_restart) return PageEntry::Place::restarts;
     const Finding& worst = subject.worst();

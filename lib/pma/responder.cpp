@@ -71,8 +71,8 @@ Outcome Responder::respond(const Mad& request, Progress& progress, Time now, Mad
 
 bool Responder::must_wait_for(PortView& view, Progress& progress, Time now) {
   const bool fresh = progress.arrived <= view.fresh_until;
-  // A request that finds a fresh sample is part of a stream, so the refresh runs ahead. One that had
-  // to wait for its sample says nothing of the kind.
+  // A request that finds a fresh sample is probably part of a stream, so the next sample is requested early.
+  // A request that had to wait for its sample does not trigger that.
   if (!fresh || !progress.has_waited) views_.want_successor(view, now);
   if (fresh || now >= progress.arrived + kRefreshPatience) return false;
   progress.has_waited = true;

@@ -27,7 +27,7 @@ enum class Outcome : uint8_t {
   replied,
   applied,     // replied, to a Set that was accepted
   must_wait,   // offer it again after the next snapshot, or at Progress::retry_at
-  no_sample,   // there is nothing true to say, and OpenSM would read even a refusal as zeros
+  no_sample,   // no counters to send, and OpenSM would read even a refusal as zeros
   for_driver,  // an attribute that is not ours, on a port that was taken over
 };
 

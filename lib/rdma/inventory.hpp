@@ -25,7 +25,7 @@ struct PortId {
   auto operator<=>(const PortId&) const = default;
 };
 
-// Why a port can never have an agent. While a device comes or goes, its ports pass for one of these.
+// Why a port can never have an agent. A device that is being added or removed can briefly look like this.
 enum class Unservable : uint8_t { no_qp1, smi_only, omni_path, restricted };
 
 std::string_view describe(Unservable reason);

@@ -60,7 +60,7 @@ bool RecordWriter::is_of(const Ports& ports) const {
 void RecordWriter::recall(LiveTimeline& timeline, Instant now, Millis window) const {
   RecordReader reader(database_);
   if (reader.watched.empty()) {
-    // Only so much of the timeline is still whole.
+    // The timeline in memory is complete only for the last `window`, so only that is stored as watched.
     const WallTime start = timeline.watched.empty() ? WallTime() : timeline.last_round() - window;
     std::erase_if(timeline.watched, [&](Period stretch) { return stretch.until < start; });
     for (Period& stretch : timeline.watched) stretch.since = std::max(stretch.since, start);

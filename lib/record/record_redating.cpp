@@ -17,7 +17,7 @@ void redated_in_sql(sqlite3_context* context, int /*count*/, sqlite3_value** val
   sqlite3_result_int64(context, stored(Redating{WallTime(argument(1)), argument(2)}(WallTime(argument(0)))));
 }
 
-// A time is negative on its way, so that it never equals the key of a row that has yet to move.
+// Times are first written negated, so that none collides with the key of a row that has yet to move.
 void redate_tables(Database& database, const Redating& redating) {
   sqlite3_create_function(database.handle(), "redated", 3, SQLITE_UTF8, nullptr, redated_in_sql, nullptr,
                           nullptr);

@@ -88,7 +88,7 @@ std::optional<int64_t> RecordWriter::id_or_null(const std::optional<PortRef>& po
   return stored_port(*port).id;
 }
 
-// Upkeep may have cut the start off the stretch that goes on.
+// Upkeep may have removed the start of the current stretch from the file.
 void RecordWriter::write_watched(const LiveTimeline& timeline) {
   for (const Period& stretch : timeline.watched) {
     if (stretch.until <= timeline.stored_until) continue;

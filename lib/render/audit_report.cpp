@@ -15,7 +15,7 @@
 namespace pmad {
 namespace {
 
-// How much an audit had to go on.
+// How much of the subnet an audit could read.
 struct AuditedParts {
   explicit AuditedParts(const Ports& ports) {
     for (const Node* last = nullptr; const Port& port : ports) {

@@ -45,7 +45,7 @@ std::vector<std::string> hosts_of(const Subject& subject) {
   return hosts;
 }
 
-// It has no counts, so that it stays the same while the fault does.
+// The reason has no counts in it, so that it does not change while the fault is open.
 std::string drain_reason(const Report& report, const Subject& subject) {
   if (subject.outage)
     return subject.outage->is_host ? "all links are down" : subject.outage->name + " is gone";

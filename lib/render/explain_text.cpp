@@ -84,7 +84,7 @@ class ExplainText {
       faults_.add({"", "", shortened(part, all_ ? SIZE_MAX : 60)});
   }
 
-  // The fabric's list is of what is still to be replaced, so what is over stands apart.
+  // The list for a fabric shows what still needs replacing, so faults that have ended are listed separately.
   void add_ended(const std::vector<const Subject*>& subjects) {
     for (const Subject* subject :
          std::span(subjects).first(shown_of(subjects.size(), 2 * kNotesOfEachSort))) {
@@ -132,8 +132,8 @@ class ExplainText {
     add_notes_of(true);
   }
 
-  // A cable's story is told in order. Elsewhere each kind has a few lines: the worst congestion, and else the
-  // latest.
+  // For one cable, all events are listed in order. Otherwise each kind gets a few lines: the worst for
+  // congestion, and the latest for other kinds.
   void add_events() {
     const bool is_story = report_.scope == ScopeKind::cable;
     std::map<FabricEvent::Kind, std::vector<const FabricEvent*>> by_kind;

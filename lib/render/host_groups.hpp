@@ -1,4 +1,4 @@
-// Tells one event in one row.
+// Merges the hosts that went away together into one row.
 #pragma once
 
 #include <vector>

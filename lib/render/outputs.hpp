@@ -8,8 +8,8 @@
 
 namespace pmad {
 
-// In 80 columns. It lists every fault, and as many notes as fit a screen. `all` lists every note, and but for
-// an audit every cable.
+// Writes a table of 80 columns, with every fault and as many notes as fit a screen. `all` lists every note,
+// and also every cable unless the report is an audit.
 void write_sweep_table(const Report& report, bool all, const TextSink& sink);
 // One line for each node that was not read in full, or that discovery could not look beyond. The nodes of a
 // large outage share one.

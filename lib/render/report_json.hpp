@@ -18,7 +18,7 @@ namespace pmad {
 Json end_json(const PortRef& end);
 Json findings_json(const std::vector<Finding>& findings);
 Json node_json(const Node& node);
-// The ID of the subject's fault, how it ended, and what makes it known. Null without a life.
+// The ID of the subject's fault, how it ended, and its ack or downtime. Null if no recorder follows it.
 Json life_json(const Subject& subject);
 Json comment_json(const Comment& comment);
 // The nodes, the links and the hosts.

@@ -108,7 +108,7 @@ class Anonymizer {
 
   NodePtr node(const NodePtr& real) {
     Node made_up{guid(real->guid), name_of(*real), real->role, real->device_id, real->vendor_id};
-    // A mapped node keeps the sign that it is one.
+    // A node that a name map renamed keeps an empty alias, which marks it as renamed.
     if (!real->aliases.empty()) made_up.aliases = {""};
     if (const std::optional<Gid> listed = real->address) made_up.address = address(*listed);
     return std::make_shared<Node>(std::move(made_up));

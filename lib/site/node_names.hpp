@@ -11,7 +11,7 @@ namespace pmad {
 
 struct NodeNameFile {
   NodeNames names;
-  std::vector<std::string> warnings;  // on lines that can hardly be meant as they are read
+  std::vector<std::string> warnings;  // about lines that were probably meant differently
 };
 
 // As in infiniband-diags, a GUID without a name is passed over, one without 0x is not hexadecimal, and its

@@ -22,7 +22,7 @@ bool is_placeholder(std::string_view cell) {
 }
 
 bool is_ditto_mark(std::string_view cell) {
-  // A leading apostrophe has been taken off, so one is left of two.
+  // The CSV reader strips a leading apostrophe, so a ditto mark of two arrives as one.
   constexpr auto kDittoMarks =
       std::to_array<std::string_view>({"\"", "'", "“", "”", "„", "〃", "-\"-", "ditto", "Ditto"});
   return std::ranges::count(kDittoMarks, cell) > 0;

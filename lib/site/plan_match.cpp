@@ -54,7 +54,7 @@ class AbsentNodes {
   }
 
  private:
-  // A table does not say what kind a node is. It is of the kind that has such names in the fabric.
+  // A table does not say whether a node is a switch, so that is guessed from nodes with similar names.
   bool looks_like_switch(size_t node) const {
     const PlannedNode& planned = plan_.nodes[node];
     if (planned.is_switch) return *planned.is_switch;

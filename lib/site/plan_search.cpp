@@ -13,7 +13,7 @@
 namespace pmad {
 namespace {
 
-// So many cables must agree before their place says what a name means.
+// This many cables must agree before a name in the plan is identified by where they are plugged in.
 constexpr size_t kLeastVotes = 3;
 
 // The choice with more than half of the votes, and their number.
@@ -263,7 +263,7 @@ class PlanSearch {
       }
     }
     for (const size_t end : open_ends()) find_host_port_by_place(end);
-    // What is left of a host is cabled to the wrong place.
+    // An end that is still open takes its host's only remaining port, which must be miswired.
     for (const size_t end : open_ends()) {
       const auto ports = candidates_for(end);
       if (ports.size() == 1 && !meanings.contains(kind_of(end))) take_port(end, ports[0]->self);

@@ -36,7 +36,7 @@ struct DamagedMemory : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-// Every call throws DamagedMemory, or another runtime_error that says nothing against the file.
+// Every call can throw DamagedMemory, or another runtime_error if the file itself is not at fault.
 class MemoryDatabase {
  public:
   // Makes the file if there is none.

@@ -18,8 +18,8 @@ PhyTarget phy_target_of(const PhyReader& reader, const Port& port) {
           reader.plane};
 }
 
-// A LID that discovery has not just seen may be another device's by now.
-// A ticket is not worth another timeout.
+// A LID that discovery has not just seen may be another device's by now. A port whose agent timed out is
+// asked only for a full reading, and not just for a faulty cable's serial number.
 std::string_view why_not_asked(const Port& port, PhyDepth depth) {
   if (!port.discovered) return "discovery did not reach the port";
   if (!port.error.empty() && (!port.agent_failed || depth != PhyDepth::all))

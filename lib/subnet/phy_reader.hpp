@@ -12,7 +12,7 @@ struct PhyReader {
   Router& router;
   RouteChoices route;
   const VsKeys& keys;
-  bool is_demanded = true;  // or read by the way, so that what is missing counts as no failure
+  bool is_demanded = true;  // if false, a part that cannot be read is not a failure
   uint8_t plane = 0;        // of an adapter's port
 
   // Gives each of `wanted` its `phy`.

@@ -7,7 +7,7 @@ namespace {
 
 std::optional<LinkRate> link_rate_at(const Port& port) { return port.link ? port.link->rate : std::nullopt; }
 
-// The ends agree on a mode each time that the link comes up.
+// The FEC mode is negotiated when the link comes up, so it is unchanged if the link has stayed up.
 bool has_same_mode(const Port& before, const Port& now) {
   return now.is_down() || (before.peer == now.peer && link_rate_at(before) == link_rate_at(now) &&
                            before.counters[kLinkDowns] == now.counters[kLinkDowns]);

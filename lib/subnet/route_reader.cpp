@@ -77,7 +77,8 @@ void RouteWatch::update(SmpClient& smp, const Ports& ports, uint8_t lmc) {
   PortList all;
   for (const Port& port : ports) all.push_back(&port);
   const std::vector<uint16_t> blocks = routes_.blocks_for(all);
-  // Each switch gives another part, so a change to one block of all tables shows in the next round.
+  // Each switch is asked for different blocks, so a change to one block of all tables shows in the next
+  // round.
   const auto share = [&](size_t switch_index) {
     std::vector<uint16_t> part;
     const size_t step = std::min(kRoundsForAll, std::max<size_t>(blocks.size(), 1));

@@ -44,7 +44,7 @@ void for_each_port(SmpClient& smp, const OpenPorts& ports, const std::function<T
   smp.run(in_lanes(ports.size(), SmpClient::kLanes, [&](size_t index) { return read(*ports[index]); }));
 }
 
-// Discovery takes one end's word for a link that is as good as it can be.
+// Discovery skips the far end's PortInfo if a link runs at its best rate, so it is read here.
 void read_missing_settings(SmpClient& smp, OpenPorts ports) {
   std::erase_if(ports, [](const Port* port) { return port->settings.has_value(); });
   for_each_port(smp, ports, [&](Port& port) -> Task<> {

@@ -107,7 +107,7 @@ bool attempt(const SubnetReader& reader, const Ports& known, FabricSnapshot& rou
   read_counters(router, by_agent(round.ports), reader.options);
   round.took = router.requester().now() - round.began;
 
-  // Where only errors are shown, it does not matter whose zeros were read.
+  // If only errors are shown, a port without errors need not have its LID checked again.
   const bool shows_all = (reader.options.wanted & kTrafficGroup).any() || reader.options.ask_for_verdict;
   const auto shown = by_agent(
       round.ports, [&](const Port& port) { return port.discovered && (shows_all || has_errors(port)); });

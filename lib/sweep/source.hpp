@@ -27,7 +27,7 @@ class Source {
   virtual void read_setup(FabricSnapshot& /*snapshot*/, SubnetChecks /*checks*/) {}
   virtual void read_phy(const std::vector<Port*>& /*ports*/, PhyDepth /*depth*/) {}
 
-  // Waits, and forgets the tables and the P_Keys that it has kept. False if it would give the same again.
+  // Waits, and drops the cached tables and P_Keys. Returns false if another reading cannot differ.
   virtual bool wait_to_read_again(Millis /*time*/) { return false; }
 
   // Stores the values after the clear, and returns what went wrong.

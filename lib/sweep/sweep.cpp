@@ -38,7 +38,7 @@ bool is_cut_off(const Ports& ports) {
 
 constexpr int kMostReadings = 4;
 
-// While a subnet manager computes new routes, the old tables stand still. The time for that is an estimate.
+// Estimates how long a subnet manager takes to compute new routes, during which the old tables remain.
 Millis time_to_settle(const FabricSnapshot& snapshot, const SubnetFindings& findings) {
   const auto is_unreachable = [](const SubnetFinding& one) { return one.finding.kind == "unreachable"_kind; };
   return 1s +
@@ -99,7 +99,7 @@ Report Sweep::next_round() {
   return report;
 }
 
-// These verdicts are of one round alone, so the report takes all but their notes from the timeline.
+// The verdicts cover one round only, so they go into the timeline. Only their notes stay in the snapshot.
 void Sweep::keep_host_verdicts() {
   keep_verdicts(latest_->ports, latest_->verdicts, timeline_.latest_round, timeline_.listed,
                 timeline_.of_hosts);
@@ -144,7 +144,7 @@ SubnetChecks Sweep::checks_to_judge() const {
   return recorder_ && recorder_->is_open() ? SubnetChecks::routes : SubnetChecks::manager;
 }
 
-// A subnet that is being rerouted is not blamed, so a new fault must show in two readings.
+// A new fault must show in two readings, so that a reroute in progress is not reported as one.
 FabricSnapshot Sweep::read_until_settled(SubnetFindings& findings) {
   const auto has_the_fault = [](const SubnetFindings& some, const SubnetFinding& one) {
     return !one.finding.is_fault() || std::ranges::count(some, one) > 0;
@@ -205,7 +205,7 @@ ExpectationsPtr Sweep::expect_plan(FabricSnapshot& snapshot) {
     snapshot.plan_count = count_of(*settings_.plan);
     return nullptr;
   }
-  // A table may be written with the made-up names, so only a plan that says it is anonymized is checked.
+  // A plan can be written by hand with anonymized names, so only one that is marked as anonymized is checked.
   if (settings_.plan->anonymized != 0)
     check_anonymized_alike(settings_.plan->anonymized, snapshot, settings_.plan->file);
   const Ports none;

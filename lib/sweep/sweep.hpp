@@ -18,7 +18,7 @@ namespace pmad {
 // Which cables are asked for their physical layer.
 enum class PhyReach : uint8_t {
   none,
-  faulty,  // for their tickets
+  faulty,  // to report their serial numbers
   slowly,  // and a few in each round, so that all are read once an hour
   all,
 };

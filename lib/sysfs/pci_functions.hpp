@@ -1,4 +1,4 @@
-// Finds the adapters whose probe has failed, which a host without a disk would otherwise never miss.
+// Finds the adapters whose driver probe failed. A diskless host has no history that shows them missing.
 #pragma once
 
 #include <map>

@@ -152,7 +152,7 @@ void RoceInterface::add_ecn_counts(EthernetReading& reading) const {
   for (const std::string& measure : unreadable) reading.counts.erase(measure);
 }
 
-// mlx5 gives the InfiniBand group of its port's counters on Ethernet too, and nothing says that it moves.
+// mlx5 shows the InfiniBand port counters on Ethernet too, but they are not known to count there.
 void RoceInterface::add_bad_frames(Observation& seen, bool keep_files_open) {
   const std::string receive_errors(kCounters[kRcvErrors].name);
   seen.totals.erase(receive_errors);

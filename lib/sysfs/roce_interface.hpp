@@ -1,4 +1,4 @@
-// A RoCE port's network interface, whose counts move where those under the RDMA device may not.
+// Reads a RoCE port's network interface, which counts errors that the RDMA device's counters may miss.
 #pragma once
 
 #include "history/history.hpp"

@@ -19,7 +19,7 @@ PortId choose_port(const std::string& device, std::optional<uint8_t> number);
 // The port to send SMPs from. A multi-plane adapter has no QP0, so this is the first port that is up on the
 // SMI device with its port GUID. For any other adapter it is the port itself.
 PortId smi_port_of(const PortId& port);
-// Only verbs tell. A user who may not open them sends as stock programs do.
+// Only verbs report this. It is false for a user who may not open the device, as stock programs assume.
 bool requires_grh(const PortId& port);
 // What is not known is asked of verbs, which first list every device of the host.
 LocalPort read_local_port(const PortId& port, std::optional<bool> known_to_require_grh = {});

@@ -35,7 +35,7 @@ std::unique_ptr<Source> open_cable(const CableOptions& options, FabricScope& sco
 
 }  // namespace
 
-// The whole subnet is swept, because a link's rate is judged against that of its like.
+// The whole subnet is swept, because a link's rate is compared with that of similar links.
 int cable_command(const CableOptions& options) {
   SweepSettings settings = settings_from(options);
   settings.scope = {ScopeKind::cable, {}, options.port};

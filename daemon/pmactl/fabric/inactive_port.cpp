@@ -26,7 +26,7 @@ class SmpsOnly : public Source {
     origin_.warn_of_silence(round.ports);
     for (Port& port : round.ports) {
       port.error = origin_.local.name + " is not active";
-      // No far end is known, and a fabric's rules would take it for an empty port.
+      // The fault is added here, because the fabric's rules take a down port with no known peer to be unused.
       if (port.is_down() && !port.self.node->is_switch())
         round.verdicts[port.self] = {
             {.kind = "not_active"_kind, .severity = Severity::fault, .state = LinkState::down}};

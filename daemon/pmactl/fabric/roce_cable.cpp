@@ -96,7 +96,7 @@ class RoceCable : public Source {
 LocalCable open_roce_cable(const SendOptions& options, const std::string& target) {
   std::optional<PortId> chosen;
   if (target.empty()) chosen = choose_port(options.device, options.device_port);
-  // A name of a node is seldom that of an interface, which spares most runs the search.
+  // Most targets are nodes and not network interfaces, so this check usually saves the search below.
   if (!chosen && !is_there(fs::path("/sys/class/net") / target)) return {};
   for (const DeviceInfo& device : describe_devices()) {
     for (const PortInfo& port : device.ports) {

@@ -28,7 +28,7 @@ int route_command(const RouteOptions& options) {
   SweepSettings settings = settings_from(options);
   settings.scope = {ScopeKind::paths, {options.a, options.b}};
   if (options.records.empty() && !options.at) {
-    // The whole subnet is swept, because a link's rate is judged against that of its like.
+    // The whole subnet is swept, because a link's rate is compared with that of similar links.
     settings.phy = PhyReach::none;
     const std::unique_ptr<Source> source =
         open_source(options, {{.wanted = kErrorGroup, .fec_everywhere = true}}, read_clocks());

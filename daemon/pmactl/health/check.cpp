@@ -13,7 +13,7 @@
 namespace pmad {
 namespace {
 
-// The daemon waits less than the first for its samples, and callers are promised an answer within 3 s.
+// The daemon answers within kPatienceWithDaemon, and `check` promises its callers an answer within 3 s.
 constexpr std::chrono::seconds kPatienceWithDaemon = 2s;
 constexpr Duration kPatienceInAll = 2400ms;
 
@@ -37,7 +37,7 @@ Verdict find_verdict(const CheckOptions& options) {
   if (inquiry.until) return unknown_because("no_history"_kind, failure);
   Verdict verdict = verdict_without_daemon(options.socket, inquiry);
   if (failure.empty()) return verdict;
-  // Among doubts, this one is the cause.
+  // This goes before the other unknowns, because it is their cause.
   const auto doubts = std::ranges::find_if_not(verdict.findings, &Finding::is_fault);
   verdict.findings.insert(doubts, {.kind = "no_history"_kind, .detail = failure});
   return verdict;

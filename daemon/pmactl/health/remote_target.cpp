@@ -19,7 +19,7 @@ InquiryOptions with_local_port(InquiryOptions options) {
 RemoteTarget::RemoteTarget(const InquiryOptions& options)
     : options_(with_local_port(options)), connection_(options_) {}
 
-// A host's name means all its ports, so that a live rail does not speak for a dead one.
+// A host's name selects all its ports, so that a healthy rail does not hide a dead one.
 AskedPorts RemoteTarget::subject() {
   return {options_.whole_host || (!options_.port && connection_.target_is_host()), options_.port.value_or(0)};
 }

@@ -145,7 +145,7 @@ class DoctorReport {
       add_fault(daemon_faults_.emplace_back(fmt::format("{}: {}", advice, error.get<std::string>())));
   }
 
-  // The unit has a /tmp of its own, where writing succeeds and helps nobody.
+  // The unit has a private /tmp, so pmad can write a metrics file there that no other program sees.
   void look_for_metrics_file() {
     if (!status_ || !status_->value("metrics_error", Json()).is_null()) return;
     const Json path = status_->value("metrics_file", Json());

@@ -128,7 +128,7 @@ bool Connection::add_grh(Address& address) {
   }
 }
 
-// The port itself would tell only someone who has its key.
+// The port is not asked directly, because it answers only with its M_Key, which is looked up by GUID.
 std::optional<Guid> Connection::guid_at(Lid lid) {
   const auto [entry, is_new] = guids_.try_emplace(lid);
   std::optional<Guid>& guid = entry->second;

@@ -13,8 +13,8 @@
 namespace pmad {
 namespace {
 
-// New text, a new file and new permissions each change it. A pipe keeps one, because it can be read only
-// once.
+// Returns a value that changes when the file is edited, is replaced or gets new permissions. For a pipe it is
+// constant, because a pipe can be read only once.
 std::array<int64_t, 4> version_of_file(const std::string& name) {
   struct stat status{};
   if (stat(name.c_str(), &status) != 0) return {-errno};

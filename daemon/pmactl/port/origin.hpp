@@ -23,7 +23,7 @@ struct Origin {
   // Takes up the key files that have changed. Throws if a named one cannot be used at first.
   void read_keys();
   const FabricKeys& keys() const { return key_reader_.keys(); }
-  // Says where keys may be why nodes were silent, unless the last call said the same.
+  // Warns if wrong keys may be why nodes did not answer, unless the last call gave the same warning.
   void warn_of_silence(const Ports& ports);
 
   const IbdiagConf conf;

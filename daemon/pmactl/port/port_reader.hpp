@@ -15,7 +15,7 @@ struct PortAnswer {
   DriverCounts driver_counters;
   DriverCounts driver_values;  // those that are no counters
 
-  // Nothing is known to have changed from one agent's counters to another's, or to totals that began anew.
+  // Whether the two answers can be subtracted. They cannot if the agent changed or its totals restarted.
   bool continues(const PortAnswer& earlier) const {
     const auto totals_of = [](const PortAnswer& one) { return one.status ? one.status->totals_id : 0; };
     return from_pmad == earlier.from_pmad && totals_of(*this) == totals_of(earlier);
@@ -34,7 +34,7 @@ class PortReader {
   virtual Json identify() = 0;
 };
 
-// With no target, the one is tried first and the other next.
+// Where the local port's counters come from. The preferred source is tried first, and then the other.
 enum class LocalSource : uint8_t { agent, sysfs };
 
 // A reader, and its first observation.

@@ -60,7 +60,7 @@ bool is_on_switch(Connection& connection, const RemoteAgent& agent) {
   }
 }
 
-// A switch runs no pmad, so its silence to discovery leaves no doubt.
+// A switch never runs pmad, so it is safe to reset its counters when it does not answer discovery.
 RemoteAgent agent_to_reset(const ResetOptions& options, Connection& connection) {
   RemoteAgent agent = connection.find_agent(options.agent, options.follow);
   if (options.agent == AgentChoice::prefer_pmad && agent.met_silence() && is_on_switch(connection, agent))

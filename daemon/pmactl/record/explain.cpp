@@ -99,7 +99,7 @@ bool has_ever_had(const Timeline& timeline, const std::vector<std::string>& host
          });
 }
 
-// A subnet that has none of the hosts has no say about them.
+// The record of a subnet that has none of the hosts is left out of the answer.
 Report ask_records(const ExplainOptions& options, const std::vector<OpenRecord*>& records, Question question,
                    WallTime now, const JobRun* run) {
   WallTime present = WallTime::max();

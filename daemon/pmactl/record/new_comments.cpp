@@ -38,7 +38,7 @@ Comment new_comment(const CommentOptions& options, Comment::Kind kind) {
   if (options.since) comment.when.since = moment_from("--since", *options.since, now);
   if (options.until) comment.when.until = moment_from("--until", *options.until, now, SpanIs::ahead);
   if (comment.has_period() && !options.since && !options.until) fail("say until when, with --until");
-  // To explain, the same two spans would mean a time that is over.
+  // In `pmactl explain`, the same two spans would name a period in the past.
   if (options.since && options.until) {
     const WallTime ago = moment_from("--until", *options.until, now);
     if (comment.when.since < ago && ago < comment.when.until &&
@@ -74,7 +74,8 @@ struct PresentNodes {
   const PortNames name_of{snapshot.ports};
 };
 
-// A port names its cable, and a node all that is at it. An outage is not of the live nodes next to it.
+// A port selects its cable, and a node every subject at that node. An outage is selected by the nodes that
+// are gone, and not by their neighbours.
 bool is_at(const Subject& subject, const NamedPorts& named, bool is_one_port) {
   const auto is_named = [&](const PortRef& end) {
     return std::ranges::any_of(named.ports, [&](const Port* port) {
@@ -157,7 +158,7 @@ CommentsByFile comment_on_rate(OpenRecords& records, Comment comment, const Comm
   return {{record.file, std::move(comment)}};
 }
 
-// The operator must not take a fault for closed while the last round still saw it.
+// Tells the operator which faults stay open because the last round still saw them.
 void tell_of_faults_that_last(OpenRecords& records, const CommentsByFile& comments) {
   for (const auto& [file, comment] : comments) {
     Timeline& timeline = std::ranges::find(records, file, &OpenRecord::file)->timeline;
@@ -208,7 +209,7 @@ int downtime_command(const CommentOptions& options) {
         const Node& node = *port->self.node;
         unknown.erase(name);
         if (node.has_guid()) own.nodes.insert(node.guid);
-        // A namesake is no replacement.
+        // A replacement is recognised by its name, so a name that several nodes share is not stored.
         if ((named.is_host || node.is_switch() || node.is_listed()) && !is_nameless(node.name) &&
             !nodes.directory.is_shared(node.name))
           own.machines.insert(machine_key(node));

@@ -23,7 +23,7 @@ std::vector<std::string> record_files(const std::vector<std::string>& named) {
   });
   if (!files.empty()) return files;
   const fs::path folder(kRecordFolder);
-  // A folder that cannot be looked into is listed too, so that the answer does not lack a subnet in silence.
+  // An unreadable folder is listed too, so that a subnet is not silently left out of the answer.
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
     std::error_code error;
     if (entry.is_directory(ignored) && (fs::exists(entry.path() / kRecordName, error) || error))

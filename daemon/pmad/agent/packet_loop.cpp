@@ -42,7 +42,7 @@ void PacketLoop::run() {
   }
 }
 
-// What waits for a snapshot rather than a packet, apart from the UD QPs. Returns when to come back.
+// Does the work that was waiting for a snapshot, except on the UD QPs. Returns when to call it again.
 Time PacketLoop::serve_waiting(Time now) {
   if (!awaits_snapshot()) [[likely]]
     return kNever;

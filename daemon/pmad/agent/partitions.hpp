@@ -16,7 +16,7 @@ class Partitions {
 
   // QPs that remain keep their numbers, even when redirecting is turned off: clients remember them.
   void reconcile(std::span<const PKey> table, const Settings& settings);
-  // The QP to redirect to, which leaves standby for that. Empty if the partition has none that can serve.
+  // Returns the QP to redirect to, and takes it off standby. Empty if the partition has no working QP.
   std::optional<Qpn> offer_qp(PKey key);
 
   std::vector<PartitionQp> qps() const;
@@ -24,7 +24,8 @@ class Partitions {
   // Why a partition that should have a QP has none that can serve; empty if all have one.
   const std::string& obstacle() const;
 
-  // These two are true if a request was new. QPs on standby are apart, so that they slow no stream down.
+  // Both return true if a new request came. QPs on standby are polled separately, so that they do not slow
+  // the busy ones down.
   bool serve(Time now) { return serve_where(true, now); }
   bool serve_standby(Time now) { return serve_where(false, now); }
   // True if any QP had to be armed anew.

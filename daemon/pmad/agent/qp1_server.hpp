@@ -12,12 +12,12 @@ namespace pmad {
 class Qp1Server {
  public:
   static constexpr size_t kBatch = 32;
-  // The kernel queues what we do not read. So reading outruns answering, and the excess is dropped here.
+  // The kernel queues unread requests, so they are read ahead of the answers and dropped beyond this number.
   static constexpr size_t kMaxBacklog = 1024;
 
   Qp1Server(PortId port, UmadPort registered, const VerbsPort& verbs, Agent& agent, Partitions& partitions);
 
-  // From the one call to the other, requests for a redirect wait.
+  // Requests for a redirect wait from suspend_redirects() until set_addressing().
   void suspend_redirects() { knows_addressing_ = false; }
   void set_addressing(PortAddressing addressing);
 

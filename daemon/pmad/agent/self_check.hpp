@@ -15,7 +15,7 @@ class SelfCheck {
 
   // Probes when the port has become active, when `again` is set, and for as long as nothing is known.
   void port_changed(bool is_active, bool again);
-  // The port has changed hands.
+  // Discards the finding, after the port was taken over or given back to the driver.
   void start_afresh();
   // Takes in the probe's result and what QP1 has heard. True if the finding may have changed.
   bool update(Time last_heard);

@@ -6,7 +6,7 @@ namespace pmad {
 namespace {
 
 constexpr Duration kLookEvery = 10ms;
-// Long enough for a fall to be believed.
+// This is long enough to confirm that a counter which went down was reset.
 constexpr Duration kSamplePatience = kFallMustLast + 1s;
 
 Capabilities capabilities_of_driver(const Claim& claim) {
@@ -78,7 +78,7 @@ TakeOver::Holder TakeOver::claim_port() {
     claim = std::make_shared<Claim>(device_index_, port_.id.number);
     if (!with_fresh_ledger([](Ledger& ledger) { ledger.rebase_to_source(); }))
       fail("the port's totals are not available");
-    // Only now, or the next process might take these baselines for the right ones.
+    // The claim is stored only now, because a process that inherits it trusts the stored baselines.
     claims_.keep(port_, claim);
     log_->info("taken over from the driver; the counters carry on from the hardware's values");
   }
@@ -96,7 +96,7 @@ TakeOver::Holder TakeOver::hand_back(bool pmad_answered) {
   return {};
 }
 
-// The module would do this too, but only for a PerfMgr, and with no last sample.
+// The module also resets counters when a claim ends, but only for a PerfMgr, and without a last sample.
 void TakeOver::pass_resets_on(const Claim& claim) {
   CounterSet counters;
   if (!with_fresh_ledger([&](const Ledger& ledger) { counters = to_reset_at_hand_back(ledger); })) return;
@@ -106,8 +106,8 @@ void TakeOver::pass_resets_on(const Claim& claim) {
   if (was_reset) log_->info("reset the hardware's counters, so that no manager counts them again");
 }
 
-// Once a sample begun after this call is in, and has left no fall in doubt; or else when patience ends.
-// False if the state file cannot be read, or the port is no longer served.
+// Runs `action` once there is a new sample with no unconfirmed drop of a counter, or after kSamplePatience.
+// Returns false if the state file cannot be read, or the port is no longer served.
 bool TakeOver::with_fresh_ledger(const std::function<void(Ledger&)>& action) {
   const Time since = Clock::now();
   for (; !worker_.stopping(); std::this_thread::sleep_for(kLookEvery)) {

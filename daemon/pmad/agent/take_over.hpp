@@ -30,7 +30,7 @@ class TakeOver {
   // Once for each change that has ended.
   std::optional<Holder> end_change();
 
-  // Meanwhile pmad's counters are not those that the driver has been showing, so QP1 must wait.
+  // During a take-over pmad's counters do not yet match the driver's, so requests on QP1 must wait.
   bool holds_up_qp1() const { return change_ == Change::claiming; }
   bool is_at_rest() const { return !is_due_ && change_ == Change::none; }
   TakeOverReport report() const;

@@ -175,7 +175,7 @@ void UdServer::rebind(uint16_t pkey_index) {
   queue_.rebind({.pkey_index = pkey_index});
 }
 
-// They may have come in under the partition that has taken the index over.
+// The waiting requests may have arrived in another partition, which now has this P_Key index.
 void UdServer::drop_waiting() {
   agent_.tallies().count(Drop::partition_changed, waiting_.size() + unrouted_.size());
   waiting_.clear();

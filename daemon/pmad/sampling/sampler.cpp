@@ -95,7 +95,7 @@ void Sampler::run() {
   for (std::string logged_failure; !worker_.stopping();) {
     const SamplerSettings settings = settings_.load();
     if (watch_) watch_->record_sets();
-    // Before `wanted_` is read, so that a wish either shows there or wakes us.
+    // This is cleared before `wanted_` is read, so that a request either shows there or wakes this thread.
     if (Clock::now() >= timing_.next_due) expects_demand_ = false;
     if (const Time due = next_sample_at(settings); Clock::now() < due) {
       worker_.wakeup().wait_until(expects_demand_ ? std::min(due, timing_.next_due) : due);
@@ -134,7 +134,7 @@ Time Sampler::due_for_history() const {
 }
 
 void Sampler::take_sample(const SamplerSettings& settings) {
-  // The history must learn of a longer period, or it would take the wait for a gap.
+  // The history must be told of a longer period, or it would record the longer wait as a gap.
   if (watch_ && settings != sampled_with_) watch_->observe_next();
   if (std::exchange(sampled_with_, settings).reloads != settings.reloads) source_.try_refused_again();
   source_.keep_files_open(reads_hardware_ && settings.keep_files_open);

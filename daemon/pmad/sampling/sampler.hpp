@@ -31,8 +31,9 @@ class Sampler {
   void change_ledger(const std::function<void(Ledger&)>& change);
   // For each packet thread, before it answers. `after_gap`: no agent was registered until now.
   void begin_serving(bool after_gap);
-  // Lets `action` see or change the ledger, on the caller's thread. With `since`, only if a later sample has
-  // left no fall in doubt; otherwise it asks for another. False if `action` was not called.
+  // Lets `action` see or change the ledger, on the caller's thread. With `since`, that needs a later sample
+  // with no unconfirmed drop of a counter, and otherwise another sample is requested. False if `action` was
+  // not called.
   bool with_settled_ledger(std::optional<Time> since, const std::function<void(Ledger&)>& action);
   // See ClaimedHardware::set_claim().
   void set_claim(std::weak_ptr<const Claim> claim, std::optional<Capabilities> driver_offers);
@@ -43,13 +44,13 @@ class Sampler {
   Worker& worker() { return worker_; }
 
  private:
-  // The main thread's wish for a sample of one kind.
+  // The main thread's request for a sample of one kind.
   struct Demand {
     std::atomic<Time> asked_at = kLongAgo;
     std::atomic<Time> fresh_until = kLongAgo;
 
     bool is_open() const { return asked_at.load() > fresh_until.load(); }
-    // True if it was open.
+    // Records a new sample. Returns true if a request was pending.
     bool meet(Time sample_fresh_until) {
       const Time before = fresh_until.exchange(sample_fresh_until);
       return asked_at.load() > before;

@@ -9,7 +9,7 @@ namespace pmad {
 struct SamplerSettings {
   Duration max_age{};
   Duration idle_period{};
-  bool watched = false;  // a port that is not is left alone until a sibling is asked about it
+  bool watched = false;  // if false, the port is sampled only on request
   bool clear_saturated = false;
   bool exports_driver_counters = false;
   bool keep_files_open = false;  // faster, for a descriptor each

@@ -23,7 +23,7 @@ struct DevicePlan {
   }
 };
 
-// Something that the configuration asks for in vain.
+// A port or device that the configuration asks for, and that cannot be served.
 struct Shortfall {
   std::string message;
   std::optional<PortId> port_without_files;  // if that is the cause

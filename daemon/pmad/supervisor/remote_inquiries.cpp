@@ -9,7 +9,7 @@
 namespace pmad {
 namespace {
 
-// It does not say whether the host has such a port.
+// The message does not reveal whether the host has such a port.
 [[noreturn]] void fail_to_disclose(const PortPattern& pattern) {
   fail("{}: pmad serves no such port there", pattern.text());
 }
@@ -30,7 +30,7 @@ std::string answer_from_history(const Request& request, const Evidence& all, con
   const auto active_rails = [&](const Evidence& part) {
     return count_active_rails(part.watched, request.inquiry, all.now);
   };
-  // The host is short of as many rails as it is to itself.
+  // Some ports are hidden from the asker, so the expected number is adjusted to leave as many rails missing.
   if (const size_t active = active_rails(all); active < all.expect_rails)
     disclosed.expect_rails = active_rails(disclosed) + all.expect_rails - active;
   for (const PortPattern& pattern : request.inquiry.ports) {

@@ -14,7 +14,7 @@ class RemoteInquiries {
  public:
   explicit RemoteInquiries(InquiryQueue& local) : local_(local) {}
 
-  // The port is known for as long as its packet thread keeps the two.
+  // The port stays registered while `slots` and `counters` are alive.
   void attach(const PortInfo& port, std::weak_ptr<InquirySlots> slots,
               std::weak_ptr<DeviceCounters> counters);
   // To be called when a thread signals, and at the time that it returns. The local queue's step() must

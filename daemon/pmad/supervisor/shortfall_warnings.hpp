@@ -1,5 +1,5 @@
-// When a shortfall is worth a warning. The kernel gives a device its umad and verbs files last and takes
-// them first, so one that comes or goes passes for a device that has none.
+// Decides when to warn of a configured port that cannot be served. The kernel adds a device's umad and verbs
+// files last and removes them first, so a device that is coming or going looks like one without them.
 #pragma once
 
 #include <set>
@@ -12,13 +12,13 @@ class ShortfallWarnings {
  public:
   static constexpr Duration kTimeToRegister = 2s;
 
-  // Each is given once, for as long as it lasts.
+  // Returns the new warnings. One is not repeated while its cause lasts.
   std::vector<std::string> take_new(const HostPlan& plan, Time now);
   // When a new plan will show whether a warning that was held back is true.
   Time recheck_at() const { return recheck_at_; }
 
  private:
-  // Until then, a lack of files says nothing of this instance's kind. Once it has had them, it never does.
+  // Missing files are not reported for this instance of a device before `until`, or if it once had them.
   struct Doubt {
     uint64_t instance = 0;
     Time until;

@@ -213,7 +213,7 @@ void Supervisor::check_descriptors(const Port& for_port) const {
   }
   for (const auto& [id, port] : ports_)
     budget.packet_threads += static_cast<size_t>(port.is_served && port.thread);
-  // A port that is only watched must take nothing from those that are still to be served.
+  // A port that is only watched must leave enough descriptors for all ports that are still to be served.
   if (!for_port.is_served) budget = budget_for(plan_);
   if (budget.needed() <= host_.descriptor_limit()) return;
   fail(

@@ -18,13 +18,13 @@ Time InquiryQueue::step(const Config& config) {
     }
     auto [inquiry, answer, asked_at] = std::move(*next);
     next = waiting_.erase(next);
-    // The wait must not move the window. One of no length asks about the present alone.
+    // Relative times are extended by the wait, so that the window does not move. A span of zero means now.
     const Instant now = read_clocks();
     for (std::optional<Since>* edge : {&inquiry.since, &inquiry.until}) {
       if (auto* span = *edge ? std::get_if<Millis>(&**edge) : nullptr; span != nullptr && *span > 0ms)
         *span += std::chrono::floor<Millis>(now.time - asked_at);
     }
-    // A job's start or end is worth a write: after a crash, the time up to it is then known.
+    // A check at a job's start or end saves the history, so that it covers that time even after a crash.
     if (inquiry.since && !inquiry.until &&
         (inquiry.since == Since(0ms) || std::holds_alternative<WallTime>(*inquiry.since)))
       recorders_.save_soon();

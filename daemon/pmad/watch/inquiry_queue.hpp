@@ -12,7 +12,7 @@ class InquiryQueue {
   static constexpr Duration kPatience = 1500ms;
   static constexpr size_t kMaxWaiting = 256;
 
-  // It passes both to give_verdict or list_events.
+  // The callback passes its arguments to give_verdict() or list_events().
   using Answer = std::function<void(const Inquiry&, const Evidence&)>;
 
   explicit InquiryQueue(Recorders& recorders) : recorders_(recorders) {}

@@ -9,7 +9,7 @@
 namespace pmad {
 namespace {
 
-// Two files have the same port after the daemon has changed from one to the other.
+// A port can be in both databases if the daemon has switched from one to the other.
 void join(std::vector<StoredPort>& ports, StoredPort port) {
   const auto same = std::ranges::find_if(ports, [&](const StoredPort& known) {
     return known.id == port.id || known.label.is_same_port(port.label);
@@ -103,7 +103,7 @@ void Memory::save() {
   try {
     write_to(fallback_, *recorders);
   } catch (const std::runtime_error& error) {
-    // Each port warns of a state folder that fails.
+    // This is only a debug message, because each port already warns when the state folder fails.
     daemon_log()->debug("{} cannot be written: {}", fallback_.path().string(), error.what());
   }
 }

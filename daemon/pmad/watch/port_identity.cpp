@@ -98,7 +98,7 @@ void Recorders::arrive(Entry& entry, const PresentPort& port, std::span<const Gu
   entry.recorder->note_presence(port.label, port.instance, guids);
   if (old == port.label) return;
   entry.recorder->update([&](History& history, Instant now) {
-    // Another slot may have another link.
+    // An adapter that moved to another slot may rightly have another PCIe link.
     if (old.location != port.label.location) {
       history.expected.pcie.clear();
       history.adapter.pcie.clear();

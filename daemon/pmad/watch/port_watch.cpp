@@ -67,7 +67,7 @@ void PortWatch::observe(Observation seen, const SampleTiming& timing, Duration i
   if (!interface_) {
     complete_ = timing;
   } else if (was_awaited || seen.ethernet) {
-    // The interface's driver rests as long as any other source would.
+    // Readings of the network interface are paced like those of the counters.
     complete_ = time_sample(timing.began, Clock::now(), timing.fresh_until - timing.began);
   }
   recorder_->observe(sampler_, std::move(seen), complete_);

@@ -127,7 +127,7 @@ bool Recorder::is_fresh(Time asked_at) const {
 
 void Recorder::update(const std::function<Events(History&, Instant)>& change) {
   std::unique_lock lock(mutex_);
-  // Read under the lock, so that no event appears later than a reader who came after its time.
+  // The clock is read under the lock, so that a reader never misses an event dated before its own read.
   const Instant now = read_clocks();
   const Expected expected = stored_.history.expected;
   const Events events = change(stored_.history, now);
@@ -148,7 +148,7 @@ bool Recorder::keep_for(Millis span, Time now) {
   if (cutoff <= history.began) return true;
   history.drop_before(cutoff);
   has_changed_ = true;
-  // The time of a rail that is missing moves on, so it stays until it is forgotten.
+  // `observed_at` keeps advancing for a missing rail, so its history stays until `pmactl forget`.
   return !history.series.empty() || (history.expected.active && history.observed_at > cutoff);
 }
 

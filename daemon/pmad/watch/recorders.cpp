@@ -78,7 +78,7 @@ Evidence Recorders::evidence(const Config& config, const Inquiry& inquiry,
   for (const PresentPort& port : present_) {
     if (!port.is_watched) evidence.passed_over.push_back(port.label);
   }
-  // A port that is remembered is missed by its name, or has been forgotten.
+  // An adapter with a history is left out here: its port is reported as missing, unless it was forgotten.
   std::ranges::copy_if(failed_adapters_, std::back_inserter(evidence.failed_adapters),
                        [&](const FailedAdapter& adapter) {
                          return std::ranges::none_of(entries_, [&](const Entry& entry) {

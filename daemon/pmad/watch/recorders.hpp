@@ -37,7 +37,7 @@ class Recorders {
 
   // True once every port that the inquiry names has a sample that was fresh at `asked_at`. Asks the others.
   bool ask_for_samples(const Inquiry& inquiry, Time asked_at);
-  // Where nobody has asked, a sample is fresh until its successor is late.
+  // Without a request for a fresh sample, the last sample counts as fresh until the next one is overdue.
   Evidence evidence(const Config& config, const Inquiry& inquiry = {},
                     std::optional<Time> asked_at = std::nullopt) const;
   // Returns the names of the ports. Throws if a pattern names none.
