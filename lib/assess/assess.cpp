@@ -110,6 +110,7 @@ class Assessment {
   std::vector<Found> judge_cables(const std::vector<Cable>& cables, const PortCounts& counts,
                                   const Question& question) {
     std::vector<Found> found;
+    found.reserve(2 * counts.size());  // most ports that counted have a note or two, and a Found is large
     for (const Cable& cable : cables) {
       std::vector<Finding> findings = judge_cable(timeline_, cable, counts, question);
       if (question.is_present) add_latest_round(findings, timeline_, cable);

@@ -43,14 +43,15 @@ void turn_round(Subject& subject) {
   }
 }
 
-Subject subject_of(std::vector<Found> found, Millis quiet, WallTime now) {
-  Subject subject =
-      std::ranges::max_element(found, {}, [&](const Found& one) {
-        return std::tuple(one.subject.belongs.has_value(), one.finding.severity, lateness(one.finding, now));
-      })->subject;
+Subject subject_of(const std::vector<Found*>& found, Millis quiet, WallTime now) {
+  Subject subject = std::ranges::max(found, {}, [&](const Found* one) {
+                      return std::tuple(one->subject.belongs.has_value(), one->finding.severity,
+                                        lateness(one->finding, now));
+                    })->subject;
   std::vector<Finding> faults;
   subject.ports.clear();
-  for (auto& [about, finding] : found) {
+  for (Found* one : found) {
+    auto& [about, finding] = *one;
     subject.ports.insert(subject.ports.end(), about.ports.begin(), about.ports.end());
     if (subject.is_cable() && about.near != subject.near) finding.side = opposite(finding.side);
     (finding.is_fault() ? faults : subject.notes).push_back(std::move(finding));
@@ -112,11 +113,11 @@ std::vector<Incident> incidents_of(std::vector<Finding> faults, Millis quiet, Wa
 }
 
 std::vector<Subject> gather(std::vector<Found> found, Millis quiet, WallTime now) {
-  std::map<SubjectKey, std::vector<Found>> by_subject;
-  for (Found& one : found) by_subject[key_of(one.subject)].push_back(std::move(one));
+  std::map<SubjectKey, std::vector<Found*>> by_subject;
+  for (Found& one : found) by_subject[key_of(one.subject)].push_back(&one);
   std::vector<Subject> subjects;
   subjects.reserve(by_subject.size());
-  for (auto& [key, its_own] : by_subject) subjects.push_back(subject_of(std::move(its_own), quiet, now));
+  for (auto& [key, its_own] : by_subject) subjects.push_back(subject_of(its_own, quiet, now));
   return subjects;
 }
 

@@ -44,8 +44,8 @@ std::string PortNames::brief(const PortRef& end, std::optional<size_t> room) con
   return brief_with_tail(*end.node, port_suffix(end), room);
 }
 
-std::string PortNames::operator()(const PortRef& end, std::optional<size_t> room) const {
-  return with_tail(*end.node, port_suffix(end), room);
+std::string PortNames::operator()(const PortRef& end) const {
+  return with_tail(*end.node, port_suffix(end), {});
 }
 
 std::string manager_text(const PortNames& name_of, const Port& port) {

@@ -17,13 +17,10 @@ class PortNames {
   // Takes in the names that another subnet shares.
   void add(const PortNames& other);
 
-  // "leaf3 port 21". A node whose name does not tell it apart has its GUID too. To fit `room`, the name is
-  // made printable and cut.
-  std::string operator()(const PortRef& end, std::optional<size_t> room = {}) const;
-  std::string operator()(const Node& node, std::optional<size_t> room = {}) const {
-    return with_tail(node, "", room);
-  }
-  // The same, with "leaf3" for a managed switch.
+  // "MF0;leaf3:MQM8700/U1 port 21". A node whose name does not tell it apart has its GUID too.
+  std::string operator()(const PortRef& end) const;
+  std::string operator()(const Node& node) const { return with_tail(node, "", {}); }
+  // The same, with "leaf3" for a managed switch. To fit `room`, the name is made printable and cut.
   std::string brief(const PortRef& end, std::optional<size_t> room = {}) const;
   std::string brief(const Node& node, std::optional<size_t> room = {}) const {
     return brief_with_tail(node, "", room);

@@ -28,7 +28,7 @@ PortList ends_of_cable(const Report& report) {
 void write_cable_text(const Report& report, const TextSink& sink) {
   std::vector<NamedPhy> columns;
   for (const Port* end : ends_of_cable(report))
-    columns.push_back({report.name_of(end->self), end->phy.get()});
+    columns.push_back({report.name_of.brief(end->self), end->phy.get()});
   sink(side_by_side(columns));
   const auto say = [&](std::string_view kind, const std::string& port, const std::string& text) {
     sink(printable(fmt::format("{}: {}: {}", kind, port, text)) + '\n');

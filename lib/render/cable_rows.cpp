@@ -62,7 +62,7 @@ std::string row_kind(const Subject& subject) {
 CableRow cable_row(const Report& report, const Subject& subject, bool whole) {
   const size_t longest = whole ? SIZE_MAX : kLongestHostList;
   CableRow row{row_kind(subject),
-               subject_name(report, subject, subject.host_away.empty() ? kWidestCell : longest),
+               brief_subject_name(report, subject, subject.host_away.empty() ? kWidestCell : longest),
                subject.far ? report.name_of.brief(*subject.far, kWidestCell) : "-",
                fitted(causes_of(report, subject),
                       subject.is_cable() && !subject.is_known() ? kWidestCell - 3 : longest)};

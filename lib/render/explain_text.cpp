@@ -49,8 +49,9 @@ class ExplainText {
  private:
   std::string ends_text(const Subject& subject) const {
     if (const std::string host = listed_host_name(subject); !host.empty())
-      return fmt::format("{} ({})", subject_name(report_, subject), host);
-    return subject_name(report_, subject) + (subject.far ? " - " + report_.name_of(*subject.far) : "");
+      return fmt::format("{} ({})", brief_subject_name(report_, subject), host);
+    return brief_subject_name(report_, subject) +
+           (subject.far ? " - " + report_.name_of.brief(*subject.far) : "");
   }
 
   // An outage that is no fault has its time among its causes.

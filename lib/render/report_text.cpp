@@ -54,17 +54,25 @@ std::vector<std::string> serial_lines(const Subject& subject, const EndLeads& le
   return lines;
 }
 
+// Null for an outage that has a name of its own, such as a list of hosts.
+const Node* node_that_names(const Subject& subject) {
+  const auto& outage = subject.outage;
+  if (!outage) return subject.near.node.get();
+  return outage->name == outage->nodes.front()->name ? outage->nodes.front().get() : nullptr;
+}
+
 }  // namespace
 
-std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room) {
-  const auto name_of = [&](const auto& what) {
-    return room ? report.name_of.brief(what, room) : report.name_of(what);
-  };
-  if (subject.is_cable()) return name_of(subject.near);
-  const auto& outage = subject.outage;
-  if (!outage || outage->name == outage->nodes.front()->name)
-    return name_of(outage ? *outage->nodes.front() : *subject.near.node);
-  return room ? shortened(printable(outage->name), *room) : outage->name;
+std::string subject_name(const Report& report, const Subject& subject) {
+  if (subject.is_cable()) return report.name_of(subject.near);
+  const Node* node = node_that_names(subject);
+  return node != nullptr ? report.name_of(*node) : subject.outage->name;
+}
+
+std::string brief_subject_name(const Report& report, const Subject& subject, std::optional<size_t> room) {
+  if (subject.is_cable()) return report.name_of.brief(subject.near, room);
+  if (const Node* node = node_that_names(subject)) return report.name_of.brief(*node, room);
+  return room ? shortened(printable(subject.outage->name), *room) : subject.outage->name;
 }
 
 std::string listed_host_name(const Subject& subject) {
@@ -227,9 +235,9 @@ std::string link_use_text(const Report& report, const std::optional<LinkUse>& us
 }
 
 std::string event_text(const Report& report, const FabricEvent& event) {
-  const std::string node = event.port ? report.name_of(*event.port->node) : "";
-  const std::string port = event.port ? report.name_of(*event.port) : "";
-  const std::string cable = event.peer ? port + " - " + report.name_of(*event.peer) : port;
+  const std::string node = event.port ? report.name_of.brief(*event.port->node) : "";
+  const std::string port = event.port ? report.name_of.brief(*event.port) : "";
+  const std::string cable = event.peer ? port + " - " + report.name_of.brief(*event.peer) : port;
   const Link link = event.link.value_or(Link{});
   switch (event.kind) {
     case FabricEvent::Kind::manager: return "the subnet manager moved to " + node;

@@ -11,9 +11,10 @@
 
 namespace pmad {
 
-// The name of a subject's near end, of its node, or of its outage. With `room` it is the brief name, cut to
-// fit.
-std::string subject_name(const Report& report, const Subject& subject, std::optional<size_t> room = {});
+// The name of a subject's near end, of its node, or of its outage.
+std::string subject_name(const Report& report, const Subject& subject);
+// The same for a table, with "leaf3" for a managed switch. To fit `room`, it is made printable and cut.
+std::string brief_subject_name(const Report& report, const Subject& subject, std::optional<size_t> room = {});
 // The name that a listed host gave itself. It is empty if its entry already says that.
 std::string listed_host_name(const Subject& subject);
 

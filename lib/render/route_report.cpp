@@ -45,7 +45,7 @@ void write_route_text(const Report& report, const TextSink& sink) {
     for (const Port* exit : path.exits) {
       const auto rate = rate_at_exit(*exit);
       const std::vector<Finding> findings = report.findings_at(*exit);
-      hops.add({report.name_of(exit->self), "->", exit->peer ? report.name_of(*exit->peer) : "?",
+      hops.add({report.name_of.brief(exit->self), "->", exit->peer ? report.name_of.brief(*exit->peer) : "?",
                 rate ? rate->name() : "",
                 findings.empty() ? ""
                                  : fmt::format("{}: {}", kSeverityNames[raw(findings.front().severity)],

@@ -19,15 +19,16 @@ void compare_rounds(const std::string& prefix, const std::string& record) {
   const auto timed = [&](const std::string& command) {
     return [=] { return lab::seconds_of([&] { lab::must("{} {} >/dev/null", prefix, command); }); };
   };
-  const std::string sweep = "pmactl sweep --prometheus -i 0.001";
-  // A process reads all tables in its first round, so a quiet round is what three more rounds add.
+  // ibsim does not answer for the physical layer, so each recorded round would wait for a timeout.
+  const std::string sweep = "pmactl sweep --prometheus --no-phy -i 0.001";
+  // A process reads all tables in its first round, so a quiet round is what six more rounds add.
   const lab::Interleaved seconds(3, {{"plain 1", timed(sweep + " -c 1")},
-                                     {"plain 4", timed(sweep + " -c 4")},
+                                     {"plain 7", timed(sweep + " -c 7")},
                                      {"recorded 1", timed(sweep + " -c 1 --record " + record)},
-                                     {"recorded 4", timed(sweep + " -c 4 --record " + record)},
+                                     {"recorded 7", timed(sweep + " -c 7 --record " + record)},
                                      {"stock tables", timed("/usr/sbin/dump_fts")}});
-  const double plain = (seconds.median_of("plain 4") - seconds.median_of("plain 1")) / 3;
-  const double recorded = (seconds.median_of("recorded 4") - seconds.median_of("recorded 1")) / 3;
+  const double plain = (seconds.median_of("plain 7") - seconds.median_of("plain 1")) / 6;
+  const double recorded = (seconds.median_of("recorded 7") - seconds.median_of("recorded 1")) / 6;
   print_row("A recorded round of a quiet fabric", "{:.2f} times a plain one ({:.2f} s against {:.2f} s)",
             recorded / plain, recorded, plain);
   const double tables = seconds.median_of("recorded 1") - seconds.median_of("plain 1");
@@ -57,7 +58,7 @@ class LongRecord : Source {
     return {.ports = ports_, .began = now().time};
   }
 
-  void add_quiet_day() {
+  void add_quiet_day(std::string_view which) {
     const double before = megabytes_of(file_);
     {
       Sweep sweep(*this, {.interval = 1min, .record = RecordFile{file_}, .warn = [](const std::string& text) {
@@ -68,8 +69,8 @@ class LongRecord : Source {
         sweep.next_round();
       }
     }
-    print_row("A quiet day of one-minute rounds", "adds {:.2f} MB to {:.1f} MB", megabytes_of(file_) - before,
-              before);
+    print_row(fmt::format("The {} quiet day of one-minute rounds", which), "adds {:.2f} MB to {:.1f} MB",
+              megabytes_of(file_) - before, before);
   }
 
   // The counts of 60 rounds are written together, which gives the same rows in a sixtieth of the time.
@@ -164,7 +165,7 @@ int main(int argc, char** argv) try {
   const lab::TempDir folder;
   pmad::compare_rounds(prefix, folder / "fabric.db");
   pmad::LongRecord record(folder / "fabric.db");
-  record.add_quiet_day();
+  for (const char* which : {"first", "second"}) record.add_quiet_day(which);
   const int days = arguments.empty() ? 90 : std::stoi(arguments[0]);
   record.add_noisy_days(days);
   record.explain_a_day();

@@ -16,7 +16,7 @@ std::string cable(size_t port, std::string_view kind, size_t number, size_t its_
 std::string simulator_arguments(const TempDir& files, const std::string& topology) {
   write_text(files / "topology", topology);
   lab::must("mkfifo {}", files / "console");
-  return fmt::format("--start -N 8000 -S 1000 -P 80000 {} <>{}", files / "topology", files / "console");
+  return fmt::format("--start -N 13000 -S 1000 -P 80000 {} <>{}", files / "topology", files / "console");
 }
 
 std::string opensm_command(std::string_view log, std::string_view flags) {

@@ -28,6 +28,17 @@ std::string replaced(std::string text, std::string_view part, std::string_view b
   return text;
 }
 
+// Tables call a managed switch "leaf3", and titles have all of "MF0;leaf3:MQM8700/U1".
+std::string with_short_names(std::string text) {
+  for (size_t at = 0; (at = text.find("MF0;", at)) != std::string::npos; ++at) {
+    const size_t model = text.find(':', at);
+    const size_t chip = text.find('/', model);
+    if (chip != std::string::npos && text.compare(chip, 3, "/U1") == 0)
+      text.erase(model, chip + 3 - model).erase(at, 4);
+  }
+  return text;
+}
+
 // "port 1" is not in "port 12". A phrase that the text has cut short may end anywhere.
 bool has_phrase(std::string_view words, std::string_view phrase) {
   const bool is_cut = phrase.ends_with("...");
@@ -80,6 +91,7 @@ PageWords words_of(const nlohmann::json& data, const nlohmann::json& finding) {
     }
   }
   if (faults == 1) add("1 fault");
+  found.words = with_short_names(found.words);
   return found;
 }
 
@@ -106,13 +118,6 @@ bool is_without_finding(const std::string& row) {
          (row.starts_with("down ") && !has_cause);
 }
 
-// The page calls a managed switch by its short name where it says which end counted.
-std::string short_form(std::string end) {
-  if (!end.starts_with("MF0;")) return end;
-  const size_t model = end.find(':');
-  return end.erase(model, end.find(" port ") - model).substr(4);
-}
-
 std::vector<std::string> phrases_of(std::string row) {
   if (const size_t guid = row.find(" (0x"); guid != std::string::npos)
     row.erase(guid, row.find(')', guid) + 1 - guid);
@@ -128,7 +133,7 @@ std::vector<std::string> phrases_of(std::string row) {
     phrase.erase(0, phrase.find_first_not_of(' ')).erase(phrase.find_last_not_of(' ') + 1);
     if (phrase == "far end") side = 1;
     if (phrase.empty() || phrase == "-" || phrase == "?" || phrase == "far end") continue;
-    if (phrase.find(" port ") != std::string::npos) ends.push_back(short_form(phrase));
+    if (phrase.find(" port ") != std::string::npos) ends.push_back(phrase);
     const bool is_a_count =
         std::isupper(static_cast<uint8_t>(phrase[0])) != 0 && phrase.find(" +") != std::string::npos;
     const bool follows_a_restart = !phrases.empty() && phrases.back().find("restart") != std::string::npos;
@@ -144,7 +149,7 @@ std::vector<std::string> disagreements(std::string_view page, std::string_view t
   const nlohmann::json data = data_of(page);
   std::vector<PageWords> findings{{.is_in_text = true}};
   for (const nlohmann::json& line : data["summary"])
-    findings.front().words += line.get<std::string>() + " | ";
+    findings.front().words += with_short_names(line.get<std::string>()) + " | ";
   std::set<std::string> advice;
   for (const nlohmann::json& finding : data["findings"]) {
     findings.push_back(words_of(data, finding));
@@ -156,7 +161,8 @@ std::vector<std::string> disagreements(std::string_view page, std::string_view t
   for (const std::string& row : rows_of(text)) {
     bool is_on_page = is_without_finding(row) ||
                       (row.starts_with("advice") && advice.contains(row.substr(row.find(": ") + 2)));
-    const std::vector<std::string> phrases = is_on_page ? std::vector<std::string>() : phrases_of(row);
+    const std::vector<std::string> phrases =
+        is_on_page ? std::vector<std::string>() : phrases_of(with_short_names(row));
     for (PageWords& finding : findings) {
       if (!phrases.empty() &&
           std::ranges::all_of(phrases, [&](const auto& one) { return has_phrase(finding.words, one); }))
