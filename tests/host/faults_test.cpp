@@ -156,7 +156,7 @@ TEST(StoredRecords, OfEachVersionListTheirFaults) {
   };
   EXPECT_THAT(faults("version_1.db").out,
               AllOf(HasWhole("PortRcvErrors +400"), HasSubstr("the record is stale")));
-  EXPECT_THAT(faults("version_2.db").out, ContainsRegex("\ndown +MF0;leaf3"));
+  EXPECT_THAT(faults("version_2.db").out, ContainsRegex("\ndown +leaf3 "));
   EXPECT_THAT(faults("version_3.db").out,
               AllOf(ContainsRegex("\nerrors +leaf1 port 3 +gpu03 mlx5_0 port 1"), HasSubstr("link is down")));
   EXPECT_THAT(faults("version_4.db").out, AllOf(HasSubstr("no master answers"), HasSubstr("cannot reach")));

@@ -53,7 +53,7 @@ TEST(OneAnswer, EveryCommandTakesEveryFormOfAName) {
   for (const char* command :
        {"query", "cable", "explain --record fabric.db", "forget-cable --record fabric.db"})
     EXPECT_THAT(fabric.run(fmt::format("pmactl {} leaf1 3", command)).out,
-                ContainsRegex("MF0;leaf1:MQM8700/U1\\)? port 3"))
+                ContainsRegex("leaf1(:MQM8700/U1\\)?)? port 3"))
         << command;
 }
 
@@ -67,12 +67,11 @@ TEST(OneAnswer, ADeadSpineIsOneOutageInSweepAndExplain) {
   fabric.must("pmactl sweep --record fabric.db");
   EXPECT_THAT(
       round_after("Unlink").out,
-      ContainsRegex(
-          "\noutage +MF0;spine1:MQM8700/U1[^\n]*\n +gone from the fabric, with 36 links, since .*: 1 fault"));
+      ContainsRegex("\noutage +spine1 +- +gone from the fabric, with 36 links,\n +since .*: 1 fault"));
   const Result back = round_after("ReLink");
   EXPECT_THAT(back.out, ContainsRegex("was gone from the fabric.*: 1 fault; 1 of them has ended"));
   const Result told = fabric.run("pmactl explain --record fabric.db");
-  EXPECT_THAT(told.out, ContainsRegex("^ended  [-0-9:]*  MF0;spine1:MQM8700/U1: was gone from the fabric, "
+  EXPECT_THAT(told.out, ContainsRegex("^ended  [-0-9:]*  spine1: was gone from the fabric, "
                                       "with 36 links\n1 fault on the fabric's 144 links"));
   EXPECT_EQ(told.status, back.status);
 }
@@ -124,9 +123,8 @@ TEST(OneAnswer, AMovedCableKeepsItsEndsAndTheyHaveOneShape) {
   fabric.plug("host18 mlx5_0", 1, "MF0;leaf2:MQM8700/U1", 1);
   fabric.route();
   fabric.must("pmactl sweep --record fabric.db");
-  EXPECT_THAT(
-      fabric.run("pmactl explain --record fabric.db").out,
-      ContainsRegex("host18 mlx5_0 port 1 - MF0;leaf1:MQM8700/U1 port 1: PortRcvErrors \\+400; recabled"));
+  EXPECT_THAT(fabric.run("pmactl explain --record fabric.db").out,
+              ContainsRegex("host18 mlx5_0 port 1 - leaf1 port 1: PortRcvErrors \\+400; recabled"));
   const auto told = json_of("explain host18").at("cables").at(0).at("ends");
   EXPECT_EQ(told.at(1), swept.at("peer"));
   EXPECT_NE(swept.at("guid"), swept.at("node_guid"));
@@ -176,7 +174,7 @@ TEST(OneAnswer, ASavedSweepSaysWhatWasSaidLive) {
   EXPECT_THAT(read_text(fabric.file("shared.sweep")),
               testing::AllOf(HasSubstr("switch2"), testing::Not(ContainsRegex("leaf|spine|host[0-9]"))));
   EXPECT_THAT(offline("sweep --from shared.sweep").out,
-              ContainsRegex("errors +MF0;switch2:MQM8700/U1 port 3 .*PortRcvErrors 400\\b"));
+              ContainsRegex("errors +switch2 port 3 .*PortRcvErrors 400\\b"));
 
   write_text(fabric.file("half.sweep"), read_text(fabric.file("bad.sweep")).substr(0, 9000));
   for (const auto& [arguments, message] : {std::pair("--from half.sweep", "half.sweep is cut short"),

@@ -101,13 +101,13 @@ class OrdinaryWeek : public testing::Test {
 TEST_F(OrdinaryWeek, ALeafThatDiedIsOneOutage) {
   change("Unlink", leaf_of(1));
   routed_round();
-  expect_one_fault("leaf1:MQM8700/U1 +gone from the fabric, with 6 links");
+  expect_one_fault("leaf1 +gone from the fabric, with 6 links");
 }
 
 TEST_F(OrdinaryWeek, ALeafThatResetIsOneOutage) {
   reset_leaf1();
-  EXPECT_THAT(round().out, ContainsRegex("outage +MF0;leaf1.*restarted, and took down 6 links.*: 1 fault"));
-  expect_one_fault("leaf1:MQM8700/U1 +restarted, and took down 6 links");
+  EXPECT_THAT(round().out, ContainsRegex("outage +leaf1 .*restarted, and took down 6 links.*: 1 fault"));
+  expect_one_fault("leaf1 +restarted, and took down 6 links");
 }
 
 TEST_F(OrdinaryWeek, ALeafThatIsCaughtInInitIsOneOutage) {
@@ -115,11 +115,11 @@ TEST_F(OrdinaryWeek, ALeafThatIsCaughtInInitIsOneOutage) {
   change("ReLink", leaf_of(1));
   reset_leaf1();
   for (const Result& caught : {round(), fabric.run("pmactl sweep --check")}) {
-    EXPECT_THAT(caught.out, ContainsRegex("outage +MF0;leaf1.*: 1 fault"));
+    EXPECT_THAT(caught.out, ContainsRegex("outage +leaf1 .*: 1 fault"));
     EXPECT_THAT(caught.out, Not(HasSubstr("subnet manager")));
   }
   routed_round();
-  expect_one_fault("leaf1:MQM8700/U1 +restarted");
+  expect_one_fault("leaf1 +restarted");
 }
 
 TEST_F(OrdinaryWeek, ACrashIsItsJobsFaultAndItsDriversDropIsPartOfTheBoot) {
@@ -176,8 +176,7 @@ TEST_F(OrdinaryWeek, FlapsThatOneEndCountsAreAFaultWithOrWithoutAReboot) {
   fabric.set_counter(leaf_of(1), 2, "PortRcvErrors", 18'000);
   const Result since = fabric.run("pmactl sweep --since before.sweep --check");
   EXPECT_EQ(since.status, 4);
-  EXPECT_THAT(since.out,
-              ContainsRegex("errors +MF0;leaf1:MQM8700/U1 port 2 .*link went down.*: 1 new fault"));
+  EXPECT_THAT(since.out, ContainsRegex("errors +leaf1 port 2 .*link went down.*: 1 new fault"));
 }
 
 TEST_F(OrdinaryWeek, AFirstSweepDoesNotPassManyOldErrorsAndFlaps) {
@@ -203,7 +202,7 @@ TEST_F(OrdinaryWeek, DiscardsForAgeOnEveryUplinkAreTheSwitchsFault) {
   EXPECT_THAT(fabric.run("pmactl sweep --record fabric.db --prometheus").out,
               ContainsRegex(
                   "cable_fault\\{[^\n]*port=\"0\",node=\"MF0;leaf1[^\n]*kind=\"deadlock\",scope=\"fabric\""));
-  expect_one_fault("leaf1:MQM8700/U1 +every uplink stalled: 120000 packets grew too old");
+  expect_one_fault("leaf1 +every uplink stalled: 120000 packets grew too old");
   EXPECT_THAT(fabric.run("pmactl explain --record fabric.db --html").out, HasSubstr("every uplink stalled"));
 }
 
@@ -256,7 +255,7 @@ TEST(OrdinaryFabric, AMissingAdapterIsOneFaultThoughAnotherHasTakenItsName) {
   fabric.must("sed -i 's/gpu2 mlx5_2/gpu2 mlx5_1/' now.sweep");
   for (const char* plan : {"guids.csv", "names.csv"}) {
     EXPECT_THAT(fabric.run(fmt::format("pmactl sweep --from now.sweep --plan {}", plan)).out,
-                ContainsRegex("\ndown +MF0;leaf1:MQM8700/U1 port 2 +gpu2 mlx5_1.*: 1 fault"))
+                ContainsRegex("\ndown +leaf1 port 2 +gpu2 mlx5_1.*: 1 fault"))
         << plan;
   }
 }

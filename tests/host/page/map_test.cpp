@@ -16,7 +16,7 @@ TEST_F(Page, TellsApartSwitchesThatHaveNoNameOfTheirOwn) {
   const SimulatedFabric fabric(topology);
   fabric.set_counter(managed("leaf1"), 22, "PortRcvErrors", 9035);
   const std::string far_end = "Quantum Mellanox Technologies 0x0c42a103005dd820 port 1";
-  ASSERT_THAT(fabric.run("pmactl sweep").out, HasSubstr(far_end));
+  ASSERT_THAT(fabric.run("pmactl sweep").out, HasSubstr("leaf1 port 22  0x0c42a103005dd820 port 1"));
   open(fabric.run("pmactl sweep --html"));
 
   EXPECT_THAT(browser.text("#findings"), HasSubstr(far_end));

@@ -293,7 +293,8 @@ TEST_F(OneEvent, HostsThatRestartTogether) {
   EXPECT_EQ(collect([&](const TextSink& sink) { write_unread(off, sink); }),
             "missing: 8 nodes in the outage of gpu[0-3]\n");
   EXPECT_THAT(sweep_table(),
-              HasSubstr("CAUSE\noutage  gpu[0-3]  -  gone from the fabric, with 8 links, since 00:10\n"));
+              testing::ContainsRegex(
+                  "CAUSE\noutage  gpu.0-3.  -  gone from the fabric, with 8 links, +since 00:10\n"));
   EXPECT_THAT(fault_rows(), ElementsAre(StartsWith("outage  gpu[0-3]")));
   EXPECT_EQ(drain_list(), "drain gpu[0-3] all links are down\n");
   for (uint8_t host = 0; host < 4; ++host) switch_host(host, true);
