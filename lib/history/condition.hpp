@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "base/shared.hpp"
 #include "base/time.hpp"
 #include "history/link.hpp"
 #include "history/rail_setup.hpp"
@@ -66,14 +67,14 @@ struct Condition {
   Time since;
   std::optional<Link> link;         // without its LID; empty if it could not be read
   std::optional<Time> state_since;  // empty if the link has had no other state
-  AdapterState adapter;
-  Expected expected;
+  Shared<AdapterState> adapter;
+  Shared<Expected> expected;
   bool shows_errors = false;  // an error counter can be read
-  NameSet unreadable;
-  NameSet saturated;
-  RailSetup setup;
+  Shared<NameSet> unreadable;
+  Shared<NameSet> saturated;
+  Shared<RailSetup> setup;
   size_t members = 0;
-  NameSet lost_members;  // of those
+  Shared<NameSet> lost_members;  // of those
 
   bool has_state(LinkState state) const { return link && link->state == state; }
   bool operator==(const Condition&) const = default;

@@ -1,6 +1,7 @@
 #include "history/history.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "counters/ethernet.hpp"
@@ -34,6 +35,15 @@ std::vector<std::string> follow_pcie(const AdapterState& before, const AdapterSt
                  std::max(best[hop].gigatransfers, link.gigatransfers)};
   }
   return changes;
+}
+
+// One unreadable counter is enough to make the verdict unknown, so only the first is kept.
+NameSet first_unreadable(const LatestState& state) {
+  if (state.ethernet_failure) return {state.ethernet_failure->detail};
+  for (const auto& [name, baseline] : state.baselines) {
+    if (baseline.unreadable_since && !is_routine(name)) return {name};
+  }
+  return {};
 }
 
 }  // namespace
@@ -110,17 +120,12 @@ void History::update_condition(Time now) {
                  .adapter = adapter,
                  .expected = expected,
                  .shows_errors = shows_errors,
+                 .unreadable = first_unreadable(*this),
                  .saturated = saturated,
                  .setup = setup(),
                  .members = ethernet.members.size(),
                  .lost_members = lost_members()};
-  if (ethernet_failure) next.unreadable.insert(ethernet_failure->detail);
   if (next.link) next.link->lid = {};
-  for (const auto& [name, baseline] : baselines) {
-    // One unreadable counter is enough to make the verdict unknown, so only the first is kept.
-    if (baseline.unreadable_since && !is_routine(name) && next.unreadable.empty())
-      next.unreadable.insert(name);
-  }
   if (!conditions.empty()) {
     const Condition& last = conditions.back();
     next.since = last.since;
@@ -128,12 +133,22 @@ void History::update_condition(Time now) {
     if (next == last) return;
   }
   next.since = now;
-  // They are large and come seldom, so the vector is not left to double.
+  // They come seldom, so the vector is not left to double.
   conditions.reserve(conditions.size() + 1);
-  conditions.push_back(std::move(next));
+  add_condition(std::move(next));
   if (conditions.size() <= kMaxSeriesLength) return;
   conditions.erase(conditions.begin());
   began = std::max(began, conditions.front().since);
+}
+
+void History::add_condition(Condition condition) {
+  constexpr size_t kCompared = 8;
+  for (const Condition& earlier : std::span(conditions).last(std::min(conditions.size(), kCompared))) {
+    condition.adapter.share_if_equal(earlier.adapter);
+    condition.expected.share_if_equal(earlier.expected);
+    condition.setup.share_if_equal(earlier.setup);
+  }
+  conditions.push_back(std::move(condition));
 }
 
 const Series& History::series_of(const Topic& topic) const {

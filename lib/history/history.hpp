@@ -87,6 +87,8 @@ struct History : LatestState {
   Events observe_adapter(const AdapterState& seen, Time now);
   // Makes the port's present state the expected one.
   Events forget(Time now);
+  // Appends it. What it has in common with the last few is kept once.
+  void add_condition(Condition condition);
   // Another adapter has taken the port's place.
   Events note_replacement(Time now);
   // The device has joined or left a bond, so its last link-downs were no faults.

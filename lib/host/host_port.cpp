@@ -58,22 +58,22 @@ EndFacts counts_of(const History& history, PortWindow window) {
 
 void add_condition(LinkFacts& link, const HostPort& port, const Condition& condition, Instant now) {
   if (!condition.has_state(LinkState::missing)) {
-    for (const std::string& name : condition.saturated) link.near.find_or_add(name).is_saturated = true;
+    for (const std::string& name : *condition.saturated) link.near.find_or_add(name).is_saturated = true;
   }
   if (!condition.link) return;
   link.state = condition.link->state;
   link.rate = condition.link->rate;
   if (condition.state_since) link.state_since = now.wall_of(*condition.state_since);
   // Every InfiniBand adapter has four lanes. Ethernet has one at many speeds.
-  if (!port.label.is_roce && !condition.expected.is_accepted) link.enabled_lanes = 4;
-  if (const auto& best = condition.expected.rate)
+  if (!port.label.is_roce && !condition.expected->is_accepted) link.enabled_lanes = 4;
+  if (const auto& best = condition.expected->rate)
     link.expected.push_back(ExpectedRate::of(ExpectedRate::Source::earlier, *best));
 }
 
 bool rests_on_memory(const Finding& finding, const Condition& condition) {
   if (finding.kind == "rate"_kind)
     return finding.expected && finding.expected->source == ExpectedRate::Source::earlier;
-  return condition.expected.active &&
+  return condition.expected->active &&
          (finding.state == LinkState::missing || finding.state == LinkState::down);
 }
 
@@ -99,12 +99,12 @@ std::vector<Finding> unreadable_parts(const Condition& condition, const Limits& 
   } else if (is_active && !condition.link->rate && limits.expect_gbps > 0) {
     findings.push_back(unreadable("the link's rate"));
   }
-  if (!needs_counters || condition.has_state(LinkState::missing) || condition.adapter.lacks_verbs)
+  if (!needs_counters || condition.has_state(LinkState::missing) || condition.adapter->lacks_verbs)
     return findings;
   if (!condition.shows_errors) {
     findings.push_back(unreadable(""));
-  } else if (!condition.unreadable.empty()) {
-    findings.push_back({.kind = "unreadable"_kind, .counter = *condition.unreadable.begin()});
+  } else if (!condition.unreadable->empty()) {
+    findings.push_back({.kind = "unreadable"_kind, .counter = *condition.unreadable->begin()});
   }
   return findings;
 }
@@ -119,10 +119,10 @@ Limits Limits::overridden_by(const Limits& other) const {
 }
 
 bool HostPort::is_rail(const Condition& condition) const {
-  const Expected& expected = condition.expected;
+  const Expected& expected = *condition.expected;
   // A management port can often do RoCE too.
   if (label.is_roce && !is_named && !expected.carries_rdma) return false;
-  if (condition.adapter.excuse != Excuse::none) return false;
+  if (condition.adapter->excuse != Excuse::none) return false;
   const bool has_a_cable = condition.has_state(LinkState::init) || condition.has_state(LinkState::armed);
   // A port whose state cannot be read may well be active.
   return expected.active || !condition.link || (has_a_cable && !expected.accepts_init);
@@ -137,7 +137,7 @@ std::vector<Finding> judge_host_port(const HostPort& port, const Limits& limits,
   if (window.end > window.start) link.window.until = std::max(link.window.until, link.window.since + 1ms);
   if (condition != nullptr) {
     add_condition(link, port, *condition, now);
-    if (!condition->expected.is_accepted)
+    if (!condition->expected->is_accepted)
       link.expected.push_back({ExpectedRate::Source::siblings, sibling_gbps});
   }
   std::vector<Finding> findings = judge_link(link, limits.thresholds);

@@ -35,8 +35,8 @@ PortWindow window_of(const Inquiry& inquiry, const History& history, Instant now
 // The port was not in the host at that time: it came later, or went and was forgotten.
 bool was_elsewhere(const History& history, Time time) {
   if (const Condition* then = history.condition_at(time))
-    return then->has_state(LinkState::missing) && !then->expected.active &&
-           then->adapter.excuse == Excuse::none;
+    return then->has_state(LinkState::missing) && !then->expected->active &&
+           then->adapter->excuse == Excuse::none;
   const Series& first_seen = history.series_of({EventKind::first_seen});
   return !first_seen.empty() && first_seen.front().first > time;
 }
@@ -56,7 +56,7 @@ std::vector<std::string> measures_lacking(const EthernetReading& reading) {
 PortSummary summary_of(const HostPort& port, PortWindow window, const Condition* condition) {
   PortSummary summary{
       .port = port.label.name(), .link = port.history.link, .model = std::string(trimmed(port.label.model))};
-  if (condition != nullptr) summary.setup = condition->setup;
+  if (condition != nullptr) summary.setup = *condition->setup;
   if (port.label.is_roce) summary.not_available = measures_lacking(port.history.ethernet);
   if (window.end < window.now.time) summary.link = condition != nullptr ? condition->link : std::nullopt;
   for (const auto& [topic, series] : port.history.series) {
@@ -133,7 +133,7 @@ class HostJudge {
       return !inquiry_.ports.empty() || port.is_rail(conditions.empty() ? Condition{} : conditions.front());
     }
     if (inquiry_.ports.empty()) return port.is_rail(*at_end);
-    return at_end->adapter.excuse == Excuse::none && !was_elsewhere(port.history, window.end);
+    return at_end->adapter->excuse == Excuse::none && !was_elsewhere(port.history, window.end);
   }
 
   void judge(const HostPort& port, PortWindow window, const Condition* at_end) {
@@ -187,14 +187,14 @@ class HostJudge {
   void add_odd_among(const std::vector<const HostPort*>& ports, const SetupItemInfo& item) {
     std::vector<std::string_view> values;
     values.reserve(ports.size());
-    for (const HostPort* port : ports) values.emplace_back(condition_of(*port)->setup[item.id]);
+    for (const HostPort* port : ports) values.emplace_back((*condition_of(*port)->setup)[item.id]);
     for (const OddSetting& odd : odd_settings(values)) {
       Finding finding = odd.finding("odd_rail"_kind, item, odd.usual_places.size());
       // A slower slot is only a note, since the host was built so. A degraded PCIe link has its own finding.
       if (item.id == SetupItem::pcie) finding.severity = Severity::note;
       for (const size_t place : odd.places) {
         const HostPort& port = *ports[place];
-        if (inquiry_.names(port.label) && condition_of(port)->expected.accepted_setup[item.id] != odd.value)
+        if (inquiry_.names(port.label) && condition_of(port)->expected->accepted_setup[item.id] != odd.value)
           add(port, finding);
       }
     }
@@ -206,7 +206,7 @@ class HostJudge {
       if (std::ranges::any_of(judged_, is_named, &HostPort::label)) continue;
       const auto is_excused = [&](const HostPort& port) {
         const Condition* condition = condition_of(port);
-        return is_named(port.label) && condition != nullptr && condition->adapter.excuse != Excuse::none;
+        return is_named(port.label) && condition != nullptr && condition->adapter->excuse != Excuse::none;
       };
       const bool is_there = std::ranges::any_of(evidence_.passed_over, is_named) ||
                             std::ranges::any_of(evidence_.watched, is_excused);
@@ -285,7 +285,7 @@ size_t count_active_rails(std::span<const HostPort> ports, const Inquiry& inquir
   return std::ranges::count_if(ports, [&](const HostPort& port) {
     const Condition* condition = port.history.condition_at(inquiry.end_on(port.history.clock, now));
     if (condition == nullptr || !condition->link) return true;  // its own finding says that it is unknown
-    if (condition->adapter.excuse == Excuse::lent) return true;
+    if (condition->adapter->excuse == Excuse::lent) return true;
     const Link& link = *condition->link;
     return link.is_active() && (is_all_roce || port.is_rail(*condition)) &&
            link.rate.value_or(kFastestLink).gbps() >= port.limits.overridden_by(inquiry.limits).expect_gbps;

@@ -77,10 +77,10 @@ void add_stored_row(History& history, const std::string& kind, std::string count
   if (row.first > row.last) fail("an event ends before it begins");
   if (kind == kConditionKind) {
     if (history.conditions.size() == kMaxSeriesLength || !counter.empty()) fail("too many conditions");
-    Condition& condition = history.conditions.emplace_back(parse_condition(row.detail));
+    Condition condition = parse_condition(row.detail);
     condition.since = row.last;
     if (row.count != 0) condition.state_since = row.first;
-    return;
+    return history.add_condition(std::move(condition));
   }
   const auto* known = std::ranges::find(kEventKinds, kind, &EventKindInfo::name);
   if (known == kEventKinds.end()) fail("an event is of no known kind");

@@ -28,8 +28,8 @@ Json adapter_json(const AdapterState& adapter) {
   Json json{{"pcie", nullptr},
             {"pcie_allowed", nullptr},
             {"lacks_verbs", adapter.lacks_verbs},
-            {"excuse", kExcuseNames[raw(adapter.excuse)]},
-            {"firmware", adapter.firmware}};
+            {"excuse", kExcuseNames[raw(adapter.excuse)]}};
+  if (!adapter.firmware.empty()) json["firmware"] = adapter.firmware;
   for (const auto& [link, allowed, address] : adapter.pcie) {
     Json& hop = json["pcie"].is_null() ? json : json["pcie_uplinks"].emplace_back(Json{{"address", address}});
     hop.update({{"pcie", pcie_json(link)}, {"pcie_allowed", or_null(allowed, pcie_json)}});
@@ -209,14 +209,14 @@ StoredPort parse_port_state(std::string_view text) {
 std::string format_condition(const Condition& condition) {
   Json json;
   json["link"] = or_null(condition.link, link_json);
-  json["adapter"] = adapter_json(condition.adapter);
-  json["expected"] = expected_json(condition.expected);
+  json["adapter"] = adapter_json(*condition.adapter);
+  json["expected"] = expected_json(*condition.expected);
   json["has_counters"] = condition.shows_errors;
-  json["unreadable"] = condition.unreadable;
-  json["saturated"] = condition.saturated;
-  json["setup"] = setup_json(condition.setup);
+  json["unreadable"] = *condition.unreadable;
+  json["saturated"] = *condition.saturated;
+  if (*condition.setup != RailSetup()) json["setup"] = setup_json(*condition.setup);
   if (condition.members > 0)
-    json.update({{"members", condition.members}, {"lost_members", condition.lost_members}});
+    json.update({{"members", condition.members}, {"lost_members", *condition.lost_members}});
   return to_text(json);
 }
 

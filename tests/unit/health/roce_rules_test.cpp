@@ -171,7 +171,10 @@ TEST(RoceRules, ARailIsOddOnlyAmongAMajorityOfItsModel) {
   RocePort in_a_slower_slot;
   in_a_slower_slot.history.observe_adapter({.pcie = {{{16, 16}, PcieLink{16, 16}}}, .firmware = "28.39.1002"},
                                            usual.now.time);
-  in_a_slower_slot.history.conditions.back().expected.pcie = {{16, 16}};
+  Shared<Expected>& expected = in_a_slower_slot.history.conditions.back().expected;
+  Expected slower = *expected;
+  slower.pcie = {{16, 16}};
+  expected = slower;
   EXPECT_THAT(line_for({usual.as_rail("a"), usual.as_rail("b"), in_a_slower_slot.as_rail("c")}),
               StartsWith("OK"));
 }
