@@ -44,9 +44,8 @@ inline constexpr std::string_view kCheckCabling = "Check the cabling, unless thi
 inline constexpr std::string_view kCheckPartitions = "Check the subnet manager's partitions.";
 inline constexpr std::string_view kSetUpAlike = "Set it up as the others are, unless this is meant.";
 inline constexpr std::string_view kFindTheStall =
-    "The adapter could not pass on what it received, which stalls other hosts too. Check its PCIe link and "
-    "the "
-    "kernel's log.";
+    "The adapter could not pass on what it received, which stalls other hosts too. "
+    "Check its PCIe link and the kernel's log.";
 inline constexpr std::string_view kMayBeOld =
     "These counts may be old. Sweep again with --since, and if they rise, reseat or replace the cable.";
 

@@ -1,11 +1,11 @@
-// How a sweep's time and memory grow with the fabric: fat trees of 3,000 to 46,000 ports on ibsim.
+// How a sweep's time and memory grow with the fabric: fat trees of 3,888 to 46,656 ports on ibsim.
 #include "bench/figures.hpp"
 #include "harness/ibsim.hpp"
 
 namespace lab {
 namespace {
 
-constexpr size_t kPortsForEachLeaf = 72;
+constexpr size_t kPortsOfAPod = 1944;
 constexpr int kRuns = 3;
 
 struct Cost {
@@ -26,14 +26,14 @@ Cost cost_of(const SimulatedFabric& fabric, std::string_view flags) {
 
 std::string text_of(Cost cost) { return fmt::format("{:.2f} s, {:.0f} MB", cost.seconds, cost.megabytes); }
 
-void measure(size_t leaves) {
-  const SimulatedFabric fabric(fat_tree(leaves));
+void measure(size_t pods) {
+  const SimulatedFabric fabric(fat_tree_of_pods(pods));
   fabric.must("pmactl sweep --csv --all --output plan");
   const Cost plain = cost_of(fabric, "");
   const Cost planned = cost_of(fabric, "--plan plan");
   const Cost first = cost_of(fabric, "--record record");
   const Cost three = cost_of(fabric, "--record record -i 0.001 -c 3");
-  print_row(std::to_string(leaves * kPortsForEachLeaf), "{} | {} | {} | {}", text_of(plain), text_of(planned),
+  print_row(std::to_string(pods * kPortsOfAPod), "{} | {} | {} | {}", text_of(plain), text_of(planned),
             text_of(first), text_of({(three.seconds - first.seconds) / 2, three.megabytes}));
 }
 
@@ -41,7 +41,7 @@ void measure(size_t leaves) {
 }  // namespace lab
 
 int main() try {
-  for (const size_t leaves : {42, 160, 640}) lab::measure(leaves);
+  for (const size_t pods : {2, 6, 24}) lab::measure(pods);
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -16,7 +16,7 @@ std::string cable(size_t port, std::string_view kind, size_t number, size_t its_
 std::string simulator_arguments(const TempDir& files, const std::string& topology) {
   write_text(files / "topology", topology);
   lab::must("mkfifo {}", files / "console");
-  return fmt::format("--start -N 13000 -S 1000 -P 80000 {} <>{}", files / "topology", files / "console");
+  return fmt::format("--start -N 9000 -S 1200 -P 80000 {} <>{}", files / "topology", files / "console");
 }
 
 std::string opensm_command(std::string_view log, std::string_view flags) {
@@ -45,6 +45,34 @@ std::string fat_tree(size_t leaf_count) {
     text += fmt::format("Switch 36 \"spine{}\"\n{}\n", spine, spines[spine]);
   for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
     text += fmt::format("vendid=0x2c9\ndevid=0xd2f2\nSwitch 36 \"leaf{}\"\n{}\n", leaf, leaves[leaf]);
+  return text;
+}
+
+std::string fat_tree_of_pods(size_t pods) {
+  constexpr size_t kHalf = kHostsPerLeaf;
+  std::string text;
+  std::vector<std::string> leaves(pods * kHalf);
+  std::vector<std::string> spines(pods * kHalf);
+  std::vector<std::string> cores(kHalf * kHalf);
+  // There are as many cables on each level as there are hosts.
+  for (size_t host = 0; host < leaves.size() * kHalf; ++host) {
+    const size_t leaf = host / kHalf;
+    const size_t pod = leaf / kHalf;
+    const size_t down = 1 + (host % kHalf);
+    const size_t spine = (pod * kHalf) + (host % kHalf);
+    const size_t spine_port = 1 + (leaf % kHalf);
+    const size_t core = (host % kHalf * kHalf) + (leaf % kHalf);
+    text += fmt::format("Hca 1 \"host{}\"\n{}\n", host, cable(1, "leaf", leaf, down));
+    leaves[leaf] += cable(down, "host", host, 1) + cable(down + kHalf, "spine", spine, spine_port);
+    spines[spine] +=
+        cable(spine_port, "leaf", leaf, down + kHalf) + cable(spine_port + kHalf, "core", core, pod + 1);
+    cores[core] += cable(pod + 1, "spine", spine, spine_port + kHalf);
+  }
+  for (size_t number = 0; number < leaves.size(); ++number)
+    text += fmt::format("Switch 36 \"leaf{0}\"\n{1}\nSwitch 36 \"spine{0}\"\n{2}\n", number, leaves[number],
+                        spines[number]);
+  for (size_t core = 0; core < cores.size(); ++core)
+    text += fmt::format("Switch {} \"core{}\"\n{}\n", pods, core, cores[core]);
   return text;
 }
 

@@ -10,6 +10,8 @@ namespace lab {
 // Each leaf has 18 hosts and 18 cables to the spines, which are half as many: 100 leaves make 7,200 ports.
 // The leaves are Quantum-2 switches.
 std::string fat_tree(size_t leaf_count = 100);
+// Three levels. Each pod has 18 leaves, 18 spines and 324 hosts, and adds 1,944 ports.
+std::string fat_tree_of_pods(size_t pods);
 // One host, and switches of 250 ports that are all cabled to each other.
 std::string mesh_of_switches(size_t switches);
 
