@@ -93,6 +93,8 @@ TEST_F(Client, WatchHighlightsErrorsOnATerminal) {
 
 TEST_F(Client, BenchCountsWhatTheWireLoses) {
   const Daemon daemon;
+  // The daemon's probes of itself would count among every tenth packet.
+  for (const char* port : {"hca1/1", "hca1/2"}) daemon.probed(port);
   wire("hca1", "drop_every", 10);
   const Json result =
       pmactl_json("bench", fmt::format("-w 16 -c 200 -t 400 --qp {} {}", daemon.qp(), lid("hca1/1")));
