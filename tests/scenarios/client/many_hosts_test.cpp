@@ -22,12 +22,12 @@ TEST_F(ManyHosts, OneSweepNamesTheHostThatFlappedAndTheOneThatRetransmits) {
   ASSERT_TRUE(eventually([] { return hardware("hca23/1", "link_downed") > 0 && is_active("hca23/1"); }));
   const Result result = run_command(sweep + " --window 1h");
   EXPECT_EQ(result.status, 4);
-  // The lab's nodes are all "localhost", and so are printed with their GUIDs.
-  const std::string cable = " 0x[0-9a-f]+ port 1\\s+localhost sw0 0x[0-9a-f]+ port [0-9]+\\s+";
+  // The lab's nodes are all "localhost", so adapters have their GUIDs too, and the switch has only that.
+  const std::string cable = " 0x[0-9a-f]+ port 1\\s+0x[0-9a-f]+ port [0-9]+\\s+";
   EXPECT_THAT(result.out, ContainsRegex("unhealthy +localhost hca23" + cable + "link went down"));
   EXPECT_THAT(result.out, ContainsRegex("hca27" + cable + "local_ack_timeout_err \\+400\n"));
   EXPECT_THAT(result.out, ContainsRegex("errors +localhost hca9" + cable + "PortRcvErrors 30\\b"));
-  EXPECT_EQ(occurrences(result.out, " sw0 "), 3) << result.out;
+  EXPECT_EQ(occurrences(result.out, "localhost hca"), 3) << result.out;
 
   const Json json = pmactl_json("sweep", "--agent pmad");
   for (const Json& port : json["ports"]) {
