@@ -24,7 +24,7 @@ inline size_t whole_occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
-MATCHER_P(HasWhole, part, "") { return find_whole(arg, part) != std::string_view::npos; }
-MATCHER_P(StartsWithWhole, part, "") { return find_whole(arg, part) == 0; }
+MATCHER_P(has_whole, part, "") { return find_whole(arg, part) != std::string_view::npos; }
+MATCHER_P(starts_with_whole, part, "") { return find_whole(arg, part) == 0; }
 
 }  // namespace lab

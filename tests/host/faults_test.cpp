@@ -69,7 +69,8 @@ TEST_F(Faults, AreListedInEachFormat) {
   EXPECT_EQ(pmactl("faults --html --output " + fabric.file("faults.html")).status, 4);
   const Browser browser;
   browser.open(fabric.file("faults.html"));
-  EXPECT_THAT(browser.text("body"), AllOf(HasWhole("1 open fault, 1 known"), HasWhole("PortRcvErrors +400")));
+  EXPECT_THAT(browser.text("body"),
+              AllOf(has_whole("1 open fault, 1 known"), has_whole("PortRcvErrors +400")));
   EXPECT_THAT(browser.take_complaints(), testing::IsEmpty());
 }
 
@@ -147,7 +148,7 @@ TEST_F(Faults, AnEpilogWaitsForTheRoundThatCoversTheJobsEnd) {
   ASSERT_TRUE(eventually(sleeps)) << epilog.out();
   fabric.must("pmactl sweep --record fabric.db");
   EXPECT_EQ(epilog.wait(), 4);
-  EXPECT_THAT(epilog.out(), AllOf(HasWhole("PortRcvErrors +70"), HasSubstr("all of the time was recorded")));
+  EXPECT_THAT(epilog.out(), AllOf(has_whole("PortRcvErrors +70"), HasSubstr("all of the time was recorded")));
 }
 
 TEST(StoredRecords, OfEachVersionListTheirFaults) {
@@ -155,7 +156,7 @@ TEST(StoredRecords, OfEachVersionListTheirFaults) {
     return run("pmactl faults --record {}/tests/unit/record/{}", PMAD_SOURCE_DIR, file);
   };
   EXPECT_THAT(faults("version_1.db").out,
-              AllOf(HasWhole("PortRcvErrors +400"), HasSubstr("the record is stale")));
+              AllOf(has_whole("PortRcvErrors +400"), HasSubstr("the record is stale")));
   EXPECT_THAT(faults("version_2.db").out, ContainsRegex("\ndown +leaf3 "));
   EXPECT_THAT(faults("version_3.db").out,
               AllOf(ContainsRegex("\nerrors +leaf1 port 3 +gpu03 mlx5_0 port 1"), HasSubstr("link is down")));
@@ -196,17 +197,17 @@ TEST_F(TwoSubnets, GiveOneAnswer) {
   storage.must("pmactl sweep --record storage.db");
   recorder.settle();
   EXPECT_THAT(in_both("faults").out, AllOf(HasSubstr("in ibsim0/1"), HasSubstr("in storage"),
-                                           HasWhole("2 open faults; 75 links up")));
+                                           has_whole("2 open faults; 75 links up")));
 
   const auto explain = [&](std::string_view hosts) {
     return in_both(fmt::format("explain -w {} --since @{:.3f}", hosts, start));
   };
   EXPECT_THAT(explain("host1,oss1").out,
-              AllOf(HasWhole("PortRcvErrors +90"), HasWhole("1 fault on the 2 links"),
+              AllOf(has_whole("PortRcvErrors +90"), has_whole("1 fault on the 2 links"),
                     Not(HasSubstr("not in the record"))));
   EXPECT_EQ(explain("host0,host1").status, 0);
   EXPECT_THAT(explain("host1,oss9").out, HasSubstr("not in the record at that time: oss9\n"));
-  EXPECT_THAT(in_both("explain storeleaf 3").out, HasWhole("PortRcvErrors +90"));
+  EXPECT_THAT(in_both("explain storeleaf 3").out, has_whole("PortRcvErrors +90"));
 
   const std::string until_now = fmt::format("--since @{:.3f} --until @{:.3f}", start, recorder.settle());
   EXPECT_THAT(in_both("explain -w host0 " + until_now).out, HasSubstr("was not recorded in storage"));

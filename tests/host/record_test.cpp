@@ -49,7 +49,7 @@ TEST(Recorded, ExplainNamesTheUplinkAfterAClearAndAKill) {
       ContainsRegex(fmt::format(
           "leaf0 port {} - spine. port [0-9]+ +PortRcvErrors \\+400 +routed: 3 of 3 hosts\n", uplink)));
   EXPECT_THAT(struck.out,
-              HasWhole("1 fault on the 39 links that these hosts may use; all of the time was recorded\n"));
+              has_whole("1 fault on the 39 links that these hosts may use; all of the time was recorded\n"));
   EXPECT_EQ(explain("host[1-2,20]", first_job, second_job).status, 0);
   EXPECT_EQ(explain("host[0-17]", second_job, end).out,
             "no fault on the 18 links that these hosts may use; all of the time was recorded\n");
@@ -58,7 +58,7 @@ TEST(Recorded, ExplainNamesTheUplinkAfterAClearAndAKill) {
   EXPECT_THAT(run("pmactl explain --record {}", record).out, ContainsRegex("^1 fault +leaf0 port"));
   EXPECT_EQ(run("pmactl explain --record {} leaf0 {}", record, uplink).status, 4);
   EXPECT_THAT(run("pmactl route --record {} host1 host20", record).out,
-              HasWhole("fault: PortRcvErrors +400"));
+              has_whole("fault: PortRcvErrors +400"));
 
   // The stand-in prints a line in the form that the unit tests have from a real sacct.
   write_text(fabric.file("bin/sacct"),

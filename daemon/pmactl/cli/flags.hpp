@@ -29,7 +29,7 @@ struct CommandLine {
     };
     // The fall-through lets --socket stand on either side of the subcommand.
     CLI::App* command = app.add_subcommand(name, help)->fallthrough()->callback(choose);
-    command->preparse_callback([this, command, options, add_flags](size_t /*arguments*/) {
+    command->preparse_callback([&, command, options, add_flags](size_t /*arguments*/) {
       if constexpr (std::is_invocable_v<AddFlags, CLI::App&, Options&>) {
         add_flags(*command, *options);
       } else {

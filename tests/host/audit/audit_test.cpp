@@ -279,7 +279,7 @@ TEST_F(Audit, ARecordSaysWhichJobsCouldNotReachTheirHosts) {
   EXPECT_THAT(rows_of(job("gpu[002,020]")), HasSubstr("could not reach gpu020 mlx5_0"));
   EXPECT_THAT(rows_of(job("gpu[006,009]")), HasSubstr("can talk to no other host"));
   EXPECT_THAT(rows_of(fabric.run("pmactl faults --record fabric.db")),
-              AllOf(HasSubstr("partition gpu006"), HasWhole("1 open fault;")));
+              AllOf(HasSubstr("partition gpu006"), has_whole("1 open fault;")));
 }
 
 TEST_F(Audit, ARecordSaysThatNoMasterRan) {

@@ -151,7 +151,7 @@ TEST_F(Month, PagesOnceForEachRealFaultAndNeverOtherwise) {
   wait_for_day(3);
   const Result open = pmactl("faults");
   EXPECT_EQ(open.status, 4);
-  EXPECT_THAT(open.out, AllOf(HasWhole("PortRcvErrors +400"), HasSubstr(bad_serial + " (MFS1S00-H020V)"),
+  EXPECT_THAT(open.out, AllOf(has_whole("PortRcvErrors +400"), HasSubstr(bad_serial + " (MFS1S00-H020V)"),
                               HasSubstr("advice for errors")));
   EXPECT_THAT(pmactl("faults --drain").out, StartsWith("drain gpu03 errors at "));
   say("ack gpu03 --until 7d -m 'spare on order'");
@@ -171,7 +171,7 @@ TEST_F(Month, PagesOnceForEachRealFaultAndNeverOtherwise) {
   EXPECT_THAT(pmactl("faults --drain").out, HasSubstr("resume gpu03 it has a new cable\n"));
   EXPECT_THAT(pmactl("explain --since 5d").out,
               AllOf(StartsWith("ended "), HasSubstr("new cable at"), HasSubstr("\n1 fault on")));
-  EXPECT_THAT(pmactl("explain -w 'gpu[01-04]' --since 5d --until 3d").out, HasWhole("PortRcvErrors +400"));
+  EXPECT_THAT(pmactl("explain -w 'gpu[01-04]' --since 5d --until 3d").out, has_whole("PortRcvErrors +400"));
 
   // An uplink's fault is known for two days, and returns.
   wait_for_day(9);

@@ -58,8 +58,8 @@ TEST_F(Page, ACablesEndsKeepTheirOrderAndItsCountsAreExact) {
   EXPECT_THAT(all("#inspector th:nth-child(2)"), AllOf(testing::SizeIs(4), testing::Each("leaf1 port 3")));
   EXPECT_THAT(
       from_the_leaf,
-      AllOf(Not(HasSubstr("far end")), HasWhole("gpu003 mlx5_0 port 1: PortRcvErrors +9000"),
-            HasWhole("leaf1 port 3: LinkErrorRecoveryCounter +12"),
+      AllOf(Not(HasSubstr("far end")), has_whole("gpu003 mlx5_0 port 1: PortRcvErrors +9000"),
+            has_whole("leaf1 port 3: LinkErrorRecoveryCounter +12"),
             ContainsRegex(
                 "Since the baseline good.sweep.*PortRcvErrors\\s+none\\s+\\+9,000\\s.*"
                 "Since the last reset.*SymbolErrorCounter\\s+0\\s+65,535 .saturated.*"

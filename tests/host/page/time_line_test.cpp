@@ -161,7 +161,7 @@ TEST_F(PageOfANight, AHostThatIsGoneKeepsItsOwnCable) {
                                              "mlx5_0 port 1\\s+it is gone.*\\+6,000"),
                                Not(HasSubstr("+77"))));
   EXPECT_EQ(search_for("leaf3 4"), "leaf3 port 4 ↔ gpu021 mlx5_0 port 1");
-  EXPECT_THAT(details(), AllOf(HasWhole("+77"), Not(HasSubstr("6,000"))));
+  EXPECT_THAT(details(), AllOf(has_whole("+77"), Not(HasSubstr("6,000"))));
   EXPECT_THAT(all("#map .hosts .name"), testing::Contains("gpu[017-019,021-024]"));
 }
 

@@ -77,7 +77,7 @@ TEST_F(Links, DetailsAgreeWithPerfqueryInBothLayouts) {
     expect_details_as_perfquery(pmactl_json("query", "hca2")["details"]);
     const std::string table = must("pmactl sweep -C hca0");
     EXPECT_THAT(table, HasSubstr(fmt::format(" {} uncorrectable FEC blocks", blocks)));
-    EXPECT_THAT(table, HasWhole("PortLoopingErrors 3"));
+    EXPECT_THAT(table, has_whole("PortLoopingErrors 3"));
   }
   wire("hca2/1", "port_rcv_errors", 0);
   wire("hca2/1", "fec_uncorrectable_blocks", 500);

@@ -33,7 +33,7 @@ TEST_F(Sending, ToAPortThatRequiresAGrh) {
   const Json by_guid = pmactl_json("query", "-G 0x0200000000010301");
   EXPECT_EQ(by_guid["agent"], "pmad");
   EXPECT_EQ(by_guid["gid"], "fe80::200:0:1:301");
-  EXPECT_THAT(must("pmactl sweep -C hca0"), HasWhole("SymbolErrorCounter 21"));
+  EXPECT_THAT(must("pmactl sweep -C hca0"), has_whole("SymbolErrorCounter 21"));
 }
 
 TEST_F(Sending, NeverByDefaultFromAPortWithoutQp1) {

@@ -125,7 +125,7 @@ TEST_F(Sweep, DiscoversFromTheSmiDeviceOfAMultiPlaneHost) {
   const Adapter parent("hca1", {"no_qp0 1"});
   wire("sw0/1", "symbol_error", 3);
   for (const char* device : {"hca1/1", "hca2"}) {
-    EXPECT_THAT(run("pmactl sweep -C {} -t 500", device).out, HasWhole("SymbolErrorCounter 3"));
+    EXPECT_THAT(run("pmactl sweep -C {} -t 500", device).out, has_whole("SymbolErrorCounter 3"));
   }
 }
 
@@ -177,7 +177,7 @@ TEST_F(Sweep, ClearsErrorsAfterPrintingThemAndKeepsTheTraffic) {
               FailsWith(1, "cannot write"));
   const Result first = run("pmactl sweep -C hca0 --check --clear-errors");
   EXPECT_EQ(first.status, 4);
-  EXPECT_THAT(first.out, HasWhole("SymbolErrorCounter 500"));
+  EXPECT_THAT(first.out, has_whole("SymbolErrorCounter 500"));
   EXPECT_EQ(must("pmactl sweep -C hca0 --check"), "41 of 41 ports read: no fault\n");
   EXPECT_EQ(perfquery("-E", "sw0/0", "9")["PortLoopingErrors"], 0);
   EXPECT_GE(hardware("hca2/1", "port_xmit_data"), 1'000'000);

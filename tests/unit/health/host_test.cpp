@@ -118,7 +118,7 @@ TEST(Host, AWindowThatHasEndedIsJudgedByItsOwnTime) {
   EXPECT_THAT(port.check_between(down.first, down.second),
               StartsWith("UNHEALTHY: hca1/1 link is down since 10:11:05"));
   EXPECT_THAT(port.check_between(slow.first, slow.second),
-              lab::StartsWithWhole("UNHEALTHY: hca1/1 runs at 100 Gb/s (4X EDR), was 200"));
+              lab::starts_with_whole("UNHEALTHY: hca1/1 runs at 100 Gb/s (4X EDR), was 200"));
 }
 
 TEST(Host, AWindowInsideAMergedStormIsNotOk) {

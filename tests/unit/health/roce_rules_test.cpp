@@ -91,7 +91,7 @@ TEST(RoceRules, WhatHappenedWhilePmadWasStoppedIsFound) {
   EXPECT_THAT(port.read(5min),
               testing::Contains("an address moved while not watched: from GID index 3 to 5"));
   EXPECT_THAT(port.check(began), AllOf(StartsWith("UNHEALTHY: hca1/1 an address moved from GID index 3 to 5"),
-                                       lab::HasWhole("+1")));
+                                       lab::has_whole("+1")));
 }
 
 TEST(RoceRules, AnAddressThatComesBackAtAnotherIndexHasMoved) {
@@ -114,7 +114,7 @@ TEST(RoceRules, AFewRetransmissionsAreANoteAndADeadConnectionIsSaidFirst) {
   port.count("local_ack_timeout_err", 100);
   EXPECT_THAT(port.check(), StartsWith("OK"));
   port.count("local_ack_timeout_err", 1);
-  EXPECT_THAT(port.check(), lab::StartsWithWhole("WARNING: hca1/1 local_ack_timeout_err +101"));
+  EXPECT_THAT(port.check(), lab::starts_with_whole("WARNING: hca1/1 local_ack_timeout_err +101"));
   port.count("req_transport_retries_exceeded", 2);
   EXPECT_EQ(port.check(), "WARNING: hca1/1 2 connections died after all retries, last 10:00:20 (+1 more)");
 }

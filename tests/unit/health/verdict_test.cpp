@@ -50,7 +50,7 @@ TEST(Verdict, SymbolErrorsAreJudgedByTheirWorstHour) {
   EXPECT_THAT(port.check(10h + 1s), StartsWith("OK")) << "they may have been 100 in each hour";
   port.restart_daemon();
   port.count("SymbolErrorCounter", 1300, 10h);
-  EXPECT_THAT(port.check(10h + 1s), lab::StartsWithWhole("UNHEALTHY: hca1/1 SymbolErrorCounter +130"));
+  EXPECT_THAT(port.check(10h + 1s), lab::starts_with_whole("UNHEALTHY: hca1/1 SymbolErrorCounter +130"));
 }
 
 TEST(Verdict, AFewErrorsPassUntilAThresholdDecides) {

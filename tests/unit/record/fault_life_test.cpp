@@ -150,7 +150,7 @@ TEST_F(FaultLife, ANewCableClosesItAndTheRepairIsNoFault) {
                             HasSubstr("\n1 fault on the fabric's")));
   EXPECT_EQ(explained({}, 2h, elapsed()).status(), Severity::note) << "the window has the repair alone";
   EXPECT_THAT(text({"gpu1", "gpu2"}, 5min, 20min),
-              lab::StartsWithWhole("00:10-00:11  leaf1 port 2 - gpu1 mlx5_1 port 1  PortRcvErrors +400"));
+              lab::starts_with_whole("00:10-00:11  leaf1 port 2 - gpu1 mlx5_1 port 1  PortRcvErrors +400"));
 }
 
 TEST_F(FaultLife, TheOldCablesErrorsDoNotCountAgainstTheNewOne) {

@@ -185,8 +185,8 @@ TEST(ListedHosts, ADeadRailIsToldOnceByAnotherEntryOfItsHost) {
   list.run_for(10min);
   EXPECT_THAT(
       list.explained({"gpu002"}, 1h, 70min),
-      AllOf(HasSubstr("gpu002-b (gpu002)  link was down (no cable)"), lab::HasWhole("\n1 fault on 2")));
-  EXPECT_THAT(list.explained({"gpu002"}, 2min, 165min), lab::HasWhole("\n1 fault on 2"));
+      AllOf(HasSubstr("gpu002-b (gpu002)  link was down (no cable)"), lab::has_whole("\n1 fault on 2")));
+  EXPECT_THAT(list.explained({"gpu002"}, 2min, 165min), lab::has_whole("\n1 fault on 2"));
   EXPECT_THAT(list.explained({"gpu002"}, 157min, 165min), StartsWith("no fault"));
 }
 
@@ -217,7 +217,7 @@ TEST(ListedHosts, ARestartAndATimeOffTheListAreNotPassedOver) {
   EXPECT_THAT(list.explained({"gpu002"}, 5min, 15min), HasSubstr("not read for part of the time"));
   EXPECT_THAT(list.explained({"gpu001"}, 15min, 25min), StartsWith("10:20-10:21  gpu001  restarted"));
   EXPECT_THAT(list.explained({}, 2min, 30min),
-              AllOf(HasSubstr("gpu001 restarted"), lab::HasWhole("\nno fault on 2"),
+              AllOf(HasSubstr("gpu001 restarted"), lab::has_whole("\nno fault on 2"),
                     Not(HasSubstr("cannot be judged"))));
 }
 

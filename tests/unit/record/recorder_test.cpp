@@ -51,7 +51,7 @@ TEST_F(Record, ADeadLinkIsStillDeadAfterARestartUntilItIsForgotten) {
   run_at({"leaf1", 4}, {4, Speed::edr});
   run_for(2min);
   restart();
-  EXPECT_THAT(run_for(1min), ElementsAre("leaf1 port 1: link is down", lab::HasWhole("(4X EDR), was 200")));
+  EXPECT_THAT(run_for(1min), ElementsAre("leaf1 port 1: link is down", lab::has_whole("(4X EDR), was 200")));
   ask_to_forget(file, {ref("leaf1", 1), ref("leaf1", 4)});
   EXPECT_THAT(run_for(1min), ElementsAre(HasSubstr("(4X EDR), like links are")));
   restart();
@@ -94,7 +94,7 @@ TEST_F(Record, OldCountsMergeButFaultsKeepTheirTimeUntilTheyAreTooOld) {
   EXPECT_EQ(query("SELECT count(*) FROM counts"), (24 * 8) + 2 + 1);
   EXPECT_EQ(query("SELECT sum(count) FROM counts"), (239 * 100) + 400);
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 24h * 9),
-              lab::StartsWithWhole("03-02 05:00-06:00  leaf1 port 3 - spine1 port 1  PortRcvErrors +400"));
+              lab::starts_with_whole("03-02 05:00-06:00  leaf1 port 3 - spine1 port 1  PortRcvErrors +400"));
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 24h * 9), HasSubstr("\n1 fault"));
   EXPECT_THAT(
       text({"gpu1", "gpu3"}, 34h, 36h),
@@ -105,7 +105,7 @@ TEST_F(Record, OldCountsMergeButFaultsKeepTheirTimeUntilTheyAreTooOld) {
   EXPECT_EQ(query("SELECT count(*) FROM counts WHERE count = 400"), 0);
   counter("leaf1", 3, kRcvErrors) += 400;
   run_for(1h);
-  EXPECT_THAT(text({"gpu1", "gpu3"}, 24h * 13, elapsed()), lab::HasWhole("routed: 2 of 2"))
+  EXPECT_THAT(text({"gpu1", "gpu3"}, 24h * 13, elapsed()), lab::has_whole("routed: 2 of 2"))
       << "tables that still hold stay";
 }
 
@@ -139,7 +139,7 @@ TEST_F(Record, WhatCouldNotBeWrittenIsWrittenLater) {
   run_for(1min);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("not recording: "), HasSubstr("recording again")));
   EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 12min),
-              lab::HasWhole("00:09-00:10  leaf1 port 3 - spine1 port 1  PortRcvErrors +400"));
+              lab::has_whole("00:09-00:10  leaf1 port 3 - spine1 port 1  PortRcvErrors +400"));
 }
 
 TEST_F(Record, ANewFileBeginsWithTheLastHourAndTheDeadLinks) {
@@ -154,7 +154,7 @@ TEST_F(Record, ANewFileBeginsWithTheLastHourAndTheDeadLinks) {
   run_for(2min);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("was removed or moved")));
   EXPECT_THAT(text({"gpu3"}, 115min, 125min),
-              AllOf(lab::HasWhole("PortRcvErrors +400"), HasSubstr("all of the time")));
+              AllOf(lab::has_whole("PortRcvErrors +400"), HasSubstr("all of the time")));
   EXPECT_FALSE(explained(hosts({"gpu3"}), 70min, 80min).is_complete());
   EXPECT_FALSE(explained(hosts({"gpu3"}), 133min, 135min).is_complete());
   restart();
@@ -210,7 +210,7 @@ TEST_F(Record, AClockThatIsSetBackLosesNoCount) {
   counter("leaf1", 3, kRcvErrors) += 400;
   run_for(30min);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("until it has caught up")));
-  EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 39min), lab::HasWhole("PortRcvErrors +400"));
+  EXPECT_THAT(text({"gpu1", "gpu3"}, 0h, 39min), lab::has_whole("PortRcvErrors +400"));
 }
 
 TEST_F(Record, TheTimeOfAWrongClockIsUnknown) {
