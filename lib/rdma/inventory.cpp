@@ -64,12 +64,11 @@ class Inventory {
     struct stat status{};
     stat(folder.c_str(), &status);
     const std::string node_type = read_attribute(folder / "node_type");
-    std::error_code no_driver;
     DeviceInfo device{
         .name = name,
         .instance = status.st_ino,
         .location = location_of(folder),
-        .driver = fs::read_symlink(folder / "device/driver", no_driver).filename(),
+        .driver = driver_of(folder / "device"),
         .is_switch = node_type.starts_with("2:"),
         .is_virtual_function = is_there(folder / "device/physfn") || is_there(folder / "device/sfnum"),
         .has_qp1 = node_type.starts_with("1:") || node_type.starts_with("2:"),
@@ -120,6 +119,11 @@ std::string_view describe(Unservable reason) {
 }
 
 std::vector<std::string> list_devices() { return list_folder(kSysfsDevices); }
+
+std::string driver_of(const fs::path& function) {
+  std::error_code no_driver;
+  return fs::read_symlink(function / "driver", no_driver).filename();
+}
 
 DeviceInfo describe_device(const std::string& name) { return Inventory().describe(name); }
 

@@ -54,6 +54,8 @@ struct DeviceInfo {
 };
 
 std::vector<std::string> list_devices();
+// The driver that is bound to a function's folder in sysfs. Empty if there is none.
+std::string driver_of(const fs::path& function);
 DeviceInfo describe_device(const std::string& name);
 std::vector<DeviceInfo> describe_devices();
 

@@ -64,8 +64,7 @@ std::vector<std::vector<CounterFiles>> driver_tables() {
 // On RoCE, and on any virtual function, mlx4 fills in the traffic counters and leaves the others zero.
 bool counts_traffic_alone(const fs::path& port_folder) {
   const fs::path function = port_folder / "../../device";
-  std::error_code no_driver;
-  return fs::read_symlink(function / "driver", no_driver).filename() == "mlx4_core" &&
+  return driver_of(function) == "mlx4_core" &&
          (read_attribute(port_folder / "link_layer") == "Ethernet" || is_there(function / "physfn"));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "rdma/inventory.hpp"
 #include "sysfs/adapter.hpp"
 
 namespace pmad {
@@ -10,11 +11,6 @@ namespace {
 
 constexpr auto kInfinibandDrivers =
     std::to_array<std::string_view>({"mlx5_core", "mlx4_core", "ib_mthca", "ib_qib"});
-
-std::string driver_of(const fs::path& function) {
-  std::error_code no_driver;
-  return fs::read_symlink(function / "driver", no_driver).filename();
-}
 
 }  // namespace
 

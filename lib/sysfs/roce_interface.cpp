@@ -34,9 +34,7 @@ RoceInterface::RoceInterface(const PortId& port, InterfaceFolders folders)
     : port_(port),
       folders_(std::move(folders)),
       name_file_(port.folder(folders_.devices) / "gid_attrs/ndevs/0") {
-  std::error_code no_driver;
-  const fs::path driver =
-      fs::read_symlink(folders_.devices / port.device / "device/driver", no_driver).filename();
+  const std::string driver = driver_of(folders_.devices / port.device / "device");
   counts_bad_frames_ = driver == "mlx4_core" || driver == "mlx5_core";
 }
 
