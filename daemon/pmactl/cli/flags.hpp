@@ -11,7 +11,7 @@
 namespace pmad {
 
 struct CommandLine {
-  // Adds a subcommand. Making all flags takes longer than a query, so only the chosen one's `add_flags` runs.
+  // Adds a subcommand. Making flags slows the start, so only the chosen subcommand's `add_flags` runs.
   template <typename Options, typename AddFlags>
   void add(const std::string& name, const std::string& help, int (*run)(const Options&), AddFlags add_flags) {
     const auto options = std::make_shared<Options>();
